@@ -1,0 +1,34 @@
+"""Array types, and the block size that keeps work in cache and memory flat."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .numbers import bad
+
+Array = NDArray[Any]
+
+BLOCK = 2**16
+
+
+def blocks(count: int, cost_each: int, budget: int = BLOCK) -> Iterator[slice]:
+    """Cut `count` items into runs that hold about `budget` array elements."""
+    step = max(1, budget // max(1, cost_each))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def vector(values: ArrayLike, field: str, length: int | None = None) -> Array:
+    """A list of floats, copied. Given a length, a lone number stands for every item."""
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise bad(field, f"must be numbers ({error})") from None
+    if array.ndim == 0:
+        return np.full(1 if length is None else length, array)
+    if array.ndim > 1:
+        raise bad(field, f"must be a flat list, not of shape {array.shape}")
+    if length is not None and array.size != length:
+        raise bad(field, f"the list has length {array.size}, but {length} values are needed")
+    return array

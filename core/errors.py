@@ -1,0 +1,37 @@
+"""The errors that bad input raises."""
+
+from collections.abc import Mapping, Sequence
+
+
+class InputError(ValueError):
+    """Input that cannot be used. `field` and `row` let an interface mark the place."""
+
+    def __init__(self, message: str, field: str | None = None, row: int | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+        self.row = row
+
+
+class ColumnsError(InputError):
+    """A table whose columns need the user's word. Each choice maps a meaning to its `--columns`."""
+
+    def __init__(self, cause: str, choices: Mapping[str, str] | None = None) -> None:
+        self.cause = cause
+        self.choices = dict(choices or {})
+        super().__init__(cause + "".join(f"\n  {k}: --columns {_shell(v)}" for k, v in self.choices.items()))
+
+
+def _shell(word: str) -> str:
+    import shlex
+
+    return shlex.quote(word)
+
+
+def quoted(text: str, most: int = 40) -> str:
+    """A user's text, cut short and with control characters escaped, for a message."""
+    return repr(text if len(text) <= most else text[:most] + "...")
+
+
+def listed(words: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest

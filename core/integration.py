@@ -1,0 +1,158 @@
+"""The posterior of (τ, σ), and the nodes that integrate over it.
+
+The ratio τ/σ is a·sinh(u): even steps in u are even in τ near zero and in log τ along the tail. A scan
+finds the range of u that holds the mass, a Chebyshev series measures how much detail lies in it, and a
+Gauss–Legendre rule is sized to match. Where σ is unknown, each of its nodes has a rule in log σ as well.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array
+from .model import Model, Solution
+from .priors import Prior
+from .quadrature import chebyshev_points, chebyshev_series, gauss_legendre
+
+# The range ends where the density, even weighted by τ², is this many e-folds below its peak.
+DEPTH = 24.0
+_MOST_POINTS = 2048
+
+
+class Nodes(NamedTuple):
+    """Ratios (dataset or 1, node), with their values of σ and weights (dataset, node, σ)."""
+
+    ratio: Array
+    solution: Solution
+    sigma: Array
+    weight: Array
+
+
+def one_node(model: Model, ratio: Array, sigma: Array) -> Nodes:
+    return Nodes(ratio[:, None], model.solve(ratio[:, None]), sigma[:, None, None], np.ones((len(sigma), 1, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Integral:
+    model: Model
+    prior: Prior
+
+    @property
+    def tau_moments(self) -> float:
+        """τ has finite moments of every order below this. At 0 or less the posterior is improper."""
+        return self.model.between_df - self.prior.tail_power - 1
+
+    @property
+    def sigma_moments(self) -> float:
+        if self.model.within_squares is None:
+            return math.inf
+        return self.model.residual_df - max(0, self.prior.tail_power + 1)
+
+    @cached_property
+    def knee(self) -> float:
+        """The a of a·sinh(u)."""
+        if self.prior.scale is None:
+            return self.model.finest
+        knee = min(self.model.finest, self.prior.scale / math.sqrt(self.model.within_variance.max()))
+        # Under a prior with a scale, a heavy tail in σ is fine detail near a ratio of zero.
+        return knee * (1e-5 if self.sigma_moments < 8 else 1)
+
+    def log_density(self, ratio: Array, at: Solution, sigma: Array) -> Array:
+        """The joint density of the ratio and log σ, up to a constant: (dataset, node, σ)."""
+        shared = (0.5 * (at.log_weights - at.log_information))[..., None]
+        prior = self.prior.log_density(ratio[..., None], sigma, at.weight_squares[..., None])
+        if self.model.within_squares is None:
+            return shared + prior - 0.5 * at.squares[..., None]
+        df, within = self.model.within_df, self.model.within_squares[:, None, None]
+        # Measured from the within-group estimate, so that a large df costs no digits.
+        excess = np.log(sigma) - 0.5 * np.log(within / df)
+        own = -df * (excess + 0.5 * np.expm1(-2 * excess)) - (self.model.between_df - 1) * excess
+        return np.asarray(shared + prior + own - 0.5 * at.squares[..., None] / sigma**2)
+
+    def evaluate(self, u: Array) -> Nodes:
+        """Nodes at these u, with the log of their mass per unit of u in place of weights."""
+        ratio = self.knee * np.sinh(u)[None]
+        at = self.model.solve(ratio)
+        sigma, log_step = self._sigma_rule(ratio, at)
+        return Nodes(ratio, at, sigma, self.log_density(ratio, at, sigma) + (np.log(np.cosh(u))[:, None] + log_step))
+
+    def _sigma_rule(self, ratio: Array, at: Solution) -> tuple[Array, Array | float]:
+        """Even steps in log σ about its mode given each ratio, and the log of the step."""
+        if self.model.within_squares is None:
+            return np.ones((1, 1, 1)), 0.0
+        squares = at.squares + self.model.within_squares[:, None]
+        power, scaled = self.model.residual_df - 1, self.prior.scale is not None
+        mode = np.sqrt(squares / max(1, self.sigma_moments))
+        for _ in range(20 * scaled):
+            # In logs the condition for the mode has a slope from 2 to 4, so this gains a factor of 3 a turn.
+            mode *= (squares / mode**2 / (power - self.prior.slope(ratio * mode) + 1e-9)) ** (1 / 3)
+        fineness = 0.65 if scaled else 0.95
+        step = fineness / np.sqrt(2 * squares / mode**2 + 16)
+        df = max(1, power if scaled else self.sigma_moments)
+        decay = df - 2 if df > 2 else df if df < 2 else 1
+        tail = math.sqrt(DEPTH / decay) + DEPTH / decay * (1 if df < 12 else 0.6)
+        above = math.ceil(tail * math.sqrt(2 * df + 16) / fineness)
+        below = above if scaled and df < 3 else math.ceil(7.2 / fineness)
+        offsets = step[..., None] * np.arange(-below, above + 1)
+        return mode[..., None] * np.exp(offsets), np.log(step)[..., None]
+
+    def _log_marginal(self, u: Array) -> Array:
+        log_mass = self.evaluate(u).weight
+        if log_mass.shape[-1] > 1:
+            top = log_mass.max(axis=-1, keepdims=True)
+            log_mass = top + np.log(np.exp(log_mass - top).sum(axis=-1, keepdims=True))
+        return log_mass[..., 0]
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The range of u that matters to any dataset."""
+        order = min(2.0, self.tau_moments - 1)
+        reach = max(self.model.reach, 8 * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min()))
+        low, high = 0.0, math.asinh(reach / self.knee) + 1 + DEPTH / min(self.tau_moments - order, 12)
+        count = math.ceil(high / 0.3)
+        for _ in range(40):
+            step = (high - low) / count
+            u = low + step * (np.arange(count) + 0.5)
+            height = self._log_marginal(u)
+            # A peak narrower than the step may stand above its nearest point by about the bend there.
+            rise = height[:, 1:] - height[:, :-1]
+            hope = height.copy()
+            hope[:, 1:-1] += (rise[:, :-1] - rise[:, 1:]) * ((rise[:, :-1] > 0) & (rise[:, 1:] < 0))
+            matters = hope > height.max(axis=1, keepdims=True) - DEPTH
+            matters |= hope + order * u > (height + order * u).max(axis=1, keepdims=True) - DEPTH
+            first, last = np.flatnonzero(matters.any(axis=0))[[0, -1]].tolist()
+            low, high = max(low, u[first] - step), min(high, u[last] + step)
+            if last - first >= min(12, count // 2):
+                break
+            count = 24
+        return low, high
+
+    def spread(self, x: Array) -> Array:
+        """Points of [−1, 1] as points of the span."""
+        low, high = self.span
+        return low + (high - low) / 2 * (x + 1)
+
+    @cached_property
+    def degree(self) -> int:
+        """The degree that draws the density to 1e-5. A Gauss rule of as many nodes is exact to twice that."""
+        count = 64
+        while True:
+            height = self._log_marginal(self.spread(chebyshev_points(count)))
+            series = np.abs(chebyshev_series(np.exp(height - height.max(axis=1, keepdims=True))))
+            degree = int(np.flatnonzero((series > 1e-5 * series[:, :1]).any(axis=0))[-1])
+            if degree < 0.85 * count or count >= _MOST_POINTS:
+                return degree
+            count *= 2
+
+    def nodes(self, refinement: int = 1) -> Nodes:
+        low, high = self.span
+        # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
+        count = max(self.degree + 4, 4.5 * (high - low)) * refinement
+        x, weights = gauss_legendre(8 * math.ceil(min(count, _MOST_POINTS) / 8))
+        nodes = self.evaluate(self.spread(x))
+        mass = np.exp(nodes.weight - nodes.weight.max(axis=(1, 2), keepdims=True)) * weights[:, None]
+        sigma = np.broadcast_to(nodes.sigma, mass.shape)
+        return Nodes(nodes.ratio, nodes.solution, sigma, mass / mass.sum(axis=(1, 2), keepdims=True))

@@ -1,0 +1,45 @@
+"""The normal and Student distributions, without SciPy's import time on small jobs."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+
+import numpy as np
+
+from .arrays import Array
+
+# Importing scipy.special takes as long as a few million calls of math.erfc.
+_WORTH_SCIPY = 15_000
+
+
+def z_value(level: float) -> float:
+    """Half the width, in sd, of a central normal interval."""
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+def t_value(level: float, df: float) -> float:
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(df, (1 - level) / 2))
+
+
+def pdf(z: Array) -> Array:
+    return np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
+
+
+def cdf(z: Array) -> Array:
+    return cdf_for(z.size)(z)
+
+
+def cdf_for(size: int) -> Callable[[Array], Array]:
+    """The quicker Φ for a job of this many points."""
+    if size < _WORTH_SCIPY:
+        return _small_cdf
+    from scipy.special import ndtr
+
+    return ndtr
+
+
+def _small_cdf(z: Array) -> Array:
+    arguments = (z * -math.sqrt(0.5)).ravel().tolist()
+    return 0.5 * np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape)

@@ -1,0 +1,59 @@
+"""What a fit means, in plain sentences."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import normal
+from .groups import Note
+from .numbers import percent, show
+
+if TYPE_CHECKING:
+    from .fit import Fit
+
+
+def data_scale(fit: "Fit") -> float:
+    """A round number in the data's units: the larger of the means' spread and their typical error."""
+    observed = fit.groups.observed
+    return float(f"{max(np.std(fit.groups.mean[observed]), np.median(fit.se[observed])):.2g}")
+
+
+def fit_notes(fit: "Fit") -> Iterator[Note]:
+    """The first note says what the plug-in leaves out for these data."""
+    count, prior = fit.design.model.groups, fit.settings.prior
+    if not fit.proper:
+        groups = "One group is" if count == 1 else f"{count} groups are"
+        yield Note(
+            "too-few-groups",
+            f"{groups} too few to bound τ under the {prior} prior, so the integrated interval is the raw one. "
+            f"To pool, try a prior with a scale, such as half-normal:{data_scale(fit):g}.",
+        )
+    if fit.tau.plugin == 0:
+        reach = f"could be up to {show(fit.tau.upper)}" if fit.proper else "could be anything"
+        yield Note(
+            "tau-zero",
+            f"The plug-in estimates τ as 0 and pools completely, which the data do not license: τ {reach}.",
+        )
+    elif fit.proper:
+        yield Note("plugin-gap", _gap(fit))
+    if fit.proper and fit.design.model.between_df <= 3:
+        yield Note("few-groups", "With so few groups the prior on τ matters: compare priors before you report.")
+    if fit.settings.sigma2 is not None and not np.isnan(fit.groups.se[fit.groups.observed]).any():
+        yield Note("sigma2-unused", "Every group has a standard error, so the intervals do not use σ².")
+
+
+def _gap(fit: "Fit") -> str:
+    tau = fit.tau
+    ratio = np.where(np.isfinite(fit.width_ratio), fit.width_ratio, 0)
+    widest = int(ratio.argmax())
+    start = f"The plug-in fixes τ at {show(tau.plugin)}, but τ could be {show(tau.lower)} to {show(tau.upper)}"
+    if ratio[widest] < 1.005:
+        return f"{start}; allowing for that widens no interval here."
+    name = fit.groups.names[widest]
+    return f"{start}; allowing for that widens intervals by up to {percent(ratio[widest] - 1, 0)} ({name})."
+
+
+def coverage_from_width(ratio: float, level: float) -> float:
+    """The coverage of a normal interval that is `ratio` times too narrow: 2Φ(z/k) − 1."""
+    return float(2 * normal.cdf(np.array([normal.z_value(level) / ratio]))[0] - 1)

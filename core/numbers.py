@@ -1,0 +1,145 @@
+"""Numbers as people type them, the bounds they must keep, and numbers as people read them."""
+
+import math
+import re
+import unicodedata
+from fractions import Fraction
+
+from .errors import InputError, quoted
+
+Number = float | Fraction
+
+# Squares and products of values within these bounds neither overflow nor vanish.
+LARGEST = 1e100
+SMALLEST = 1e-100
+LARGEST_COUNT = 10**15
+HIGHEST_LEVEL = 0.999999
+
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_DASHES = str.maketrans("−–‐‑⁄", "----/")
+_SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "tau": "tau (τ)"}
+
+
+def plain_digits(text: str) -> str:
+    """Full-width digits, typographic minus signs and odd spaces as their ASCII forms."""
+    # Superscripts would fold to digits, turning 2² into 22.
+    folded = (c if c in "⁰¹²³⁴⁵⁶⁷⁸⁹" or c.isnumeric() > c.isdecimal() else _fold(c) for c in text)
+    return "".join(folded).translate(_DASHES).strip()
+
+
+def _fold(character: str) -> str:
+    return unicodedata.normalize("NFKC", character)
+
+
+def is_decimal(text: str) -> bool:
+    return len(text) <= 100 and _DECIMAL.fullmatch(text) is not None
+
+
+def bad(field: str, cause: str) -> InputError:
+    return InputError(f"{_SYMBOLS.get(field, field)}: {cause}", field)
+
+
+def parse_number(text: str, field: str) -> Fraction:
+    """Read 1.5, 1,5, 2e-3, 36/29 or 95% exactly."""
+    plain = plain_digits(text)
+    if not plain:
+        raise bad(field, "a number is needed")
+    if _MAYBE_THOUSANDS.fullmatch(plain):
+        either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
+        raise bad(field, f"{quoted(text)} could be {either}; type one of those")
+    parts = [part.strip() for part in plain.removesuffix("%").replace(",", ".").split("/")]
+    if len(parts) > 2 or not all(map(is_decimal, parts)):
+        raise bad(field, f"{quoted(text)} is not a number")
+    top, bottom = Fraction(parts[0]), Fraction(parts[1] if len(parts) == 2 else 1)
+    if bottom == 0:
+        raise bad(field, f"{quoted(text)} divides by zero")
+    value = top / bottom / (100 if plain.endswith("%") else 1)
+    if value and not SMALLEST <= abs(value) <= LARGEST:
+        raise bad(field, f"{quoted(text)} is outside the limits of 1e-100 to 1e100")
+    return value
+
+
+def parse_list(text: str, field: str) -> list[Fraction]:
+    """Read a list split by commas, or by semicolons or spaces, which leave commas free to be decimal."""
+    text = text.strip()
+    if ";" in text:
+        items = text.removesuffix(";").split(";")
+    elif re.search(r"\s", text) and not re.search(r",\s|\s,", text):
+        items = text.split()
+    else:
+        items = re.split(r"\s*,\s*|\s+", text.removesuffix(","))
+    values = []
+    for place, item in enumerate(items, 1):
+        try:
+            values.append(parse_number(item, field))
+        except InputError as error:
+            raise InputError(f"{error} (item {place})" if len(items) > 1 else str(error), field) from None
+    return values
+
+
+def exact(value: Number) -> Fraction:
+    """The decimal that a float was written as: 0.1 is one tenth."""
+    return value if isinstance(value, Fraction) else Fraction(repr(float(value)))
+
+
+def finite(value: Number, field: str) -> float:
+    if not abs(value) <= LARGEST:
+        raise bad(field, f"must be a finite number within ±1e100, not {value}")
+    return float(value)
+
+
+def positive(value: Number, field: str, *, or_zero: bool = False) -> float:
+    number = finite(value, field)
+    if number < SMALLEST and not (or_zero and number == 0):
+        least = "at least 1e-100" if number > 0 else "zero or more" if or_zero else "above zero"
+        raise bad(field, f"must be {least}, not {number:g}")
+    return number
+
+
+def whole(value: Number, field: str, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    number = finite(value, field)
+    if not number.is_integer() or number < least:
+        raise bad(field, f"must be a whole number, {least} or more, not {number:g}")
+    if number > most:
+        raise bad(field, f"the limit is {most:,}, not {number:,.0f}")
+    return int(number)
+
+
+def proportion(value: Number, field: str) -> float:
+    number = finite(value, field)
+    if not 0 < number < 1:
+        hint = f"; for {number:g}% give {number / 100:g}" if 1 < number < 100 else ""
+        raise bad(field, f"must be between 0 and 1, not {number:g}{hint}")
+    if number > HIGHEST_LEVEL:
+        raise bad(field, f"the limit is {HIGHEST_LEVEL}")
+    return number
+
+
+def show(value: Number | None, digits: int = 3, *, beside: float | None = None) -> str:
+    """Round to significant digits: the value's own, or those of the uncertainty `beside` it."""
+    if value is None or math.isnan(value):
+        return "–"
+    value = float(value)
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    unit = beside if beside and math.isfinite(beside) else abs(value)
+    if unit == 0:
+        return "0"
+    decimals = digits - 1 - math.floor(math.log10(unit))
+    if -4 <= decimals <= 7 or (decimals > 7 and abs(value) >= 1e-3):
+        return f"{value:z.{min(max(decimals, 0), 16)}f}"
+    if round(value, decimals) == 0:
+        return "0"
+    kept = min(16, max(0, decimals + math.floor(math.log10(abs(value)))))
+    mantissa, exponent = f"{value:.{kept}e}".split("e")
+    return f"{mantissa}e{int(exponent)}"
+
+
+def typed(value: Number) -> str:
+    """The shortest text that reads back as this number; empty for a missing one."""
+    return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+
+
+def percent(share: float, decimals: int | None = None) -> str:
+    return f"{100 * share:.6g}%" if decimals is None else f"{100 * share:.{decimals}f}%"

@@ -1,0 +1,38 @@
+"""Rules on [−1, 1]: Chebyshev series to learn a density's shape, and Gauss rules to integrate with it."""
+
+from functools import cache
+
+import numpy as np
+
+from .arrays import Array
+
+
+@cache
+def chebyshev_points(count: int) -> Array:
+    """In rising order, and without the ends, where a density may vanish."""
+    return np.asarray(-np.cos(np.pi * (np.arange(count) + 0.5) / count))
+
+
+def chebyshev_series(values: Array) -> Array:
+    """The coefficients that interpolate values at `chebyshev_points`, along the last axis."""
+    count = values.shape[-1]
+    spectrum = np.fft.rfft(np.concatenate([values[..., ::-1], values], axis=-1))[..., :count]
+    return np.asarray((spectrum * _phases(count)).real)
+
+
+@cache
+def _phases(count: int) -> Array:
+    phases = np.exp(-0.5j * np.pi * np.arange(count) / count) / count
+    phases[0] /= 2
+    return phases
+
+
+def evaluate_series(series: Array, x: Array) -> Array:
+    """Each series (last axis) at its own x."""
+    angle = np.arccos(np.clip(x, -1, 1))
+    return np.asarray(np.vecdot(np.cos(angle[..., None] * np.arange(series.shape[-1])), series))
+
+
+@cache
+def gauss_legendre(count: int) -> tuple[Array, Array]:
+    return np.polynomial.legendre.leggauss(count)

@@ -1,0 +1,157 @@
+"""The marginal posterior of τ: its density, distribution function and summaries."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array
+from .integration import Integral, Nodes
+from .quadrature import chebyshev_points, chebyshev_series, evaluate_series
+from .roots import find_roots
+
+_MOST_POINTS = 2048
+
+
+class TauDistribution:
+    """In the user's units. Holds, for each σ on an even grid in log σ, a Chebyshev series in u."""
+
+    def __init__(self, integral: Integral, nodes: Nodes, unit: float) -> None:
+        self._integral, self._nodes, self._unit = integral, nodes, unit
+        sigma = _sigma_grid(nodes)
+        count = 64 * math.ceil(integral.degree / 32)
+        while True:
+            u = integral.spread(chebyshev_points(count))
+            ratio = integral.knee * np.sinh(u)
+            height = integral.log_density(ratio[None], integral.model.solve(ratio[None]), sigma)[0].T
+            table = np.exp(height - height.max()) * np.cosh(u)
+            series = chebyshev_series(table)
+            if count >= _MOST_POINTS or np.abs(series[:, -4:]).sum() < 1e-8 * series[:, 0].sum():
+                break
+            count *= 2
+        area = np.polynomial.chebyshev.chebint(series, lbnd=-1, axis=1)
+        self._series, self._area = series / area.sum(), area / area.sum()
+        self.sigma: Array = sigma * unit
+        mass = table * np.sqrt(1 - chebyshev_points(count) ** 2)
+        # The joint posterior as points, fine enough to draw a band or start a search from.
+        self.grid_tau: Array = self.sigma[:, None] * ratio
+        self.grid_mass: Array = mass / mass.sum()
+
+    def _position(self, tau: Array) -> Array:
+        low, high = self._integral.span
+        return np.asarray(2 * (np.arcsinh(tau / (self.sigma * self._integral.knee)) - low) / (high - low) - 1)
+
+    def below(self, limit: Array) -> Array:
+        """P(τ ≤ limit), where the last axis gives a limit for each value in `sigma`, or one for all."""
+        return np.asarray(np.clip(evaluate_series(self._area, self._position(limit)).sum(axis=-1), 0, 1))
+
+    def density(self, tau: Array) -> Array:
+        low, high = self._integral.span
+        x = self._position(tau[:, None])
+        stretch = 2 / (high - low) / np.hypot(tau[:, None], self.sigma * self._integral.knee)
+        height = evaluate_series(self._series, x) * stretch * (np.abs(x) <= 1 + 1e-12)
+        return np.asarray(np.maximum(0, height.sum(axis=1)))
+
+    def quantile(self, probability: Array) -> Array:
+        ends = self.grid_tau.min() / 1e3, self.grid_tau.max() * 2
+        rough = weighted_quantile(self.grid_tau, self.grid_mass, probability)
+        ladder = np.unique(np.clip([*ends, *np.outer(rough, [0.5, 0.95, 1.05, 2]).ravel()], *ends))
+        ladder = np.concatenate([[0], ladder])
+        area = np.maximum.accumulate(self.below(ladder[:, None]))
+        right = np.clip(np.searchsorted(area, probability), 1, ladder.size - 1)
+        return find_roots(
+            lambda tau: self.below(tau[:, None]) - probability,
+            ladder[right - 1],
+            ladder[right],
+            area[right - 1] - probability,
+            area[right] - probability,
+        )
+
+    @property
+    def mean(self) -> float:
+        if self._integral.tau_moments <= 1:
+            return math.inf
+        return float((self._nodes.weight * self._nodes.sigma * self._nodes.ratio[..., None]).sum() * self._unit)
+
+    @cached_property
+    def mode(self) -> float:
+        tau = np.unique([0, *weighted_quantile(self.grid_tau, self.grid_mass, np.linspace(0.001, 0.99, 40))])
+        height = self.density(tau)
+        at_zero = height[0]
+        for _ in range(4):
+            best = int(height.argmax())
+            tau = np.linspace(tau[max(best - 1, 0)], tau[min(best + 1, tau.size - 1)], 17)
+            height = self.density(tau)
+        if at_zero >= height.max() * (1 - 1e-7):
+            return 0.0
+        best = int(np.clip(height.argmax(), 1, tau.size - 2))
+        before, top, after = height[best - 1 : best + 2]
+        bend = 2 * top - before - after
+        return float(tau[best] + (tau[1] - tau[0]) * (np.clip((after - before) / (2 * bend), -1, 1) if bend > 0 else 0))
+
+
+def _sigma_grid(nodes: Nodes) -> Array:
+    if nodes.sigma.shape[2] == 1:
+        return np.ones(1)
+    log_sigma, matters = np.log(nodes.sigma[0]), nodes.weight[0] > 1e-13
+    step = (log_sigma[:, 1] - log_sigma[:, 0])[matters.any(axis=1)].min()
+    low, high = log_sigma[matters].min() - step, log_sigma[matters].max() + step
+    return np.exp(np.linspace(low, high, min(1500, math.ceil((high - low) / (0.6 * step)))))
+
+
+def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
+    order = values.ravel().argsort()
+    share = mass.ravel()[order]
+    return np.asarray(np.interp(probability, share.cumsum() - share / 2, values.ravel()[order]))
+
+
+class Tau:
+    """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
+
+    def __init__(
+        self,
+        distribution: Callable[[], TauDistribution | None],
+        estimate: Callable[[str], float],
+        estimator: str,
+        level: float,
+    ) -> None:
+        self._distribution, self.estimate, self._estimator, self._level = distribution, estimate, estimator, level
+
+    @cached_property
+    def distribution(self) -> TauDistribution | None:
+        return self._distribution()
+
+    @property
+    def plugin(self) -> float:
+        return self.estimate(self._estimator)
+
+    @cached_property
+    def _quantiles(self) -> list[float]:
+        if self.distribution is None:
+            return [math.inf] * 3
+        return list(map(float, self.distribution.quantile(0.5 + self._level * np.array([-0.5, 0, 0.5]))))
+
+    @property
+    def lower(self) -> float:
+        return self._quantiles[0]
+
+    @property
+    def median(self) -> float:
+        return self._quantiles[1]
+
+    @property
+    def upper(self) -> float:
+        return self._quantiles[2]
+
+    @property
+    def mean(self) -> float:
+        return math.inf if self.distribution is None else self.distribution.mean
+
+    @property
+    def mode(self) -> float:
+        return math.inf if self.distribution is None else self.distribution.mode
+
+    def density(self, tau: Array) -> Array:
+        tau = np.asarray(tau, dtype=float)
+        return np.zeros_like(tau) if self.distribution is None else self.distribution.density(tau)
