@@ -1,13 +1,12 @@
 """Covariates as columns of numbers: a category becomes one indicator for each level after the first."""
 
 import math
-import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, vector
 from .errors import InputError, quoted
 from .numbers import LARGEST, bad
 
@@ -20,25 +19,21 @@ class Coder:
     def __init__(self, covariates: Sequence[str]) -> None:
         self._covariates = covariates
         self._columns: list[tuple[str, str | None]] = []
-        self._spellings: dict[tuple[str, str], str] = {}
 
     def encode(self, columns: Sequence[Sequence[Any]], rows: int, where: Callable[[int], str]) -> Array:
         coded: dict[int, Array] = {}
         for name, values in zip(self._covariates, columns, strict=True):
             if len(values) != rows:
                 raise bad("covariates", f"{quoted(name)} has {len(values)} values for {rows} rows")
-            cells = values if isinstance(values, np.ndarray) else list(values)
-            if not isinstance(values, np.ndarray) or values.dtype.kind in "OUS":
-                text = any(isinstance(cell, str) for cell in cells)
-                cells = np.array(cells, dtype=object if text else float)
-            if cells.dtype == object:  # type: ignore[union-attr]
-                levels = {cell: self._level(name, cell) for cell in dict.fromkeys(cells)}
-                codes = np.array([levels[cell] for cell in cells])
+            numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+            if not numeric and any(isinstance(cell, str) for cell in values):
+                levels = {cell: self._level(name, cell) for cell in dict.fromkeys(values)}
+                codes = np.array([levels[cell] for cell in values])
                 coded |= {column: codes == column for column in set(levels.values())}
                 wrong = codes < 0
             else:
-                coded[self._column(name, None)] = np.asarray(cells)
-                wrong = ~(np.abs(cells) <= LARGEST)
+                coded[self._column(name, None)] = numbers = vector(values, name)
+                wrong = ~(np.abs(numbers) <= LARGEST)
             if wrong.any():
                 row = int(wrong.argmax())
                 raise InputError(f"{where(row)}: covariate {quoted(name)} is missing or infinite", name, row)
@@ -73,9 +68,7 @@ class Coder:
     def _level(self, name: str, cell: Any) -> int:
         if cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell)):
             return -1
-        # "Random", "random " and "random." are one level.
-        key = " ".join(unicodedata.normalize("NFKC", str(cell)).casefold().split()).removesuffix(".")
-        return self._column(name, self._spellings.setdefault((name, key), str(cell).strip()))
+        return self._column(name, str(cell))
 
     def _column(self, name: str, level: str | None) -> int:
         if (name, level) not in self._columns:

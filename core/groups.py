@@ -66,6 +66,12 @@ class Groups:
         raise bad("group", f"none is named {quoted(name)}; there are {', '.join(map(quoted, near))}")
 
 
+def first_repeat(names: Sequence[str]) -> tuple[int, int]:
+    """Where the first repeated name appears, and appears again."""
+    first: dict[str, int] = {}
+    return next((first[name], row) for row, name in enumerate(names) if first.setdefault(name, row) != row)
+
+
 def summaries(
     means: ArrayLike,
     *,
@@ -100,6 +106,7 @@ def summaries(
         (errors <= 0, "se", errors, "the standard error (se) must be above zero, not {:g}"),
         ((errors < SMALLEST) | (errors > LARGEST), "se", errors, "se must be from 1e-100 to 1e100, not {:g}"),
         ((spreads < 0) | (spreads > LARGEST), "sd", spreads, "sd must be from 0 to 1e100, not {:g}"),
+        (empty & ((errors > 0) | (sizes > 0)), "mean", mean, "the mean is missing, though n or se is given"),
         (~empty & np.isnan(errors) & np.isnan(sizes), "se", mean, "the mean {:g} needs its se or its n"),
         (~empty & np.isnan(errors) & (sizes == 0), "n", mean, "n is 0, yet there is a mean of {:g}"),
     ):
@@ -107,10 +114,8 @@ def summaries(
             row = int(wrong.argmax())
             raise InputError(f"{where(row)}: {cause.format(values[row])}", column, row)
     if names is not None and len(set(labels)) < count:
-        first: dict[str, int] = {}
-        row = next(row for row, label in enumerate(labels) if first.setdefault(label, row) != row)
-        earlier = place(first[labels[row]]) if place else f"row {first[labels[row]] + 1}"
-        raise InputError(f"{where(row)}: the name repeats {earlier}; give each group its own", "name", row)
+        first, row = first_repeat(labels)
+        raise InputError(f"{where(row)}: the name repeats row {first + 1}; give each group its own", "name", row)
 
     design: dict[str, Array] = {}
     if covariates:
@@ -120,5 +125,5 @@ def summaries(
     if empty.any():
         text = f"{empty.sum():,} of the groups had no data; such a group gets the interval for a new group."
         notes = (Note("empty-groups", text),)
-    sizes[empty], errors[empty], spreads[empty] = 0, np.nan, np.nan
+    sizes[empty], spreads[empty] = 0, np.nan
     return Groups(labels, mean, sizes, errors, spreads, design, notes=notes)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from . import normal
+from .errors import InputError
 from .groups import Note
-from .numbers import percent, show
+from .numbers import bad, percent, show
 
 if TYPE_CHECKING:
     from .fit import Fit
@@ -17,6 +17,10 @@ def data_scale(fit: "Fit") -> float:
     """A round number in the data's units: the larger of the means' spread and their typical error."""
     observed = fit.groups.observed
     return float(f"{max(np.std(fit.groups.mean[observed]), np.median(fit.se[observed])):.2g}")
+
+
+def needs_scale(fit: "Fit") -> InputError:
+    return bad("prior", f"too few groups to bound τ; choose one with a scale, such as half-normal:{data_scale(fit):g}")
 
 
 def fit_notes(fit: "Fit") -> Iterator[Note]:
@@ -52,8 +56,3 @@ def _gap(fit: "Fit") -> str:
         return f"{start}; allowing for that widens no interval here."
     name = fit.groups.names[widest]
     return f"{start}; allowing for that widens intervals by up to {percent(ratio[widest] - 1, 0)} ({name})."
-
-
-def coverage_from_width(ratio: float, level: float) -> float:
-    """The coverage of a normal interval that is `ratio` times too narrow: 2Φ(z/k) − 1."""
-    return float(2 * normal.cdf(np.array([normal.z_value(level) / ratio]))[0] - 1)

@@ -23,13 +23,11 @@ _SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "
 
 def plain_digits(text: str) -> str:
     """Full-width digits, typographic minus signs and odd spaces as their ASCII forms."""
+    if text.isascii():
+        return text.strip()
     # Superscripts would fold to digits, turning 2² into 22.
-    folded = (c if c in "⁰¹²³⁴⁵⁶⁷⁸⁹" or c.isnumeric() > c.isdecimal() else _fold(c) for c in text)
+    folded = (c if c.isnumeric() and not c.isdecimal() else unicodedata.normalize("NFKC", c) for c in text)
     return "".join(folded).translate(_DASHES).strip()
-
-
-def _fold(character: str) -> str:
-    return unicodedata.normalize("NFKC", character)
 
 
 def is_decimal(text: str) -> bool:

@@ -109,12 +109,12 @@ class Posterior:
         node, which = np.nonzero((share > 1e-12).any(axis=0))
         return node, sigma[:, None, node, which], weight[:, None, node, which]
 
-    def mixture(self, of: Quantities) -> Mixture:
-        """About each quantity's origin."""
+    def mixture(self, of: Quantities, noise: float = 0.0) -> Mixture:
+        """About each quantity's origin. `noise` is a measurement's variance to add, in standard units."""
         given = self.moments(of)
         node, sigma, weight = self._components
         mean = given.mean[..., node] * self.design.unit
-        sd = np.sqrt(given.own + given.centre)[..., node] * (sigma * self.design.unit)
+        sd = np.sqrt(given.own + given.centre + noise)[..., node] * (sigma * self.design.unit)
         flat = (-1, sd.shape[-1])
         return Mixture(np.repeat(weight, sd.shape[1], axis=1).reshape(flat), mean.reshape(flat), sd.reshape(flat))
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ class Tally:
         if not present.all():
             self._missing += int((~present).sum())
             group, values, lines = group[present], values[present], lines[present]
-            covariates = [[c for c, keep in zip(cells, present, strict=True) if keep] for cells in covariates]
+            covariates = [list(compress(cells, present)) for cells in covariates]
         if (huge := np.abs(values) > LARGEST).any():
             raise InputError(f"{unit} {lines[huge.argmax()]}: the value must be within ±1e100")
         if not values.size:

@@ -1,0 +1,128 @@
+"""Cells as numbers and names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import ColumnsError, InputError, quoted
+from ..numbers import LARGEST, is_decimal, plain_digits
+
+MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", ".", "-", "--", "—"])
+
+# 1,234 and 1.234 are each a decimal in some countries and a thousand in others.
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?")
+
+
+def is_missing(cell: str) -> bool:
+    return plain_digits(cell).casefold() in MISSING
+
+
+def _as_decimal(text: str) -> tuple[str, str]:
+    """The number in Python's form, and the decimal mark that it shows, if any."""
+    if grouped := _GROUPED.fullmatch(text):
+        mark = grouped[3] or {".": ",", ",": "."}.get(grouped[2], "")
+        return f"{grouped[1].replace(grouped[2], '')}.{grouped[4] or 0}", mark
+    return text.replace(",", "."), "," if "," in text else "." if "." in text else ""
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 100 and is_decimal(_as_decimal(plain_digits(cell))[0])
+
+
+def last_place(cell: str) -> float:
+    """Half a unit in the last digit written: how far rounding may have moved the number."""
+    mantissa, _, exponent = plain_digits(cell).lower().partition("e")
+    decimals = len(mantissa.replace(",", ".").partition(".")[2])
+    return 0.5 * 10.0 ** min(100, int(exponent or 0) - decimals)
+
+
+class NumberReader:
+    """Reads columns of numbers, taking the decimal mark from the cells that leave no doubt of it."""
+
+    def __init__(self, sample: Iterable[str], separator: str) -> None:
+        texts = {plain_digits(cell) for cell in set(sample)}
+        clear = (_as_decimal(text) for text in texts if not _EITHER.fullmatch(text))
+        self._marks = {mark for number, mark in clear if mark and is_decimal(number)}
+        if not self._marks:
+            doubtful = {found[1] for text in texts if (found := _EITHER.fullmatch(text))}
+            if doubtful == {","} and separator == ";":
+                self._marks = {","}
+        self._points_are_decimal = "," not in self._marks
+
+    def column(self, cells: Sequence[str], lines: Array, header: str, *, counts: bool = False) -> Array:
+        """NaN where a cell is missing."""
+        try:
+            numbers = np.fromiter(map(float, self._with_points(cells, counts)), float, len(cells))
+            if not (np.abs(numbers) > LARGEST).any():
+                return numbers
+        except ValueError:
+            pass
+        numbers = np.empty(len(cells))
+        for row, cell in enumerate(cells):
+            try:
+                numbers[row] = self._number(cell, counts)
+            except ValueError as cause:
+                raise InputError(f"line {lines[row]}, column {header}: {quoted(cell)} {cause}") from None
+        return numbers
+
+    def _with_points(self, cells: Sequence[str], counts: bool) -> Iterable[str]:
+        """The cells as `float` may safely take them all at once."""
+        joined = "\t".join(cells)
+        if "_" in joined or ("." in joined and (counts or not self._points_are_decimal)):
+            raise ValueError
+        if self._marks == {","} and not counts:
+            cells = [cell.replace(",", ".") for cell in cells]
+        return ["nan" if cell in ("", "NA") else cell for cell in cells] if "" in cells or "NA" in joined else cells
+
+    def _number(self, cell: str, counts: bool) -> float:
+        text = plain_digits(cell)
+        if text.casefold() in MISSING:
+            return np.nan
+        number = _as_decimal(text)[0]
+        if either := _EITHER.fullmatch(text):
+            mark = either[1]
+            decimal = self._points_are_decimal if mark == "." else self._marks == {","}
+            if decimal and (not counts or (mark == "." and text.endswith("000") and self._marks)):
+                number = text.replace(",", ".")
+            elif decimal or not (counts or len(self._marks) == 1):
+                raise ValueError(f"could be {text.replace(mark, '')} or {text.replace(',', '.')}0; write one of those")
+        if not is_decimal(number):
+            raise ValueError("is not a number")
+        if abs(float(number)) > LARGEST:
+            raise ValueError("is past the limit of ±1e100")
+        return float(number)
+
+
+def tidy_name(cell: str) -> str:
+    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
+
+
+class Labels:
+    """Names that recur from row to row. Near-twins such as "north" and "North" need the user's word."""
+
+    def __init__(self, header: str, spelling: str | None) -> None:
+        self._header, self._spelling = header, spelling
+        self._first: dict[str, str] = {}
+
+    def __call__(self, cell: str) -> str:
+        name = tidy_name(cell)
+        if self._spelling == "exact":
+            return name
+        loose = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+        first = self._first.setdefault(loose, name)
+        if first != name and self._spelling is None:
+            raise ColumnsError(
+                f"column {self._header} has both {quoted(first)} and {quoted(name)}",
+                {"they are the same": "spelling=loose", "they are different": "spelling=exact"},
+            )
+        return first
+
+
+def categories(cells: list[str], labels: Labels) -> list[str]:
+    # "None" is as likely a level as a gap.
+    tidy = {c: "" if is_missing(c) and c.strip().lower() != "none" else labels(c) for c in dict.fromkeys(cells)}
+    return list(map(tidy.__getitem__, cells))

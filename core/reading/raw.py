@@ -1,0 +1,60 @@
+"""A table with one row an observation, streamed."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..groups import Groups
+from ..tally import Tally
+from .cells import Labels, NumberReader, categories
+from .columns import Layout
+from .table import Batch, Table, is_total
+
+
+def read_raw(table: Table, layout: Layout) -> Groups:
+    group, value = layout.roles["group"], layout.roles["value"]
+    labels = {column: Labels(table.label(column), layout.spelling) for column in (group, *layout.covariates)}
+    numeric = [value, *(column for column, category in layout.covariates.items() if not category)]
+    reader = NumberReader((cell for column in numeric for cell in table.first.column(column)), table.separator)
+    tally = Tally(
+        [table.header[column] or str(column + 1) for column in layout.covariates],
+        lambda cell: "" if cell.strip() == "NA" else labels[group](cell),
+    )
+    with _collector_paused():
+        for batch in _without_total(table, group):
+            numbers = {c: reader.column(batch.column(c), batch.lines, table.label(c)) for c in numeric}
+            covariates = [
+                categories(batch.column(column), labels[column]) if category else numbers[column]
+                for column, category in layout.covariates.items()
+            ]
+            tally.add(batch.column(group), numbers[value], covariates, batch.lines, "line")
+    groups = tally.groups()
+    parts = layout.describe(table, {"group": "the group", "value": "one observation"})
+    counts = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
+    return replace(groups, reading=f"Read {counts}, with column {', '.join(parts)}.")
+
+
+def _without_total(table: Table, group: int) -> Iterator[Batch]:
+    batches = table.batches()
+    last = next(batches)
+    for batch in batches:
+        yield last
+        last = batch
+    names = last.column(group)
+    if names.count(names[-1]) == 1 and any(map(is_total, (names[-1], last.rows[-1][0]))):
+        table.skip(int(last.lines[-1]), "a total")
+        last = Batch(last.rows[:-1], last.lines[:-1])
+    yield last
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some takes a third of the reading time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,163 @@
+"""From bytes to a table: workbooks, and text with whichever separator it uses."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import BinaryIO, TextIO
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from ..errors import ColumnsError, InputError, quoted
+from .columns import Request
+from .table import Batch, Row, Table, find_header
+
+MAX_LINE = 1_000_000
+MAX_WORKBOOK = 100_000_000
+_HEAD = 2**16
+_BATCH_CELLS = 2**15
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ALIGNED, _SPACES = "two or more spaces", " "
+
+
+def open_table(file: BinaryIO, request: Request) -> Table:
+    head = file.read(_HEAD)
+    if head.startswith(_WORKBOOK_MARKS):
+        return _workbook_table(head + file.read(MAX_WORKBOOK), request)
+    lines = chain.from_iterable(_line_blocks(text_of(head, file)))
+    sample = list(islice(lines, 120))
+    if not any(map(str.strip, sample)) and len(sample) < 120:
+        raise InputError("the file is empty")
+    if "".join(sample).count("\0") > 1:
+        raise InputError("this is a binary file, not a table; save it as CSV or xlsx")
+    if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', sample[0], re.IGNORECASE):
+        separator, sample[0] = declared[1].replace('"', ","), "\n"
+    else:
+        separators = ("\t", ";", ",", "|", _ALIGNED, _SPACES)
+        separator = max(separators, key=partial(_fitness, sample, request))
+    return Table(_text_batches(chain(sample, lines), separator), separator, request)
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream with its first bytes put back, since a pipe cannot seek."""
+
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def text_of(head: bytes, rest: BinaryIO) -> TextIO:
+    whole_lines = head if len(head) < _HEAD or b"\0" in head else head[: head.rfind(b"\n") + 1]
+    match = from_bytes(whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf).best()
+    if match is None:
+        raise InputError("this is a binary file, not a table; save it as CSV or xlsx")
+    stream = io.BufferedReader(_Rejoined(head, rest), _HEAD)
+    return io.TextIOWrapper(stream, match.encoding, "backslashreplace", newline="")
+
+
+def _line_blocks(text: TextIO) -> Iterator[list[str]]:
+    count = 0
+    while block := text.read(_HEAD):
+        block = (block if count else block.removeprefix("\ufeff")) + text.readline(MAX_LINE + 2)
+        lines = io.StringIO(block, newline="").readlines()
+        count += len(lines)
+        if lines and len(lines[-1]) > MAX_LINE:
+            raise InputError(f"line {count} is longer than the limit of {MAX_LINE:,} characters")
+        yield lines
+
+
+def _csv(lines: Iterable[str], separator: str) -> "csv.Reader":  # type: ignore[name-defined]
+    csv.field_size_limit(MAX_LINE)
+    if separator == _ALIGNED:
+        lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) for line in lines), "\t"
+    elif separator == _SPACES:
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _fitness(sample: list[str], request: Request, separator: str) -> tuple[bool, float]:
+    """Whether the separator reveals a header that we know, and how well the rows then line up."""
+    try:
+        rows = [row[:300] for row in _csv((line[:5000] for line in sample), separator) if any(row)]
+    except csv.Error:
+        return False, 0
+    header = find_header(rows, request)
+    if separator in (_ALIGNED, _SPACES) and header.fit < 0.5:
+        return False, header.fit
+    return header.known, round(header.fit, 1)
+
+
+def _text_batches(lines: Iterable[str], separator: str) -> Iterator[Batch]:
+    reader, size = _csv(lines, separator), 200
+    while True:
+        start = reader.line_num
+        try:
+            rows = list(islice(reader, size))
+        except csv.Error:
+            raise InputError(f"a quotation mark before line {reader.line_num} is never closed") from None
+        if not rows:
+            return
+        numbers = np.arange(start + 1, start + 1 + len(rows))
+        if reader.line_num - start != len(rows):
+            breaks = np.array([len(re.findall(r"\r\n?|\n", "".join(row))) for row in rows])
+            numbers += breaks.cumsum() - breaks
+            _refuse_swallowed_rows(rows, numbers.tolist(), separator)
+        yield Batch(rows, numbers)
+        characters = sum(map(len, rows[-1])) // 50
+        size = max(1, _BATCH_CELLS // max(2, len(rows[-1]), characters))
+
+
+def _refuse_swallowed_rows(rows: list[Row], lines: list[int], separator: str) -> None:
+    row_end = re.compile(rf"{re.escape(separator) if len(separator) == 1 else ' '}\s*[-+]?[\d.,]+[\r\n]")
+    for row, line in zip(rows, lines, strict=True):
+        if any(map(row_end.search, row)):
+            raise InputError(f"line {line}: a quotation mark is not closed, so the next rows run into this one")
+
+
+def _workbook_table(data: bytes, request: Request) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if len(data) > MAX_WORKBOOK:
+        raise InputError("the workbook is past the limit of 100 MB; save the sheet as CSV")
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        wanted = request.options.get("sheet")
+        names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
+        sheets = {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).start}
+    except CalamineError as error:
+        raise InputError(f"this is not a workbook that can be read ({error})") from None
+    if not sheets:
+        raise InputError(f"there is no sheet {quoted(wanted)} with data" if wanted else "the workbook is empty")
+    batches: dict[str, Callable[[], Iterator[Batch]]] = {
+        name: partial(_sheet_batches, sheet.iter_rows) for name, sheet in sheets.items()
+    }
+    known = [name for name in sheets if find_header([r for r in next(batches[name]()).rows if any(r)], request).known]
+    if len(candidates := known or list(sheets)) > 1:
+        choices = {f"sheet {quoted(name)}": f"sheet={name}" for name in candidates}
+        raise ColumnsError("the workbook has more than one sheet of data", choices)
+    return Table(batches[candidates[0]](), "\t", request)
+
+
+def _sheet_batches(iter_rows: Callable[[], Iterable[list[object]]]) -> Iterator[Batch]:
+    cells, line = iter(iter_rows()), 1
+    while rows := [[_cell_text(cell) for cell in row] for row in islice(cells, 200 if line == 1 else 4096)]:
+        yield Batch(rows, np.arange(line, line + len(rows)))
+        line += len(rows)
+
+
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal keeps 1.234 from being taken for a thousand.
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text
