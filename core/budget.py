@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, vector
 from .correlation import Correlation
-from .errors import quoted
+from .fields import OBJECTIVES, choice
 from .fit import Fit
 from .numbers import Number, bad, positive, whole
 from .pilot import planning_sigma2
 
-OBJECTIVES = ("mean", "worst")
 MAX_BUDGET = 10**9
 
 
@@ -40,8 +39,7 @@ def share_budget(
 ) -> Allocation:
     """`present` is the groups' sizes, with `tau2` and `sigma2`, or a fit, whose median τ is the default."""
     total = whole(budget, "budget", most=MAX_BUDGET)
-    if objective not in OBJECTIVES:
-        raise bad("objective", f"{quoted(objective)} is not one of {', '.join(OBJECTIVES)}")
+    objective = choice(objective, OBJECTIVES, "objective")
     dependence = Correlation.of(correlation, ar1)
     if dependence.rho < 0:
         raise bad("budget", "cannot be shared under negative correlation, where returns do not diminish")

@@ -18,6 +18,7 @@ class Conditional:
 
     tau2: float
     level: float
+    plain: bool  # residuals are independent and of one variance
     n: Array
     residual: Array
     shrinkage: Array
@@ -58,6 +59,7 @@ def group(
     within = np.array([positive(value, "sigma2") for value in _numbers(sigma2, "sigma2", data.size)])
     offset = _numbers(fixed, "fixed", data.size)
 
+    plain = not dependence.rho and (n is not None or bool(np.ptp(within) == 0))
     if n is None:
         weights = dependence.weights(within)
         size, precision = np.array([data.size]), weights.sum(keepdims=True)
@@ -76,7 +78,7 @@ def group(
     with np.errstate(divide="ignore"):
         raw_variance = 1 / np.abs(precision)
     return Conditional(
-        between, level, size, residual, shrinkage, reliability, variance, sd,
+        between, level, plain, size, residual, shrinkage, reliability, variance, sd,
         effect, effect - half, effect + half, raw_variance, variance + within,
     )  # fmt: skip
 

@@ -1,5 +1,6 @@
 """Correlation among one group's residuals, and what it does to their precision 1'S⁻¹1."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -27,8 +28,13 @@ class Correlation:
             raise bad(field, f"must be between -1 and 1, not {typed(rho)}")
         return cls(exact(rho), ar1 is not None)
 
+    @property
+    def largest_size(self) -> float:
+        """Only so many residuals can all be negatively correlated with each other."""
+        return math.inf if self.serial or self.rho >= 0 else math.ceil(-1 / self.rho)
+
     def allows(self, n: int) -> bool:
-        return self.serial or 1 + (n - 1) * self.rho > 0
+        return n <= self.largest_size
 
     def require(self, n: int) -> None:
         if not self.allows(n):

@@ -9,8 +9,6 @@ from .arrays import Array
 from .model import Model
 from .roots import find_roots
 
-ESTIMATORS = ("moment", "dl", "pm", "ml", "reml")
-
 
 def estimate(model: Model, estimator: str) -> tuple[Array, Array]:
     if estimator in ("ml", "reml"):

@@ -13,7 +13,7 @@ from . import posterior
 from .arrays import Array
 from .design import build_design
 from .errors import InputError, quoted
-from .estimators import ESTIMATORS
+from .fields import ESTIMATORS, choice
 from .groups import Groups, Note, summaries
 from .interval import Interval
 from .methods import Methods
@@ -108,7 +108,7 @@ class Fit:
             return TauDistribution(methods.integral, mixed.nodes, unit) if isinstance(mixed, Posterior) else None
 
         def estimate(estimator: str) -> float:
-            nodes = methods.plugin(_estimator(estimator)).nodes
+            nodes = methods.plugin(choice(estimator, ESTIMATORS, "estimator")).nodes
             return float(nodes.ratio.item() * nodes.sigma.item() * unit)
 
         return Tau(distribution, estimate, self.settings.estimator, self.settings.level)
@@ -135,6 +135,12 @@ class Fit:
     @property
     def conditional_variance(self) -> Array:
         return self.shrinkage * self.tau.plugin**2
+
+    @property
+    def fixed_part(self) -> Array:
+        """What the plug-in shrinks each group towards: μ, or the fit at its covariates."""
+        beta = self.plugin_posterior.nodes.solution.beta[0, 0]
+        return np.asarray(self.design.centre + self.design.unit * (self.design.x @ beta))
 
     @cached_property
     def width_ratio(self) -> Array:
@@ -189,12 +195,6 @@ class Fit:
         return [ByMethod(plugin.at(i), mixed.at(i), known and known.at(i)) for i in range(len(of.x))]
 
 
-def _estimator(name: str) -> str:
-    if name.strip().lower() not in ESTIMATORS:
-        raise bad("estimator", f"{quoted(name)} is not one of {', '.join(ESTIMATORS)}")
-    return name.strip().lower()
-
-
 def pool(
     means: Groups | ArrayLike,
     *,
@@ -223,7 +223,7 @@ def pool(
         None if sigma2 is None else positive(sigma2, "sigma2"),
         None if tau2 is None else positive(tau2, "tau2", or_zero=True),
         None if mu is None else finite(mu, "mu"),
-        _estimator(estimator),
+        choice(estimator, ESTIMATORS, "estimator"),
         Prior.parse(prior),
         proportion(level, "level"),
         effects,

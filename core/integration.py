@@ -147,12 +147,26 @@ class Integral:
                 return degree
             count *= 2
 
-    def nodes(self, refinement: int = 1) -> Nodes:
+    def nodes(self) -> Nodes:
         low, high = self.span
         # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
-        count = max(self.degree + 4, 4.5 * (high - low)) * refinement
+        count = max(self.degree + 4, 4.5 * (high - low))
+        nodes, coarseness = self.rule(count)
+        return nodes if coarseness <= 1 else self.rule(count * coarseness)[0]
+
+    def rule(self, count: float) -> tuple[Nodes, float]:
+        """A Gauss rule, and the factor by which it must grow to follow every group's estimate.
+
+        A smooth density is not enough: an outlier's estimate can leap many of its own sds between nodes.
+        Leaps of s sds leave an error near exp(−2π²/s²) of the weight there.
+        """
         x, weights = gauss_legendre(8 * math.ceil(min(count, _MOST_POINTS) / 8))
-        nodes = self.evaluate(self.spread(x))
+        u = self.spread(x)
+        nodes = self.evaluate(u)
         mass = np.exp(nodes.weight - nodes.weight.max(axis=(1, 2), keepdims=True)) * weights[:, None]
+        mass /= mass.sum(axis=(1, 2), keepdims=True)
         sigma = np.broadcast_to(nodes.sigma, mass.shape)
-        return Nodes(nodes.ratio, nodes.solution, sigma, mass / mass.sum(axis=(1, 2), keepdims=True))
+        step = weights * (self.span[1] - self.span[0]) / np.tanh(u)  # in log τ²
+        leaps = self.model.steepest(nodes.ratio)[..., None] * (step[:, None] / sigma) ** 2
+        coarseness = math.sqrt((leaps * np.log(1 + 1e10 * mass)).max() / 2) / math.pi
+        return Nodes(nodes.ratio, nodes.solution, sigma, mass), coarseness

@@ -36,7 +36,7 @@ class Mixture(NamedTuple):
     def density(self, x: Array) -> Array:
         """Of a single mixture, at each x."""
         sd = np.where(self.sd > 0, self.sd, np.inf)
-        return np.asarray(np.vecdot(self.weight / sd, normal.pdf((x[:, None] - self.mean) / sd)))
+        return np.asarray(np.vecdot(self.weight, normal.density(x[:, None], self.mean, sd)))
 
     def _lower_quantile(self, tail: float, z: float, total_sd: Array) -> Array:
         """Halley's method on the log of the tail area, inside a bracket. The mixtures have mean zero."""

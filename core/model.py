@@ -125,6 +125,14 @@ class Model:
             parts.append((np.vecdot(pull, residual), own.sum(-1), (pull * pull) @ self.has_tau, leverage))
         return Slopes(*_joined(parts))
 
+    def steepest(self, ratio: Array) -> Array:
+        """The most that any group's estimate moves, in its own sds, for each unit of log τ²; squared."""
+        parts: list[tuple[Array, ...]] = []
+        for w in self._weight_blocks(ratio):
+            pull = w * self.regress(w)[3]
+            parts.append(((pull * pull * (w * (self.variance * self.has_tau))).max(axis=-1),))
+        return np.asarray(_joined(parts)[0] * ratio**2)
+
     def _weight_blocks(self, ratio: Array) -> "map[Array]":
         cost = max(self.y.size, len(ratio) * self.x.size)
         return map(self.weights, (ratio[:, nodes] for nodes in blocks(ratio.shape[1], cost, 2 * BLOCK)))

@@ -23,8 +23,8 @@ def t_value(level: float, df: float) -> float:
     return -float(stdtrit(df, (1 - level) / 2))
 
 
-def pdf(z: Array) -> Array:
-    return np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
+def density(x: Array, mean: Array | float, sd: Array | float) -> Array:
+    return np.asarray(np.exp(-0.5 * ((x - mean) / sd) ** 2) / (sd * math.sqrt(2 * math.pi)))
 
 
 def cdf(z: Array) -> Array:

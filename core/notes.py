@@ -45,6 +45,8 @@ def fit_notes(fit: "Fit") -> Iterator[Note]:
         yield Note("few-groups", "With so few groups the prior on τ matters: compare priors before you report.")
     if fit.settings.sigma2 is not None and not np.isnan(fit.groups.se[fit.groups.observed]).any():
         yield Note("sigma2-unused", "Every group has a standard error, so the intervals do not use σ².")
+    elif fit.settings.sigma2 is not None and not np.isnan(fit.groups.sd).all():
+        yield Note("sd-unused", "σ² is taken as given; leave it out to estimate it from the groups' own spread.")
 
 
 def _gap(fit: "Fit") -> str:

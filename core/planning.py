@@ -14,8 +14,6 @@ from .errors import InputError
 from .normal import z_value
 from .numbers import LARGEST_COUNT, Number, bad, exact, positive, proportion, whole
 
-TARGETS = ("variance", "sd", "half_width", "reliability")
-
 
 @dataclass(frozen=True)
 class Target:
@@ -26,9 +24,9 @@ class Target:
     @classmethod
     def of(cls, level: Number, **given: Number | None) -> "Target":
         chosen = [(kind, value) for kind, value in given.items() if value is not None]
-        if len(chosen) != 1 or chosen[0][0] not in TARGETS:
+        if len(chosen) != 1:
             raise InputError("give one target: variance, sd, half-width or reliability", "target")
-        kind, value = chosen[0]
+        kind, value = chosen[0][0].replace("_", "-"), chosen[0][1]
         (proportion if kind == "reliability" else positive)(value, kind)
         return cls(kind, exact(value), proportion(level, "level"))
 
@@ -38,7 +36,7 @@ class Target:
             return tau2 * (1 - self.value)
         if self.kind == "variance":
             return self.value
-        return (self.value / (exact(z_value(self.level)) if self.kind == "half_width" else 1)) ** 2
+        return (self.value / (exact(z_value(self.level)) if self.kind == "half-width" else 1)) ** 2
 
 
 def pooled_variance(tau2: Any, se2: Any, groups: int | None) -> Any:

@@ -87,6 +87,12 @@ class _Count:
         )
 
 
+def typical_taus(fit: Fit) -> list[float]:
+    """Five doublings of τ about the size of a typical standard error, where the methods differ most."""
+    middle = float(f"{np.median(fit.se[fit.groups.observed]):.1g}")
+    return [middle * factor for factor in (0.25, 0.5, 1, 2, 4)]
+
+
 def coverage(
     like: Fit | None = None,
     *,

@@ -1,0 +1,1 @@
+"""The Textual app and the command line. This package holds no statistics."""

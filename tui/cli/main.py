@@ -1,0 +1,64 @@
+"""The `partialpool` command: runs one calculation, or opens the app."""
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import TextIO
+
+from partialpool.core.errors import InputError
+
+from .. import text
+from .options import parse
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Our matrices are tiny, so a pool of BLAS threads costs start-up time and saves none.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    text.ascii_only = "--ascii" in words or text.lacks_utf8(sys.stdout)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(words)
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        _say(f"partialpool: {error}", sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        # Python would otherwise fail again, aloud, when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 141
+        _say(f"partialpool: {error}", sys.stderr)
+        return 1
+
+
+def _say(message: str, stream: TextIO) -> None:
+    print("\n".join(map(text.shown, message.split("\n"))), file=stream)
+
+
+def _run(words: list[str]) -> int:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()) as help_text:
+            options = parse(words)
+    except SystemExit:
+        _say(help_text.getvalue().rstrip(), sys.stdout)
+        return 0
+    if options.command is not None:
+        from .commands import run
+
+        sys.stdout.writelines(run(options, words))
+    elif options.version:
+        from importlib.metadata import version
+
+        print(f"partialpool {version('partialpool')}")
+    else:
+        from .launch import launch
+
+        return launch(options)
+    return 0

@@ -1,0 +1,86 @@
+"""Lines of styled text, measured in terminal cells. Nothing here is ever parsed as markup."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import TextIO
+
+Span = tuple[str, str]
+Line = list[Span]
+
+PLUGIN, INTEGRATED, RAW, FAINT, STRONG, ALERT = "magenta", "cyan", "yellow", "dim", "bold", "bold red"
+
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORDS = {
+    "τ": "tau", "σ": "sigma", "μ": "mu", "θ": "theta", "ρ": "rho", "Φ": "Phi", "ȳ": "ybar", "²": "2",
+    "√": "sqrt ", "∞": "inf", "≤": "<=", "≥": ">=", "±": "+/-", "→": "->", "←": "<-", "↑": "up", "↓": "down",
+}  # fmt: skip
+ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲✓", "--x*~=-[]||:.o#o#=.><^v")
+_TO_ASCII = str.maketrans(_WORDS) | ONE_CELL
+
+# Set once, at start-up: it is a property of the terminal, not of any one view.
+ascii_only = False
+
+
+def lacks_utf8(stream: TextIO) -> bool:
+    # Python turns the C locale into UTF-8, so the stream's encoding alone would miss it.
+    coerced = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") == "C.UTF-8"
+    names = ("LC_ALL", "LANG") if coerced else ("LC_ALL", "LC_CTYPE", "LANG")
+    locale = next(filter(None, map(os.environ.get, names)), "")
+    return locale in ("C", "POSIX") or "utf" not in (stream.encoding or "utf-8").lower()
+
+
+def escape_controls(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shown(text: str) -> str:
+    """Text as the terminal may receive it."""
+    if not text.isprintable():
+        text = escape_controls(text)
+    return text.translate(_TO_ASCII) if ascii_only and not text.isascii() else text
+
+
+def width_of(text: str) -> int:
+    # Up to the end of Greek, and among our own symbols, only the combining accents are not one cell wide.
+    if text.isascii() or not re.search("[^ -\u02ff\u0370-\u03ff–−…∞√]", text):
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def fitted(text: str, width: int, *, right: bool = False) -> str:
+    """Exactly `width` cells: padded, or cut with an ellipsis."""
+    text = shown(text)
+    if (spare := width - width_of(text)) >= 0:
+        return " " * spare + text if right else text + " " * spare
+    from rich.cells import set_cell_size
+
+    return set_cell_size(text, width - 1) + shown("…") if width > 0 else ""
+
+
+def wrapped(text: str, width: int, style: str = "") -> list[Line]:
+    lines: list[str] = []
+    for word in shown(text).split(" "):
+        if lines and width_of(lines[-1]) + 1 + width_of(word) <= width:
+            lines[-1] += " " + word
+        else:
+            lines.append(word)
+    return [[(line, style)] for line in lines]
+
+
+def plain(line: Line) -> str:
+    return shown("".join(text for text, _ in line)).rstrip()
+
+
+def merged(cells: Iterable[Span]) -> Line:
+    """Join neighbours of one style, since each change of style costs bytes on the wire."""
+    line: Line = []
+    for text, style in cells:
+        if line and (line[-1][1] == style or text == " "):
+            line[-1] = (line[-1][0] + text, line[-1][1])
+        else:
+            line.append((text, style))
+    return line
