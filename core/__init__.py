@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from .fit import pool as pool
     from .groups import Groups as Groups
     from .interval import Interval as Interval
-    from .tally import observations as observations
     from .pilot import plan_from_pilot as plan_from_pilot
     from .planning import plan as plan
     from .ranking import ranks as ranks
     from .reading import read as read
     from .sensitivity import prior_sensitivity as prior_sensitivity
     from .simulation import coverage as coverage
+    from .tally import observations as observations
 
 # Loaded on first use, so that a command pays only for what it runs.
 _HOMES = {

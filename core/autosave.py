@@ -54,7 +54,9 @@ class Autosave:
                 except storage.NewerVersionError:
                     said = f"{path.name} is from a newer partialpool, and was left alone. "
                 except InputError:
-                    said = f"A damaged autosave was set aside as {path.rename(path.with_suffix('.damaged'))}. "
+                    said = (
+                        f"A damaged autosave was set aside as {path.rename(path.with_suffix('.damaged'))}. "
+                    )
                 else:
                     self._path = path
                     return scenario, said + "Your last work is back."

@@ -70,7 +70,9 @@ def share_budget(
         return np.asarray(np.maximum(added, 0) / within * shrinkage(extra) * shrinkage(extra + 1))
 
     extra = _most_urgent(urgency, n.size, total)
-    return Allocation(objective, between, names, n, extra, between * shrinkage(0 * n), between * shrinkage(extra))
+    return Allocation(
+        objective, between, names, n, extra, between * shrinkage(0 * n), between * shrinkage(extra)
+    )
 
 
 def _most_urgent(urgency: Callable[[Array], Array], groups: int, total: int) -> Array:

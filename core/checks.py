@@ -51,12 +51,16 @@ def check(fit: Fit) -> Checks:
     q = float(model.solve(np.zeros((1, 1))).squares.item() / model.within_variance.item())
     p_value = i_squared = math.nan
     if df:
-        p_value = float(special.fdtrc(df, model.within_df, q / df) if fit.sigma_estimated else special.chdtrc(df, q))
+        p_value = float(
+            special.fdtrc(df, model.within_df, q / df) if fit.sigma_estimated else special.chdtrc(df, q)
+        )
         i_squared = 1 - df / max(q, df)
     tau2 = fit.tau.plugin**2
     findings, quantiles = [*_outlying_groups(fit)], None
     if fit.groups.within is None:
-        findings += _unequal_variances(np.nan_to_num(fit.groups.n) - 1, fit.groups.sd**2, fit.sigma_estimated or bool(rows))
+        findings += _unequal_variances(
+            np.nan_to_num(fit.groups.n) - 1, fit.groups.sd**2, fit.sigma_estimated or bool(rows)
+        )
     if rows is not None:
         n = np.bincount(rows.group)
         squares = np.bincount(rows.group, rows.value**2)
@@ -67,7 +71,10 @@ def check(fit: Fit) -> Checks:
             rows = replace(rows, value=rows.value / math.sqrt(squares.sum() / left))
             size = n[rows.group]
             standard = rows.value / np.sqrt(np.where(size > 1, 1 - 1 / size, 1))
-            findings += [*_serial_correlation(rows, n), _outlying_rows(rows, standard, int((size > 1).sum()), left)]
+            findings += [
+                *_serial_correlation(rows, n),
+                _outlying_rows(rows, standard, int((size > 1).sum()), left),
+            ]
             quantiles = _quantile_plot(standard[size > 1])
     icc = tau2 / (tau2 + fit.sigma2) if fit.sigma2 else math.nan
     return Checks(q, df, p_value, i_squared, icc, findings, 0 if rows is None else rows.value.size, quantiles)
@@ -88,7 +95,9 @@ def _outlying_groups(fit: Fit) -> Iterator[Finding]:
     index, p_values = np.flatnonzero(fit.groups.observed), {}
     for row in np.argsort(-extremity)[: min(_LEFT_OUT, predictable.sum())]:
         kept = np.arange(len(model.x)) != row
-        rest = replace(model, y=model.y[:, kept], x=model.x[kept], variance=model.variance[kept], groups=model.groups - 1)
+        rest = replace(
+            model, y=model.y[:, kept], x=model.x[kept], variance=model.variance[kept], groups=model.groups - 1
+        )
         without = replace(design, model=rest, x=model.x[[row]], row=np.array([-1]))
         mixed = Methods(without, fit.settings.prior).integrated
         assert isinstance(mixed, Posterior)

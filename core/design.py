@@ -59,7 +59,9 @@ def build_design(groups: Groups, sigma2: float | None, mu: float | None) -> Desi
         basis = np.linalg.inv(np.linalg.qr(rows / np.sqrt(variance)[:, None], mode="r"))
         rows, x, average, coefficients = rows @ basis, x @ basis, average @ basis, coefficients @ basis
     model = Model(y[None], rows, variance, mean.size, np.array([within_df]) if estimated else None, within_df)
-    return Design(model, centre, unit, x, np.where(observed, observed.cumsum() - 1, -1), average, coefficients)
+    return Design(
+        model, centre, unit, x, np.where(observed, observed.cumsum() - 1, -1), average, coefficients
+    )
 
 
 def _within_squares(groups: Groups, df: float, leftover: float | None) -> float:

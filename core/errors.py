@@ -15,7 +15,9 @@ class InputError(ValueError):
 class ColumnsError(InputError):
     """A table whose columns need the user's word. Each choice maps a meaning to its `--columns`."""
 
-    def __init__(self, cause: str, choices: Mapping[str, str] | None = None, preview: Sequence[Sequence[str]] = ()) -> None:
+    def __init__(
+        self, cause: str, choices: Mapping[str, str] | None = None, preview: Sequence[Sequence[str]] = ()
+    ) -> None:
         self.cause, self.preview = cause, preview
         self.choices = dict(choices or {})
         super().__init__(cause + "".join(f"\n  {k}: --columns {_shell(v)}" for k, v in self.choices.items()))

@@ -10,7 +10,6 @@ from .integration import Nodes
 from .interval import Interval
 from .normal import z_value
 from .notes import needs_scale
-from .numbers import bad
 from .posterior import Posterior
 
 
@@ -40,14 +39,30 @@ def explain(fit: Fit, name: str, points: int = 61) -> Explanation:
     plugin, integrated = (method.interval(target, level).at(0) for method in (fit.plugin_posterior, mixed))
     extent = mixed.interval(target, max(level, 0.99)).at(0)
     x = np.linspace(min(extent.lower, plugin.lower), max(extent.upper, plugin.upper), points)
-    densities = (method.mixture(target).density(x - target.origin) for method in (fit.plugin_posterior, mixed))
+    densities = (
+        method.mixture(target).density(x - target.origin) for method in (fit.plugin_posterior, mixed)
+    )
 
     tau = np.linspace(0, max(fit.tau.upper, 1.1 * fit.tau.plugin), points // 2)
     sigma = fit.plugin_posterior.nodes.sigma
     ratio = tau[None] / unit / sigma.item()
-    trace = Posterior(fit.design, Nodes(ratio, fit.design.model.solve(ratio), sigma, np.ones((*ratio.shape, 1))))
+    trace = Posterior(
+        fit.design, Nodes(ratio, fit.design.model.solve(ratio), sigma, np.ones((*ratio.shape, 1)))
+    )
     given = trace.mixture(target)
     mean, sd = given.mean[0] + target.origin, given.sd[0]
     given_tau = Interval(mean, sd, mean - z_value(level) * sd, mean + z_value(level) * sd)
     own, centre, from_tau = (float(part[0]) for part in mixed.variance_parts(target))
-    return Explanation(fit.groups.names[index], plugin, integrated, own, centre, from_tau, x, next(densities), next(densities), tau, given_tau)
+    return Explanation(
+        fit.groups.names[index],
+        plugin,
+        integrated,
+        own,
+        centre,
+        from_tau,
+        x,
+        next(densities),
+        next(densities),
+        tau,
+        given_tau,
+    )

@@ -18,7 +18,7 @@ from .groups import Groups, Note, summaries
 from .interval import Interval
 from .methods import Methods
 from .notes import fit_notes
-from .numbers import Number, bad, finite, positive, proportion
+from .numbers import Number, finite, positive, proportion
 from .posterior import Posterior, Quantities, VarianceParts
 from .priors import Prior
 from .tau import Tau, TauDistribution
@@ -105,7 +105,9 @@ class Fit:
 
         def distribution() -> TauDistribution | None:
             mixed = methods.integrated
-            return TauDistribution(methods.integral, mixed.nodes, unit) if isinstance(mixed, Posterior) else None
+            return (
+                TauDistribution(methods.integral, mixed.nodes, unit) if isinstance(mixed, Posterior) else None
+            )
 
         def estimate(estimator: str) -> float:
             nodes = methods.plugin(choice(estimator, ESTIMATORS, "estimator")).nodes
@@ -135,6 +137,13 @@ class Fit:
     @property
     def conditional_variance(self) -> Array:
         return self.shrinkage * self.tau.plugin**2
+
+    @property
+    def working_tau(self) -> float:
+        """One τ to calculate with: as given, or the plug-in's, or, where that is zero, the posterior median."""
+        if self.settings.tau2 is not None:
+            return math.sqrt(self.settings.tau2)
+        return self.tau.plugin or (self.tau.median if self.proper else 0.0)
 
     @property
     def fixed_part(self) -> Array:
@@ -233,7 +242,9 @@ def pool(
 
 def _with_own_sd(groups: Groups) -> Groups:
     if groups.within is not None:
-        raise InputError("each group's own sd cannot be used with covariates that vary within groups", "own_sd")
+        raise InputError(
+            "each group's own sd cannot be used with covariates that vary within groups", "own_sd"
+        )
     needed = groups.observed & np.isnan(groups.se)
     if (lacking := needed & ~(groups.sd > 0)).any():
         row = int(lacking.argmax())

@@ -115,7 +115,9 @@ def summaries(
             raise InputError(f"{where(row)}: {cause.format(values[row])}", column, row)
     if names is not None and len(set(labels)) < count:
         first, row = first_repeat(labels)
-        raise InputError(f"{where(row)}: the name repeats row {first + 1}; give each group its own", "name", row)
+        raise InputError(
+            f"{where(row)}: the name repeats row {first + 1}; give each group its own", "name", row
+        )
 
     design: dict[str, Array] = {}
     if covariates:

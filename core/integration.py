@@ -32,7 +32,9 @@ class Nodes(NamedTuple):
 
 
 def one_node(model: Model, ratio: Array, sigma: Array) -> Nodes:
-    return Nodes(ratio[:, None], model.solve(ratio[:, None]), sigma[:, None, None], np.ones((len(sigma), 1, 1)))
+    return Nodes(
+        ratio[:, None], model.solve(ratio[:, None]), sigma[:, None, None], np.ones((len(sigma), 1, 1))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,9 @@ class Integral:
         ratio = self.knee * np.sinh(u)[None]
         at = self.model.solve(ratio)
         sigma, log_step = self._sigma_rule(ratio, at)
-        return Nodes(ratio, at, sigma, self.log_density(ratio, at, sigma) + (np.log(np.cosh(u))[:, None] + log_step))
+        return Nodes(
+            ratio, at, sigma, self.log_density(ratio, at, sigma) + (np.log(np.cosh(u))[:, None] + log_step)
+        )
 
     def _sigma_rule(self, ratio: Array, at: Solution) -> tuple[Array, Array | float]:
         """Even steps in log σ about its mode given each ratio, and the log of the step."""
@@ -110,7 +114,9 @@ class Integral:
     def span(self) -> tuple[float, float]:
         """The range of u that matters to any dataset."""
         order = min(2.0, self.tau_moments - 1)
-        reach = max(self.model.reach, 8 * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min()))
+        reach = max(
+            self.model.reach, 8 * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min())
+        )
         low, high = 0.0, math.asinh(reach / self.knee) + 1 + DEPTH / min(self.tau_moments - order, 12)
         count = math.ceil(high / 0.3)
         for _ in range(40):

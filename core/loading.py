@@ -18,7 +18,9 @@ def load(source: str | Path | BufferedReader, **reading: Any) -> Groups | Scenar
         if not storage.is_scenario(file.peek()):
             return read(file, **reading)
         if any(reading.values()):
-            raise InputError("a scenario's columns and covariates are fixed; those options are for data files")
+            raise InputError(
+                "a scenario's columns and covariates are fixed; those options are for data files"
+            )
         return storage.loads(file.read(storage.MAX_BYTES + 1))
 
 

@@ -20,7 +20,10 @@ def data_scale(fit: "Fit") -> float:
 
 
 def needs_scale(fit: "Fit") -> InputError:
-    return bad("prior", f"too few groups to bound τ; choose one with a scale, such as half-normal:{data_scale(fit):g}")
+    return bad(
+        "prior",
+        f"too few groups to bound τ; choose one with a scale, such as half-normal:{data_scale(fit):g}",
+    )
 
 
 def fit_notes(fit: "Fit") -> Iterator[Note]:
@@ -42,18 +45,24 @@ def fit_notes(fit: "Fit") -> Iterator[Note]:
     elif fit.proper:
         yield Note("plugin-gap", _gap(fit))
     if fit.proper and fit.design.model.between_df <= 3:
-        yield Note("few-groups", "With so few groups the prior on τ matters: compare priors before you report.")
+        yield Note(
+            "few-groups", "With so few groups the prior on τ matters: compare priors before you report."
+        )
     if fit.settings.sigma2 is not None and not np.isnan(fit.groups.se[fit.groups.observed]).any():
         yield Note("sigma2-unused", "Every group has a standard error, so the intervals do not use σ².")
     elif fit.settings.sigma2 is not None and not np.isnan(fit.groups.sd).all():
-        yield Note("sd-unused", "σ² is taken as given; leave it out to estimate it from the groups' own spread.")
+        yield Note(
+            "sd-unused", "σ² is taken as given; leave it out to estimate it from the groups' own spread."
+        )
 
 
 def _gap(fit: "Fit") -> str:
     tau = fit.tau
     ratio = np.where(np.isfinite(fit.width_ratio), fit.width_ratio, 0)
     widest = int(ratio.argmax())
-    start = f"The plug-in fixes τ at {show(tau.plugin)}, but τ could be {show(tau.lower)} to {show(tau.upper)}"
+    start = (
+        f"The plug-in fixes τ at {show(tau.plugin)}, but τ could be {show(tau.lower)} to {show(tau.upper)}"
+    )
     if ratio[widest] < 1.005:
         return f"{start}; allowing for that widens no interval here."
     name = fit.groups.names[widest]

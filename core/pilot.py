@@ -60,7 +60,9 @@ def planning_sigma2(fit: Fit) -> float:
         return fit.sigma2
     sized = fit.groups.observed & (fit.groups.n > 0)
     if not sized.any():
-        raise bad("sigma2", "needed to plan, since standard errors alone do not say what one observation is worth")
+        raise bad(
+            "sigma2", "needed to plan, since standard errors alone do not say what one observation is worth"
+        )
     n = fit.groups.n[sized]
     return float(np.average(n * fit.se[sized] ** 2, weights=n))
 

@@ -88,7 +88,9 @@ class Plan:
             return float(signal / (signal + self.sigma2))
         if self.target.kind == "variance":
             return self.variance_at(n)
-        return math.sqrt(self.variance_at(n)) * (z_value(self.target.level) if self.target.kind != "sd" else 1)
+        return math.sqrt(self.variance_at(n)) * (
+            z_value(self.target.level) if self.target.kind != "sd" else 1
+        )
 
     def curve(self, n: Array) -> tuple[Array, Array]:
         """The pooled and unpooled variances at each n, from 1."""
@@ -99,7 +101,9 @@ class Plan:
         if self.target.kind == "reliability" and not self.tau2:
             return False
         groups = None if self.target.kind == "reliability" else self.groups
-        return bool(self._variance(self.dependence.effective_size(n), groups) <= self.target.variance(self.tau2))
+        return bool(
+            self._variance(self.dependence.effective_size(n), groups) <= self.target.variance(self.tau2)
+        )
 
     @property
     def target_variance(self) -> float:

@@ -89,12 +89,17 @@ class Posterior:
             own = own + shrinkage * tau2
             # 1 − B would lose a small B's digits, so take all of x away and put B of it back.
             x = (sign * model.x[row])[:, None, :]
-            loading = np.where((shrinkage < 0.5)[..., None], loading - x + shrinkage[..., None] * x,
-                               loading - reliability[..., None] * x)
+            loading = np.where(
+                (shrinkage < 0.5)[..., None],
+                loading - x + shrinkage[..., None] * x,
+                loading - reliability[..., None] * x,
+            )
         if loading.shape[-1] == 1:
             mean = mean + loading[..., 0] * at.beta[:, None, :, 0]
             return Moments(mean, own, loading[..., 0] ** 2 * at.covariance[:, None, :, 0, 0])
-        by_node = np.broadcast_to(loading, (*loading.shape[:2], tau2.shape[2], loading.shape[3])).swapaxes(1, 2)
+        by_node = np.broadcast_to(loading, (*loading.shape[:2], tau2.shape[2], loading.shape[3])).swapaxes(
+            1, 2
+        )
         centre = np.maximum(0, np.vecdot(by_node @ at.covariance, by_node)).swapaxes(1, 2)
         return Moments(mean + np.vecdot(loading, at.beta[:, None]), own, centre)
 
@@ -116,7 +121,9 @@ class Posterior:
         mean = given.mean[..., node] * self.design.unit
         sd = np.sqrt(given.own + given.centre + noise)[..., node] * (sigma * self.design.unit)
         flat = (-1, sd.shape[-1])
-        return Mixture(np.repeat(weight, sd.shape[1], axis=1).reshape(flat), mean.reshape(flat), sd.reshape(flat))
+        return Mixture(
+            np.repeat(weight, sd.shape[1], axis=1).reshape(flat), mean.reshape(flat), sd.reshape(flat)
+        )
 
     def _blocks(self, of: Quantities) -> Iterator[Quantities]:
         cost = max(self._components[2].size, self.nodes.solution.beta.size)
@@ -124,10 +131,15 @@ class Posterior:
 
     def _joined(self, parts: list[tuple[Array, ...]]) -> list[Array]:
         datasets = len(self.nodes.weight)
-        return [np.hstack([p.reshape(datasets, -1) for p in pieces]).ravel() for pieces in zip(*parts, strict=True)]
+        return [
+            np.hstack([p.reshape(datasets, -1) for p in pieces]).ravel()
+            for pieces in zip(*parts, strict=True)
+        ]
 
     def interval(self, of: Quantities, level: float) -> Interval[Array]:
-        parts: list[tuple[Array, ...]] = [self.mixture(block).interval(level).parts() for block in self._blocks(of)]
+        parts: list[tuple[Array, ...]] = [
+            self.mixture(block).interval(level).parts() for block in self._blocks(of)
+        ]
         mean, sd, lower, upper = parts[0] if len(parts) == 1 else self._joined(parts)
         origin = np.tile(of.origin, len(self.nodes.weight))
         if not (self.finite_tau2 and self.finite_sigma2):
@@ -135,7 +147,9 @@ class Posterior:
         return Interval(origin + mean, sd, origin + lower, origin + upper)
 
     def above(self, of: Quantities, threshold: float) -> Array:
-        return np.concatenate([self.mixture(block).above(threshold - block.origin) for block in self._blocks(of)])
+        return np.concatenate(
+            [self.mixture(block).above(threshold - block.origin) for block in self._blocks(of)]
+        )
 
     def variance_parts(self, of: Quantities) -> VarianceParts:
         weight = self.nodes.weight.sum(axis=2)[0]
@@ -161,5 +175,7 @@ def grows_with_tau(design: Design, of: Quantities) -> Array:
     model = design.model
     loading = of.x - sum(sign * model.x[row] for row, sign in zip(of.rows.T, of.signs, strict=True))
     group_level = ~model.x[model.groups :].any(axis=0)
-    leans_on_centre = np.abs(loading[:, group_level]).sum(axis=1) > 1e-9 * np.abs(loading).sum(axis=1) + 1e-12 * np.abs(of.x).sum(axis=1)
+    leans_on_centre = np.abs(loading[:, group_level]).sum(axis=1) > 1e-9 * np.abs(loading).sum(
+        axis=1
+    ) + 1e-12 * np.abs(of.x).sum(axis=1)
     return np.asarray(leans_on_centre | (of.rows < 0).any(axis=1))

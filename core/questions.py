@@ -23,7 +23,11 @@ class PlanAnswer(NamedTuple):
 
 
 def answer_plan(
-    typed: Fields, fitted: "Callable[[], Fit] | None", sizes: Sequence[float] | None = None, *, target: bool = True
+    typed: Fields,
+    fitted: "Callable[[], Fit] | None",
+    sizes: Sequence[float] | None = None,
+    *,
+    target: bool = True,
 ) -> PlanAnswer:
     """With τ² typed the plan is exact; without it, the groups are pilot data."""
     known = fields.given(typed, "tau2", "sigma2")
@@ -45,7 +49,9 @@ def answer_plan(
 
         present = fit or sizes or _equal_groups(typed)
         objective = fields.text(typed, "objective")
-        allocation = share_budget(present, budget, **known, objective=objective, **fields.correlation_options(typed))
+        allocation = share_budget(
+            present, budget, **known, objective=objective, **fields.correlation_options(typed)
+        )
     return PlanAnswer(exact, pilot, allocation, sizes or ())
 
 
@@ -61,6 +67,7 @@ def _equal_groups(typed: Fields) -> list[float]:
 class GroupAnswer(NamedTuple):
     result: "Conditional"
     borrowed: dict[str, float]  # what each blank field was filled with
+    arguments: dict[str, Any]
 
 
 def answer_group(typed: Fields, fitted: "Callable[[], Fit]", name: str) -> GroupAnswer:
@@ -78,17 +85,18 @@ def answer_group(typed: Fields, fitted: "Callable[[], Fit]", name: str) -> Group
     borrowed: dict[str, float] = {}
     own_data = bool(given.keys() & {"values", "n"})
     if not (own_data and given.keys() >= {"tau2", "sigma2"}):
-        borrowed = {key: value for key, value in _from_fit(fitted(), name, own_data).items() if key not in given}
+        borrowed = {
+            key: value for key, value in _from_fit(fitted(), name, own_data).items() if key not in given
+        }
     borrowed |= {} if "fixed" in given or "fixed" in borrowed else {"fixed": 0.0}
-    options = fields.given(typed, "level") | fields.correlation_options(typed)
-    return GroupAnswer(group(**given, **borrowed, **options), borrowed)
+    arguments = given | borrowed | fields.given(typed, "level") | fields.correlation_options(typed)
+    return GroupAnswer(group(**arguments), borrowed, arguments)
 
 
 def _from_fit(fit: "Fit", name: str, own_data: bool) -> dict[str, float]:
     from .pilot import planning_sigma2
 
-    # A plug-in τ of zero would leave nothing to calculate.
-    borrowed = {"tau2": (fit.tau.plugin or (fit.tau.median if fit.proper else 0)) ** 2}
+    borrowed = {"tau2": fit.working_tau**2}
     if own_data:
         return borrowed | {"sigma2": planning_sigma2(fit)}
     j = fit.groups.index(name) if name in fit.groups.names else 0

@@ -9,7 +9,7 @@ from .arrays import Array, blocks
 from .errors import InputError
 from .fit import Fit
 from .notes import needs_scale
-from .numbers import Number, bad, whole
+from .numbers import Number, whole
 from .posterior import Posterior
 
 MAX_RANKED = 100_000
@@ -67,7 +67,9 @@ def _draw(fit: Fit, count: int, random: np.random.Generator) -> Array:
     node, sigma = pick // nodes.weight.shape[2], nodes.sigma.ravel()[pick, None]
     values, vectors = np.linalg.eigh(nodes.solution.covariance[0])
     root = (vectors * np.sqrt(np.maximum(values, 0))[:, None, :])[node]
-    beta = nodes.solution.beta[0, node] + sigma * np.vecdot(root, random.standard_normal((count, 1, root.shape[1])))
+    beta = nodes.solution.beta[0, node] + sigma * np.vecdot(
+        root, random.standard_normal((count, 1, root.shape[1]))
+    )
     tau2, fitted = nodes.ratio[0, node, None] ** 2, beta @ design.x.T
     shrinkage = 1 / (1 + tau2 / np.where(design.row < 0, np.inf, model.variance[design.row]))
     effect = (1 - shrinkage) * (model.y[0, design.row] - fitted) + sigma * np.sqrt(shrinkage * tau2) * noise

@@ -38,7 +38,9 @@ class Sheet:
         rows = tuple(zip(groups.names, *(map(typed, column.tolist()) for column in numbers), strict=True))
         kept, residuals = groups.residuals, None
         if kept is not None:
-            residuals = {"names": list(kept.names)} | {k: getattr(kept, k).tolist() for k in ("group", "value", "line")}
+            residuals = {"names": list(kept.names)} | {
+                k: getattr(kept, k).tolist() for k in ("group", "value", "line")
+            }
         within = None if groups.within is None else groups.within.tolist()
         notes = tuple(note for note in groups.notes if note.code != "empty-groups")
         return cls(rows, tuple(groups.covariates), within, residuals, groups.reading, notes)
@@ -53,7 +55,9 @@ class Sheet:
     def with_rows(self, rows: Sequence[Row]) -> "Sheet":
         """An edited table no longer describes the file, or the raw rows, that it came from."""
         if self.within is not None:
-            raise InputError("these groups summarise rows with their own covariates: edit the file and reopen it")
+            raise InputError(
+                "these groups summarise rows with their own covariates: edit the file and reopen it"
+            )
         return Sheet(tuple(rows), self.covariates)
 
     def with_cells(self, row: int, column: int, block: Sequence[Sequence[str]]) -> "Sheet":
@@ -82,12 +86,16 @@ class Sheet:
                 covariates=dict(zip(self.covariates, covariates, strict=True)),
             )  # fmt: skip
         except InputError as error:
-            raise InputError(str(error), error.field, None if error.row is None else used[error.row]) from None
+            raise InputError(
+                str(error), error.field, None if error.row is None else used[error.row]
+            ) from None
         kept = self.residuals
         return replace(
             groups,
             within=None if self.within is None else np.array(self.within, dtype=float),
-            residuals=Residuals(kept["names"], *(np.array(kept[k]) for k in ("group", "value", "line"))) if kept else None,
+            residuals=Residuals(kept["names"], *(np.array(kept[k]) for k in ("group", "value", "line")))
+            if kept
+            else None,
             reading=self.reading,
             notes=(*groups.notes, *map(Note._make, self.notes)),
         )

@@ -26,14 +26,25 @@ class Sensitivity:
     verdict: str
 
 
-def prior_sensitivity(fit: Fit) -> Sensitivity:
+def standard_priors(fit: Fit) -> list[Prior]:
     scale = data_scale(fit)
-    standard = Prior(), Prior("half-normal", scale), Prior("half-cauchy", scale), Prior("jeffreys"), Prior("flat-variance")
+    return [
+        Prior(),
+        Prior("half-normal", scale),
+        Prior("half-cauchy", scale),
+        Prior("jeffreys"),
+        Prior("flat-variance"),
+    ]
+
+
+def prior_sensitivity(fit: Fit) -> Sensitivity:
     base, results = fit.integrated, []
-    for prior in dict.fromkeys((fit.settings.prior, *standard)):
+    for prior in dict.fromkeys((fit.settings.prior, *standard_priors(fit))):
         other = fit.with_prior(prior)
         with np.errstate(invalid="ignore"):
-            moved = np.maximum(np.abs(other.integrated.lower - base.lower), np.abs(other.integrated.upper - base.upper))
+            moved = np.maximum(
+                np.abs(other.integrated.lower - base.lower), np.abs(other.integrated.upper - base.upper)
+            )
             results.append(UnderPrior(other, moved / base.width))
     shifts = np.nan_to_num([result.shift for result in results], nan=0, posinf=np.inf)
     which, group = np.unravel_index(shifts.argmax(), shifts.shape)
@@ -41,4 +52,6 @@ def prior_sensitivity(fit: Fit) -> Sensitivity:
     finding = "hardly matters" if most < 0.05 else "matters a little" if most < 0.15 else "matters"
     amount = f"by {percent(most, 0)} of its interval's width" if np.isfinite(most) else "without limit"
     where = f"{fit.groups.names[group]}'s, under {results[which].fit.settings.prior}"
-    return Sensitivity(results, f"The prior {finding}: the endpoint that moves most ({where}) moves {amount}.")
+    return Sensitivity(
+        results, f"The prior {finding}: the endpoint that moves most ({where}) moves {amount}."
+    )

@@ -130,11 +130,18 @@ def coverage(
     names = [name for name, seen in zip(fit.groups.names, observed, strict=True) if seen]
     errors = design.unit * np.sqrt(design.model.variance[: len(names)])
     settings = fit.settings
-    return Coverage(names, errors, settings.level, str(settings.prior), fit.sigma_estimated, count, first_seed, runs)
+    return Coverage(
+        names, errors, settings.level, str(settings.prior), fit.sigma_estimated, count, first_seed, runs
+    )
 
 
 def _blank_fit(
-    n: ArrayLike | None, sigma2: Number | None, se: ArrayLike | None, estimate_sigma: bool, prior: str, level: Number
+    n: ArrayLike | None,
+    sigma2: Number | None,
+    se: ArrayLike | None,
+    estimate_sigma: bool,
+    prior: str,
+    level: Number,
 ) -> Fit:
     given = n if se is None else se
     if given is None:
@@ -147,7 +154,9 @@ def _blank_fit(
     return pool(means, n=n, sd=math.sqrt(positive(sigma2, "sigma2")), prior=prior, level=level)
 
 
-def _run(design: Design, fit: Fit, tau: float, datasets: int, seed: int, report: Callable[[int], None]) -> Run:
+def _run(
+    design: Design, fit: Fit, tau: float, datasets: int, seed: int, report: Callable[[int], None]
+) -> Run:
     # Every τ starts from the same seed, so its figures do not depend on which others are listed.
     random, model = np.random.default_rng(seed), design.model
     counts: dict[str, _Count] = {}
@@ -157,13 +166,20 @@ def _run(design: Design, fit: Fit, tau: float, datasets: int, seed: int, report:
         effects = tau / design.unit * random.standard_normal((size, model.variance.size)) * model.has_tau
         y = effects + np.sqrt(model.variance) * random.standard_normal(effects.shape)
         squares = random.chisquare(model.within_df, size) if fit.sigma_estimated else None
-        methods = Methods(replace(design, model=replace(model, y=y, within_squares=squares)), fit.settings.prior)
+        methods = Methods(
+            replace(design, model=replace(model, y=y, within_squares=squares)), fit.settings.prior
+        )
         for name, interval in _intervals(methods, tau, fit.settings.level):
-            counts.setdefault(name, _Count(model.groups)).add(interval, design.unit * effects[:, : model.groups])
+            counts.setdefault(name, _Count(model.groups)).add(
+                interval, design.unit * effects[:, : model.groups]
+            )
         for estimator in zeros:
             zeros[estimator] += int((methods.plugin(estimator).nodes.ratio == 0).sum())
         report(batch.stop)
-    results = {name: count.result(datasets, counts["integrated"], fit.settings.level) for name, count in counts.items()}
+    results = {
+        name: count.result(datasets, counts["integrated"], fit.settings.level)
+        for name, count in counts.items()
+    }
     return Run(tau, {estimator: count / datasets for estimator, count in zeros.items()}, results)
 
 

@@ -28,7 +28,11 @@ def dumps(scenario: Scenario) -> str:
     fields = {name: text for name, text in scenario.fields.items() if text}
     parts = {"partialpool": str(VERSION), "fields": encode(fields), "columns": encode(sheet.columns)}
     parts["rows"] = "[" + ",".join(f"\n    {encode(row)}" for row in sheet.rows) + "\n  ]"
-    parts |= {name: encode(value) for name in ("reading", "notes", "within", "residuals") if (value := getattr(sheet, name))}
+    parts |= {
+        name: encode(value)
+        for name in ("reading", "notes", "within", "residuals")
+        if (value := getattr(sheet, name))
+    }
     return "{\n" + ",\n".join(f'  "{name}": {value}' for name, value in parts.items()) + "\n}\n"
 
 
@@ -39,25 +43,49 @@ def loads(data: bytes) -> Scenario:
         stored = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the scenario is not valid JSON: {error}") from None
-    _need(isinstance(stored, dict) and type(stored.get("partialpool")) is int, "partialpool", "a version number")
+    _need(
+        isinstance(stored, dict) and type(stored.get("partialpool")) is int, "partialpool", "a version number"
+    )
     if stored["partialpool"] > VERSION:
-        raise NewerVersionError(f"the scenario has version {stored['partialpool']}; upgrade partialpool to open it")
+        raise NewerVersionError(
+            f"the scenario has version {stored['partialpool']}; upgrade partialpool to open it"
+        )
     _need(stored["partialpool"] >= 1, "partialpool", "1")
-    fields, columns, rows = stored.get("fields", {}), stored.get("columns", list(COLUMNS)), stored.get("rows", [])
-    _need(isinstance(fields, dict) and _all(list(fields.values()), str, int, float), "fields", "names with text")
+    fields, columns, rows = (
+        stored.get("fields", {}),
+        stored.get("columns", list(COLUMNS)),
+        stored.get("rows", []),
+    )
+    _need(
+        isinstance(fields, dict) and _all(list(fields.values()), str, int, float), "fields", "names with text"
+    )
     covariates = columns[len(COLUMNS) :] if _all(columns, str) else []
-    _need(columns == [*COLUMNS, *dict.fromkeys(covariates)], "columns", f"{', '.join(COLUMNS)}, then covariates")
+    _need(
+        columns == [*COLUMNS, *dict.fromkeys(covariates)], "columns", f"{', '.join(COLUMNS)}, then covariates"
+    )
     _need(_all(rows, list), "rows", "a list of lists")
     for place, row in enumerate(rows, 1):
-        _need(len(row) == len(columns) and _all(row, str, int, float), "rows", f"{len(columns)} cells in row {place}")
+        _need(
+            len(row) == len(columns) and _all(row, str, int, float),
+            "rows",
+            f"{len(columns)} cells in row {place}",
+        )
     reading, notes = stored.get("reading", ""), stored.get("notes", [])
     _need(isinstance(reading, str), "reading", "text")
-    _need(_all(notes, list) and all(len(n) == 2 and _all(n, str) for n in notes), "notes", "pairs of code and text")
+    _need(
+        _all(notes, list) and all(len(n) == 2 and _all(n, str) for n in notes),
+        "notes",
+        "pairs of code and text",
+    )
     within, residuals = stored.get("within"), stored.get("residuals")
     if within is not None:
         shaped = _all(within, list) and all(len(r) == len(covariates) + 1 and _numbers(r) for r in within)
-        _need(bool(within and covariates and shaped), "within", "rows of numbers, one more than the covariates")
-    _need(residuals is None or _are_residuals(residuals), "residuals", "names, group, value and line, as saved")
+        _need(
+            bool(within and covariates and shaped), "within", "rows of numbers, one more than the covariates"
+        )
+    _need(
+        residuals is None or _are_residuals(residuals), "residuals", "names, group, value and line, as saved"
+    )
     cells = tuple(tuple(map(str, row)) for row in rows)
     sheet = Sheet(cells, tuple(covariates), within, residuals, reading, tuple(map(tuple, notes)))
     return Scenario({name: str(value) for name, value in fields.items()}, sheet)

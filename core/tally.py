@@ -62,7 +62,9 @@ class Tally:
             for label in dict.fromkeys(labels):
                 if label not in self._codes:
                     if not (name := self._tidy(label)):
-                        raise InputError(f"{where(labels.index(label))}: the group's name is missing") from None
+                        raise InputError(
+                            f"{where(labels.index(label))}: the group's name is missing"
+                        ) from None
                     self._codes[label] = self._names[name]
         if len(self._names) > MAX_GROUPS:
             raise InputError(f"{where(len(labels) - 1)}: past the limit of {MAX_GROUPS:,} groups")

@@ -72,7 +72,9 @@ class TauDistribution:
     def mean(self) -> float:
         if self._integral.tau_moments <= 1:
             return math.inf
-        return float((self._nodes.weight * self._nodes.sigma * self._nodes.ratio[..., None]).sum() * self._unit)
+        return float(
+            (self._nodes.weight * self._nodes.sigma * self._nodes.ratio[..., None]).sum() * self._unit
+        )
 
     @cached_property
     def mode(self) -> float:
@@ -88,7 +90,9 @@ class TauDistribution:
         best = int(np.clip(height.argmax(), 1, tau.size - 2))
         before, top, after = height[best - 1 : best + 2]
         bend = 2 * top - before - after
-        return float(tau[best] + (tau[1] - tau[0]) * (np.clip((after - before) / (2 * bend), -1, 1) if bend > 0 else 0))
+        return float(
+            tau[best] + (tau[1] - tau[0]) * (np.clip((after - before) / (2 * bend), -1, 1) if bend > 0 else 0)
+        )
 
 
 def _sigma_grid(nodes: Nodes) -> Array:
@@ -116,7 +120,12 @@ class Tau:
         estimator: str,
         level: float,
     ) -> None:
-        self._distribution, self.estimate, self._estimator, self._level = distribution, estimate, estimator, level
+        self._distribution, self.estimate, self._estimator, self._level = (
+            distribution,
+            estimate,
+            estimator,
+            level,
+        )
 
     @cached_property
     def distribution(self) -> TauDistribution | None:

@@ -77,12 +77,17 @@ class Chart:
         for mark in self.marks:
             if mark.x is not None and mark.y is not None:
                 _mark(grid, mark, across, down)
-        body = [[(f"{labels.get(row, '')} ".rjust(margin)[:margin], FAINT), *merged(grid[row])] for row in range(rows)]
+        body = [
+            [(f"{labels.get(row, '')} ".rjust(margin)[:margin], FAINT), *merged(grid[row])]
+            for row in range(rows)
+        ]
         return [*heading, *reversed(body), [(" " * margin + across.labels(self.x_ticks), FAINT)]]
 
     def _heading(self, width: int, most: int) -> list[Line]:
         solid, dotted = ("**", "..") if text.ascii_only else ("⠒⠒", "⠂⠂")
-        keys = [(f"{dotted if c.dotted else solid} {c.label}", c.style) for c in reversed(self.curves) if c.label]
+        keys = [
+            (f"{dotted if c.dotted else solid} {c.label}", c.style) for c in reversed(self.curves) if c.label
+        ]
         keys += [(f"░ {self.band.label}", self.band.style)] if self.band and self.band.label else []
         keys += dict.fromkeys((f"{mark.glyph} {mark.label}", mark.style) for mark in self.marks if mark.label)
         lines, used = [[(self.title, STRONG)]], width_of(shown(self.title))
@@ -100,13 +105,18 @@ class Chart:
 def _shade(grid: list[list[Span]], band: Band, across: Axis, down: Axis) -> None:
     columns = np.arange(across.cell(band.x[0]), across.cell(band.x[-1]) + 1)
     x = across.low + (columns + 0.5) / across.cells * (across.high - across.low)
-    for column, low, high in zip(columns, np.interp(x, band.x, band.low), np.interp(x, band.x, band.high), strict=True):
+    for column, low, high in zip(
+        columns, np.interp(x, band.x, band.low), np.interp(x, band.x, band.high), strict=True
+    ):
         for row in range(down.cell(low), down.cell(high) + 1):
             grid[row][column] = ("░", band.style)
 
 
 def _mark(grid: list[list[Span]], mark: Mark, across: Axis, down: Axis) -> None:
-    if all(value is None or -1e-9 <= axis.share(value) <= 1 + 1e-9 for value, axis in ((mark.x, across), (mark.y, down))):
+    if all(
+        value is None or -1e-9 <= axis.share(value) <= 1 + 1e-9
+        for value, axis in ((mark.x, across), (mark.y, down))
+    ):
         for row in range(down.cells) if mark.y is None else [down.cell(mark.y)]:
             for column in range(across.cells) if mark.x is None else [across.cell(mark.x)]:
                 grid[row][column] = (mark.glyph, mark.style)

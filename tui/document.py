@@ -35,8 +35,15 @@ class Table:
 
     @cached_property
     def widths(self) -> list[int]:
-        sample = [self.header, *map(self.row, range(0, self.count, 1 + self.count // 300)), self.row(self.count - 1)]
-        return [min(_WIDEST_CELL, max(width_of(shown(cell)) for cell in column)) for column in zip(*sample, strict=True)]
+        sample = [
+            self.header,
+            *map(self.row, range(0, self.count, 1 + self.count // 300)),
+            self.row(self.count - 1),
+        ]
+        return [
+            min(_WIDEST_CELL, max(width_of(shown(cell)) for cell in column))
+            for column in zip(*sample, strict=True)
+        ]
 
     def line(self, index: int, room: int | None = None) -> Line:
         """Line 0 is the header. Given the `room`, a long name is cut to fit; a number never is."""
@@ -44,9 +51,14 @@ class Table:
         first = max(widths[0], width_of(cells[0]))
         if room is not None:
             first = min(widths[0], max(8, room - sum(width + 2 for width in widths[1:])))
-        texts = [fitted(cells[0], first), *("  " + c.rjust(w) for c, w in zip(cells[1:], widths[1:], strict=True))]
+        texts = [
+            fitted(cells[0], first),
+            *("  " + c.rjust(w) for c, w in zip(cells[1:], widths[1:], strict=True)),
+        ]
         styles = self.styles or [""] * len(texts)
-        return [(text, style if index else f"{STRONG} {style}") for text, style in zip(texts, styles, strict=True)]
+        return [
+            (text, style if index else f"{STRONG} {style}") for text, style in zip(texts, styles, strict=True)
+        ]
 
 
 Block = Paragraph | Picture | Table

@@ -15,7 +15,9 @@ _ROWS_AT_ONCE = 2000
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
 
 
-def render(view: View, form: str, *, plots: bool = False, width: int = 80, command: str = "") -> Iterator[str]:
+def render(
+    view: View, form: str, *, plots: bool = False, width: int = 80, command: str = ""
+) -> Iterator[str]:
     if form == "json":
         yield from _json(view.record(), "")
         yield "\n"
@@ -82,7 +84,10 @@ def _scalar(value: Any) -> str:
 
 
 def _template(columns: Mapping[str, Any]) -> str:
-    fields = (f'"{name}": {_template(value) if isinstance(value, Mapping) else "%s"}' for name, value in columns.items())
+    fields = (
+        f'"{name}": {_template(value) if isinstance(value, Mapping) else "%s"}'
+        for name, value in columns.items()
+    )
     return "{" + ", ".join(fields) + "}"
 
 
@@ -91,12 +96,18 @@ def _json(value: Any, indent: str) -> Iterator[str]:
     if isinstance(value, Columns):
         template, opener = f"\n{inner}{_template(value)}", "["
         for batch in _batches(value):
-            yield opener + ",".join(map(template.__mod__, zip(*(map(_scalar, c) for c in batch), strict=True)))
+            yield opener + ",".join(
+                map(template.__mod__, zip(*(map(_scalar, c) for c in batch), strict=True))
+            )
             opener = ","
         yield f"\n{indent}]"
     elif isinstance(value, Mapping | list):
         keyed = isinstance(value, Mapping)
-        items = [(f"{_scalar(k)}: ", v) for k, v in value.items()] if isinstance(value, Mapping) else [("", v) for v in value]
+        items = (
+            [(f"{_scalar(k)}: ", v) for k, v in value.items()]
+            if isinstance(value, Mapping)
+            else [("", v) for v in value]
+        )
         nested = not indent or any(isinstance(_python(item), Mapping | list) for _, item in items)
         yield "{" if keyed else "["
         for place, (key, item) in enumerate(items):
@@ -119,5 +130,7 @@ def _csv(columns: Columns) -> Iterator[str]:
     yield ",".join(name for name, _ in _leaves(columns)) + "\n"
     for batch in _batches(columns):
         buffer = io.StringIO()
-        csv.writer(buffer, lineterminator="\n").writerows(zip(*(map(_csv_cell, c) for c in batch), strict=True))
+        csv.writer(buffer, lineterminator="\n").writerows(
+            zip(*(map(_csv_cell, c) for c in batch), strict=True)
+        )
         yield buffer.getvalue()

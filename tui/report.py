@@ -11,7 +11,12 @@ from partialpool.core.scenario import Scenario
 
 def self_contained(scenario: Scenario, extras: Mapping[str, str], command: str = "pool") -> str:
     """The scenario goes in on standard input. `extras` holds the parts of the report that were asked for."""
-    words = ["partialpool", command, "-", *(["--report"] if command == "pool" else ["--format", "markdown", "--plot"])]
+    words = [
+        "partialpool",
+        command,
+        "-",
+        *(["--report"] if command == "pool" else ["--format", "markdown", "--plot"]),
+    ]
     words += [f"--{name}" for name in ("check", "ranks", "sensitivity") if name in extras]
     words += [f"--why={extras['why']}"] if "why" in extras else []
     sheet = scenario.sheet if "check" in extras else replace(scenario.sheet, residuals=None)

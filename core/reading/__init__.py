@@ -31,9 +31,13 @@ def read(
         with opened(source) as file:
             table = open_table(file, request)
             layout = assign(table, request)
-            groups = read_raw(table, layout) if "value" in layout.roles else read_summary(table, layout, level)
+            groups = (
+                read_raw(table, layout) if "value" in layout.roles else read_summary(table, layout, level)
+            )
     except ColumnsError as error:
-        raise ColumnsError(error.cause, request.extended(error.choices), table.preview() if table else []) from None
+        raise ColumnsError(
+            error.cause, request.extended(error.choices), table.preview() if table else []
+        ) from None
     return replace(groups, notes=(*groups.notes, *(Note("rows-skipped", text) for text in table.skipped())))
 
 

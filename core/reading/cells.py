@@ -10,7 +10,9 @@ from ..arrays import Array
 from ..errors import ColumnsError, InputError, quoted
 from ..numbers import LARGEST, is_decimal, plain_digits
 
-MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", ".", "-", "--", "—"])
+MISSING = frozenset(
+    ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", ".", "-", "--", "—"]
+)
 
 # 1,234 and 1.234 are each a decimal in some countries and a thousand in others.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
@@ -76,7 +78,11 @@ class NumberReader:
             raise ValueError
         if self._marks == {","} and not counts:
             cells = [cell.replace(",", ".") for cell in cells]
-        return ["nan" if cell in ("", "NA") else cell for cell in cells] if "" in cells or "NA" in joined else cells
+        return (
+            ["nan" if cell in ("", "NA") else cell for cell in cells]
+            if "" in cells or "NA" in joined
+            else cells
+        )
 
     def _number(self, cell: str, counts: bool) -> float:
         text = plain_digits(cell)
@@ -89,7 +95,9 @@ class NumberReader:
             if decimal and (not counts or (mark == "." and text.endswith("000") and self._marks)):
                 number = text.replace(",", ".")
             elif decimal or not (counts or len(self._marks) == 1):
-                raise ValueError(f"could be {text.replace(mark, '')} or {text.replace(',', '.')}0; write one of those")
+                raise ValueError(
+                    f"could be {text.replace(mark, '')} or {text.replace(',', '.')}0; write one of those"
+                )
         if not is_decimal(number):
             raise ValueError("is not a number")
         if abs(float(number)) > LARGEST:
@@ -124,5 +132,7 @@ class Labels:
 
 def categories(cells: list[str], labels: Labels) -> list[str]:
     # "None" is as likely a level as a gap.
-    tidy = {c: "" if is_missing(c) and c.strip().lower() != "none" else labels(c) for c in dict.fromkeys(cells)}
+    tidy = {
+        c: "" if is_missing(c) and c.strip().lower() != "none" else labels(c) for c in dict.fromkeys(cells)
+    }
     return list(map(tidy.__getitem__, cells))

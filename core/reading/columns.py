@@ -33,7 +33,9 @@ class Request:
             elif equals and (role == "sheet" or (role == "spelling" and name in ("loose", "exact"))):
                 options[role] = name
             else:
-                raise bad("columns", f"{quoted(item)} is not ROLE=COLUMN, with a role from {', '.join(ROLES)}")
+                raise bad(
+                    "columns", f"{quoted(item)} is not ROLE=COLUMN, with a role from {', '.join(ROLES)}"
+                )
         if len(covariates) > MAX_COLUMNS:
             raise bad("covariates", f"the limit is {MAX_COLUMNS} columns")
         terms = {}
@@ -53,7 +55,9 @@ class Request:
         """Each choice, together with what the user has said so far."""
         said = {**self.roles, **self.options}
         return {
-            meaning: ",".join([*(f"{k}={v}" for k, v in said.items() if f",{k}=" not in f",{choice}"), choice])
+            meaning: ",".join(
+                [*(f"{k}={v}" for k, v in said.items() if f",{k}=" not in f",{choice}"), choice]
+            )
             for meaning, choice in choices.items()
         }
 
@@ -66,7 +70,11 @@ class Layout:
     spelling: str | None
 
     def describe(self, table: Table, meanings: Mapping[str, str]) -> list[str]:
-        parts = [f"{table.label(self.roles[role])} as {text}" for role, text in meanings.items() if role in self.roles]
+        parts = [
+            f"{table.label(self.roles[role])} as {text}"
+            for role, text in meanings.items()
+            if role in self.roles
+        ]
         kinds = {True: "a categorical covariate", False: "a numeric covariate"}
         return parts + [f"{table.label(column)} as {kinds[kind]}" for column, kind in self.covariates.items()]
 
@@ -82,13 +90,19 @@ def assign(table: Table, request: Request) -> Layout:
     for column, name in enumerate(table.header):
         if (role := role_of(name)) and column not in taken and role not in request.roles:
             found.setdefault(role, []).append(column)
-    names = sorted(found.pop("group", []), key=lambda column: ROLES["group"].index(word(table.header[column])))
+    names = sorted(
+        found.pop("group", []), key=lambda column: ROLES["group"].index(word(table.header[column]))
+    )
     if names and word(table.header[names[0]]) == "group":
         names = [column for column in names if word(table.header[column]) == "group"]
 
     said_precision = roles.keys() & set(PRECISIONS)
     if said_precision:
-        found = {r: c for r, c in found.items() if r not in PRECISIONS or (r in ("lower", "upper") and said_precision & {"lower", "upper"})}
+        found = {
+            r: c
+            for r, c in found.items()
+            if r not in PRECISIONS or (r in ("lower", "upper") and said_precision & {"lower", "upper"})
+        }
     measures = (roles.keys() | found.keys()) & {"n", "mean", *PRECISIONS}
     if "value" in roles and not roles.keys() & measures:
         found = {}
@@ -111,11 +125,18 @@ def assign(table: Table, request: Request) -> Layout:
         raise _headerless(table, numeric, text)
     if measures:
         _settle_summary(table, roles, numeric, said=bool(said_precision))
-        return Layout(roles, covariates, [] if "group" in request.roles else names or text, request.options.get("spelling"))
+        return Layout(
+            roles,
+            covariates,
+            [] if "group" in request.roles else names or text,
+            request.options.get("spelling"),
+        )
     if "group" not in roles:
         roles["group"] = _only(table, "group", names or text or numeric)
     if "value" not in roles:
-        roles["value"] = _lone_value(table, roles["group"], [c for c in numeric if c != roles["group"] and table.header[c]])
+        roles["value"] = _lone_value(
+            table, roles["group"], [c for c in numeric if c != roles["group"] and table.header[c]]
+        )
     return Layout(roles, covariates, [], request.options.get("spelling"))
 
 
@@ -149,7 +170,9 @@ def _only(table: Table, role: str, columns: list[int]) -> int:
 
 
 def _each_as(table: Table, role: str, columns: list[int]) -> dict[str, str]:
-    return {f"{table.label(column)} is the {role}": f"{role}={table.handle(column)}" for column in columns[:12]}
+    return {
+        f"{table.label(column)} is the {role}": f"{role}={table.handle(column)}" for column in columns[:12]
+    }
 
 
 def _lone_value(table: Table, group: int, numeric: list[int]) -> int:
@@ -172,24 +195,33 @@ def _headerless(table: Table, numeric: list[int], text: list[int]) -> InputError
 
 
 def _readings(table: Table, numeric: list[int], prefix: str) -> dict[str, str]:
-    usual = {2: ("mean se", "mean variance", "n mean"), 3: ("n mean sd", "n mean se", "mean sd n", "mean lower upper")}
+    usual = {
+        2: ("mean se", "mean variance", "n mean"),
+        3: ("n mean sd", "n mean se", "mean sd n", "mean lower upper"),
+    }
     return {
         ", ".join(roles.split()): prefix
-        + ",".join(f"{role}={table.handle(column)}" for role, column in zip(roles.split(), numeric, strict=False))
+        + ",".join(
+            f"{role}={table.handle(column)}" for role, column in zip(roles.split(), numeric, strict=False)
+        )
         for roles in usual.get(min(len(numeric), 3), ())
     }
 
 
 def _settle_summary(table: Table, roles: dict[str, int], numeric: list[int], *, said: bool) -> None:
     if "mean" not in roles:
-        raise ColumnsError(f"no column gives the mean; the table has {_all_columns(table)}", _each_as(table, "mean", numeric))
+        raise ColumnsError(
+            f"no column gives the mean; the table has {_all_columns(table)}", _each_as(table, "mean", numeric)
+        )
     if ("lower" in roles) != ("upper" in roles):
         missing = "upper" if "lower" in roles else "lower"
         if not roles.keys() & {"se", "variance"}:
             raise ColumnsError(f"no column gives the {missing} bound", _each_as(table, missing, numeric))
         del roles["lower" if missing == "upper" else "upper"]
     if not roles.keys() & {"n", *PRECISIONS}:
-        choices = _each_as(table, "se", numeric) | {"these are raw rows": f"mean=,value={table.handle(roles['mean'])}"}
+        choices = _each_as(table, "se", numeric) | {
+            "these are raw rows": f"mean=,value={table.handle(roles['mean'])}"
+        }
         raise ColumnsError("no column gives a standard error (se), variance, interval or size (n)", choices)
     if "n" not in roles and "sample_variance" in roles:
         raise ColumnsError("a sample variance needs the sizes (n)", _each_as(table, "n", numeric))
@@ -224,7 +256,9 @@ def _refuse_doubtful_spread(table: Table, roles: dict[str, int], numeric: list[i
         for size in sizes[:4]:
             meaning = f"{name} is the spread of the {table.label(size)} observations"
             choices[meaning] = f"{meanings[2]}={handle},n={table.handle(size)}"
-        raise ColumnsError(f"column {name} is ambiguous: it may describe the mean or single observations", choices)
+        raise ColumnsError(
+            f"column {name} is ambiguous: it may describe the mean or single observations", choices
+        )
 
 
 def _could_be_sizes(table: Table, column: int) -> bool:

@@ -121,7 +121,9 @@ def _refuse_swallowed_rows(rows: list[Row], lines: list[int], separator: str) ->
     row_end = re.compile(rf"{re.escape(separator) if len(separator) == 1 else ' '}\s*[-+]?[\d.,]+[\r\n]")
     for row, line in zip(rows, lines, strict=True):
         if any(map(row_end.search, row)):
-            raise InputError(f"line {line}: a quotation mark is not closed, so the next rows run into this one")
+            raise InputError(
+                f"line {line}: a quotation mark is not closed, so the next rows run into this one"
+            )
 
 
 def _workbook_table(data: bytes, request: Request) -> Table:
@@ -137,11 +139,17 @@ def _workbook_table(data: bytes, request: Request) -> Table:
     except CalamineError as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
     if not sheets:
-        raise InputError(f"there is no sheet {quoted(wanted)} with data" if wanted else "the workbook is empty")
+        raise InputError(
+            f"there is no sheet {quoted(wanted)} with data" if wanted else "the workbook is empty"
+        )
     batches: dict[str, Callable[[], Iterator[Batch]]] = {
         name: partial(_sheet_batches, sheet.iter_rows) for name, sheet in sheets.items()
     }
-    known = [name for name in sheets if find_header([r for r in next(batches[name]()).rows if any(r)], request).known]
+    known = [
+        name
+        for name in sheets
+        if find_header([r for r in next(batches[name]()).rows if any(r)], request).known
+    ]
     if len(candidates := known or list(sheets)) > 1:
         choices = {f"sheet {quoted(name)}": f"sheet={name}" for name in candidates}
         raise ColumnsError("the workbook has more than one sheet of data", choices)

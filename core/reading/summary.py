@@ -34,12 +34,19 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
     if totals := {row for column in labelled for row, cell in enumerate(cells[column]) if is_total(cell)}:
         for row in sorted(totals):
             table.skip(int(lines[row]), "a total")
-        cells = {c: [cell for row, cell in enumerate(column) if row not in totals] for c, column in cells.items()}
+        cells = {
+            c: [cell for row, cell in enumerate(column) if row not in totals] for c, column in cells.items()
+        }
         lines = np.delete(lines, list(totals))
     measures = {role: column for role, column in layout.roles.items() if role != "group"}
-    numeric = [*measures.values(), *(column for column, category in layout.covariates.items() if not category)]
+    numeric = [
+        *measures.values(),
+        *(column for column, category in layout.covariates.items() if not category),
+    ]
     reader = NumberReader((cell for column in numeric for cell in cells[column][:500]), table.separator)
-    numbers = {c: reader.column(cells[c], lines, table.label(c), counts=c == measures.get("n")) for c in numeric}
+    numbers = {
+        c: reader.column(cells[c], lines, table.label(c), counts=c == measures.get("n")) for c in numeric
+    }
     values = {role: numbers[column] for role, column in measures.items()}
     # A mean left blank or NA means no data, whatever else the row holds. A NaN is the trace of a failed sum.
     for row in np.flatnonzero(np.isnan(values["mean"])):
@@ -52,7 +59,9 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
 
     level = bounds_level or ("lower" in measures and level_in(table.header[measures["lower"]])) or 0.95
     se = _Errors(table, measures, cells, values, place, level).reconciled()
-    sd = values.get("sd", np.sqrt(np.maximum(0, values["sample_variance"])) if "sample_variance" in values else None)
+    sd = values.get(
+        "sd", np.sqrt(np.maximum(0, values["sample_variance"])) if "sample_variance" in values else None
+    )
     chosen, names = _names(table, layout, labelled, cells, place)
     if names and len(names) > 2 and _MAYBE_TOTAL.fullmatch(cells[chosen["group"]][-1].strip()):
         _refuse_total(values, names[-1], place(len(names) - 1))
@@ -62,7 +71,9 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
         else categories(cells[column], Labels(table.label(column), layout.spelling))
         for column in layout.covariates
     }
-    groups = summaries(values["mean"], se=se, n=values.get("n"), sd=sd, names=names, covariates=covariates, place=place)
+    groups = summaries(
+        values["mean"], se=se, n=values.get("n"), sd=sd, names=names, covariates=covariates, place=place
+    )
 
     used = next((role for role in ("se", "variance", "lower") if role in measures), None)
     meanings = {role: text for role, text in _MEANINGS.items() if role != "variance" or used == role}
@@ -86,7 +97,11 @@ def _gather(table: Table, columns: set[int]) -> tuple[dict[int, list[str]], Arra
 
 
 def _names(
-    table: Table, layout: Layout, candidates: list[int], cells: dict[int, list[str]], place: Callable[[int], str]
+    table: Table,
+    layout: Layout,
+    candidates: list[int],
+    cells: dict[int, list[str]],
+    place: Callable[[int], str],
 ) -> tuple[dict[str, int], list[str] | None]:
     """The first candidate whose names are all different, with words preferred to numbers."""
     repeated = None
@@ -113,9 +128,14 @@ def _refuse_total(values: dict[str, Array], name: str, place: str) -> None:
     mean, n = values["mean"], values.get("n")
     summed = n is not None and n[-1] == np.nansum(n[:-1])
     others = mean[:-1][~np.isnan(mean[:-1])]
-    averaged = others.size > 1 and np.isclose(mean[-1], [others.mean(), others.sum()], rtol=0, atol=0.005 * others.std()).any()
+    averaged = (
+        others.size > 1
+        and np.isclose(mean[-1], [others.mean(), others.sum()], rtol=0, atol=0.005 * others.std()).any()
+    )
     if summed or averaged:
-        raise InputError(f"{place}: {quoted(name)} looks like a summary of the other rows; delete it or rename it")
+        raise InputError(
+            f"{place}: {quoted(name)} looks like a summary of the other rows; delete it or rename it"
+        )
 
 
 class _Errors:
@@ -138,7 +158,9 @@ class _Errors:
         for role in ("variance", "sample_variance"):
             if role in values and (wrong := values[role] <= (0 if role == "variance" else -1e-300)).any():
                 row = int(wrong.argmax())
-                raise InputError(f"{self._at(role, row)}: a variance must be above zero, not {values[role][row]:g}")
+                raise InputError(
+                    f"{self._at(role, row)}: a variance must be above zero, not {values[role][row]:g}"
+                )
         if "se" in values:
             sources["se"] = values["se"]
         if "variance" in values:
@@ -165,7 +187,9 @@ class _Errors:
     def _check_bounds(self) -> None:
         mean, lower, upper = (self.values[role] for role in ("mean", "lower", "upper"))
         if (wrong := upper <= lower).any():
-            raise InputError(f"{self._at('upper', int(wrong.argmax()))}: the upper bound is not above the lower")
+            raise InputError(
+                f"{self._at('upper', int(wrong.argmax()))}: the upper bound is not above the lower"
+            )
         excess = np.abs((lower + upper) / 2 - mean) - 0.005 * (upper - lower)
         for row in np.flatnonzero(excess > 0).tolist():
             rounding = [self._rounding(role, row) for role in ("mean", "lower", "upper")]

@@ -22,7 +22,10 @@ Row = list[str]
 MAX_COLUMNS = 20_000
 _RULE = re.compile(r"[-=:+_─━ ]{3,}|```.*")
 _UNIT = re.compile(r"\(.*\)|\[.*\]|units?|", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand |sub-?)?totals?( \(.*\))?:?|overall:?|(re|fe|random.effects?|fixed.effects?) model", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(grand |sub-?)?totals?( \(.*\))?:?|overall:?|(re|fe|random.effects?|fixed.effects?) model",
+    re.IGNORECASE,
+)
 
 
 class Batch(NamedTuple):
@@ -59,7 +62,9 @@ def find_header(rows: list[Row], request: "Request") -> Header:
 
     def fit(start: int, width: int) -> float:
         body = [row for row, has in zip(rows[start:], numeric[start:], strict=True) if has] or rows[start:]
-        shares = [1.0 if _filled(row) <= width <= len(row) else 0.85 * (len(row) == width + 1) for row in body]
+        shares = [
+            1.0 if _filled(row) <= width <= len(row) else 0.85 * (len(row) == width + 1) for row in body
+        ]
         return sum(shares) / len(shares) if shares else 1.0
 
     def known(row: Row) -> int:
@@ -72,7 +77,11 @@ def find_header(rows: list[Row], request: "Request") -> Header:
         if _filled(row) > 1 and sum(numeric[:index]) < 20 and (score := known(row))
     }
     # A lone known word among other text may be a title or a name, so it must stand right above the numbers.
-    scores = {i: (fits, score, -i) for i, (fits, score, _) in scores.items() if score > 1 or any(numeric[i + 1 : i + 3])}
+    scores = {
+        i: (fits, score, -i)
+        for i, (fits, score, _) in scores.items()
+        if score > 1 or any(numeric[i + 1 : i + 3])
+    }
     if scores:
         best = max(scores, key=scores.__getitem__)
         return Header(best, best + 1, _filled(rows[best]), True, fit(best + 1, _filled(rows[best])))
@@ -96,7 +105,9 @@ class Table:
         self._skipped: list[str] = []
         self._skipped_count = 0
         opening = next(batches)
-        opening = opening.where([bool(_filled(row)) and not _RULE.fullmatch("".join(row)) for row in opening.rows])
+        opening = opening.where(
+            [bool(_filled(row)) and not _RULE.fullmatch("".join(row)) for row in opening.rows]
+        )
         if max(map(len, opening.rows), default=0) > MAX_COLUMNS:
             raise InputError(f"the table has more than the limit of {MAX_COLUMNS:,} columns")
         found = find_header(opening.rows, request)
@@ -118,7 +129,11 @@ class Table:
     def _has_row_names(self, body: Batch) -> bool:
         """R writes a header one name short, and a name of its own for each row."""
         rows = [row for row in body.rows if any(map(is_number, row))]
-        if not rows or {len(row) for row in rows} != {len(self.header) + 1} or not any(row[-1] for row in rows):
+        if (
+            not rows
+            or {len(row) for row in rows} != {len(self.header) + 1}
+            or not any(row[-1] for row in rows)
+        ):
             return False
         names = {row[0] for row in rows}
         has_groups = any(role_of(name) == "group" for name in self.header)
@@ -138,7 +153,9 @@ class Table:
             return batch
         keep = [self._is_data(row, line) for row, line in zip(rows, batch.lines.tolist(), strict=True)]
         batch = batch.where(keep)
-        return Batch([row if len(row) == width else (row + [""] * width)[:width] for row in batch.rows], batch.lines)
+        return Batch(
+            [row if len(row) == width else (row + [""] * width)[:width] for row in batch.rows], batch.lines
+        )
 
     def _is_data(self, row: Row, line: int) -> bool:
         width, filled = len(self.header), _filled(row)
@@ -159,7 +176,9 @@ class Table:
             return False
         if filled > width or spaced or len(row) == 1:
             hint = "; quote any name or number that holds the separator" if filled > width else ""
-            raise InputError(f"line {line} has {len(row)} fields where the table has {width}: {quoted(text)}{hint}")
+            raise InputError(
+                f"line {line} has {len(row)} fields where the table has {width}: {quoted(text)}{hint}"
+            )
         return True
 
     def skip(self, line: int, reason: str) -> None:

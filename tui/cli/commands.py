@@ -33,7 +33,9 @@ def run(options: Namespace, words: list[str]) -> Iterator[str]:
         from ..report import self_contained
 
         command = self_contained(Scenario(inputs.fields, Sheet.of(inputs.groups)), inputs.typed)
-    return render(view, form, plots=plots, width=min(120, max(40, shutil.get_terminal_size().columns)), command=command)
+    return render(
+        view, form, plots=plots, width=min(120, max(40, shutil.get_terminal_size().columns)), command=command
+    )
 
 
 def _group(inputs: Inputs) -> View:
@@ -45,7 +47,9 @@ def _group(inputs: Inputs) -> View:
     typed = inputs.fields
     sigma2 = fields.given(typed, "sigma2") if fields.typed_sd(typed["sigma2"]) else inputs.lists("sigma2")
     data = inputs.lists("n", "means", "values", "fixed")
-    return group_view(group(**fields.given(typed, "tau2", "level"), **sigma2, **data, **fields.correlation_options(typed)))
+    return group_view(
+        group(**fields.given(typed, "tau2", "level"), **sigma2, **data, **fields.correlation_options(typed))
+    )
 
 
 def _pool(inputs: Inputs) -> View:
@@ -94,7 +98,9 @@ def _plan(inputs: Inputs) -> View:
         inputs.refuse("without a FILE of pilot data", "assurance", "mu", "estimator", "prior", "own_sd")
     if "budget" not in typed:
         inputs.refuse("without --budget; for the present size use --have", "n", "objective")
-    answer = answer_plan(typed, inputs.fit if inputs.groups else None, inputs.lists("n").get("n"), target="goal" in typed)
+    answer = answer_plan(
+        typed, inputs.fit if inputs.groups else None, inputs.lists("n").get("n"), target="goal" in typed
+    )
     return plan_view(*answer, reading=inputs.groups.reading if inputs.groups else "")
 
 
@@ -114,7 +120,9 @@ def _coverage(inputs: Inputs) -> View:
         options |= inputs.lists("n", "se") | fields.given(typed, "sigma2", "level")
         options |= {"prior": fields.text(typed, "prior"), "estimate_sigma": inputs.options.estimate_sigma}
     try:
-        result = coverage(inputs.fit() if inputs.groups else None, progress=progress if watched else None, **options)
+        result = coverage(
+            inputs.fit() if inputs.groups else None, progress=progress if watched else None, **options
+        )
     finally:
         if watched:
             print("\r" + " " * 20, end="\r", file=sys.stderr)

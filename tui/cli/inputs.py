@@ -16,18 +16,30 @@ if TYPE_CHECKING:
 
 
 def split_names(text: str | None) -> list[str]:
-    return [name.strip() for name in next(csv.reader([text.replace("\n", " ").replace("\r", " ")]))] if text else []
+    return (
+        [name.strip() for name in next(csv.reader([text.replace("\n", " ").replace("\r", " ")]))]
+        if text
+        else []
+    )
 
 
 def reading_options(options: Namespace) -> dict[str, Any]:
-    level = typed_fields.given({"bounds-level": options.bounds_level or ""}, "bounds-level").get("bounds-level")
-    return {"columns": options.columns or "", "covariates": split_names(options.covariates), "bounds_level": level}
+    level = typed_fields.given({"bounds-level": options.bounds_level or ""}, "bounds-level").get(
+        "bounds-level"
+    )
+    return {
+        "columns": options.columns or "",
+        "covariates": split_names(options.covariates),
+        "bounds_level": level,
+    }
 
 
 class Inputs:
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        self.typed = {name: "yes" if value is True else value for name, value in vars(options).items() if value}
+        self.typed = {
+            name: "yes" if value is True else value for name, value in vars(options).items() if value
+        }
         for name, value in vars(options).items():
             if isinstance(value, str) and not value.strip():
                 raise bad(name, "the value is empty")
@@ -48,9 +60,19 @@ class Inputs:
         from partialpool.core.loading import load
         from partialpool.core.scenario import Scenario
 
-        self.refuse("with a FILE", "means", "se", "n", "names", "estimate_sigma", *["sd"] * (self.options.command == "pool"))
+        self.refuse(
+            "with a FILE",
+            "means",
+            "se",
+            "n",
+            "names",
+            "estimate_sigma",
+            *["sd"] * (self.options.command == "pool"),
+        )
         name = self.options.file
-        loaded = load(cast(BufferedReader, sys.stdin.buffer) if name == "-" else name, **reading_options(self.options))
+        loaded = load(
+            cast(BufferedReader, sys.stdin.buffer) if name == "-" else name, **reading_options(self.options)
+        )
         if isinstance(loaded, Scenario):
             self.fields, self.groups = {**loaded.fields, **self.typed}, loaded.sheet.groups
         else:
@@ -78,4 +100,6 @@ class Inputs:
             return pool(self.groups, **options)
         if "means" not in self.typed or not self.typed.keys() & {"se", "n"}:
             raise InputError("give a FILE, or --means with --se, or --means with --n and --sigma2 (σ²)")
-        return pool(**self.lists("means", "se", "n", "sd"), names=split_names(self.options.names) or None, **options)
+        return pool(
+            **self.lists("means", "se", "n", "sd"), names=split_names(self.options.names) or None, **options
+        )

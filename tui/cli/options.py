@@ -23,7 +23,10 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "ar1": ("RHO", "serial correlation among a group's residuals"),
     "estimator": ("E", "for the plug-in: moment, dl, pm, ml or reml (default)"),
     "prior": ("P", "on τ: flat (default), half-normal:SCALE, half-cauchy:SCALE, jeffreys or flat-variance"),
-    "columns": ("ROLE=NAME,...", "which column is the group, n, mean, se, variance, sd, value, lower or upper"),
+    "columns": (
+        "ROLE=NAME,...",
+        "which column is the group, n, mean, se, variance, sd, value, lower or upper",
+    ),
     "covariates": ("A,...", "columns to adjust for; factor(A) makes numbers a category"),
     "bounds-level": ("L", "the level of the file's lower and upper columns (default 0.95)"),
     "own-sd": (None, "use each group's own sd, not one pooled σ"),
@@ -64,7 +67,10 @@ COMMANDS = {
     "pool": (
         "plug-in and integrated intervals for every group",
         f"means se n sd names tau2 {_FILE} effects threshold check ranks sensitivity why seed report",
-        ["--means 28,8,-3,7,-1,1,18,12 --se 15,10,16,11,9,11,10,18 --plot", "schools.csv --prior half-normal:10"],
+        [
+            "--means 28,8,-3,7,-1,1,18,12 --se 15,10,16,11,9,11,10,18 --plot",
+            "schools.csv --prior half-normal:10",
+        ],
     ),
     "plan": (
         "the observations needed for a precision target",

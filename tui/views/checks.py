@@ -18,14 +18,21 @@ from .common import probability
 def checks_view(checks: Checks) -> View:
     figures = [f"Q = {show(checks.q)} on {checks.q_df:,} df"]
     if checks.q_df:
-        figures = [f"{figures[0]} (p {probability(checks.q_p_value)})", f"I² = {percent(checks.i_squared, 0)}"]
+        figures = [
+            f"{figures[0]} (p {probability(checks.q_p_value)})",
+            f"I² = {percent(checks.i_squared, 0)}",
+        ]
     if not math.isnan(checks.icc):
         figures.append(f"intraclass correlation {show(checks.icc, beside=0.1)}")
     blocks: list[Block] = [Paragraph("; ".join(figures) + ".", STRONG)]
     for finding in checks.findings:
-        blocks.append(Paragraph(f"{'!' if finding.alarm else 'ok:'} {finding.text}", ALERT if finding.alarm else ""))
+        blocks.append(
+            Paragraph(f"{'!' if finding.alarm else 'ok:'} {finding.text}", ALERT if finding.alarm else "")
+        )
     if checks.quantiles is None:
-        blocks.append(Paragraph("Serial correlation, outlying observations and normality need raw rows.", FAINT))
+        blocks.append(
+            Paragraph("Serial correlation, outlying observations and normality need raw rows.", FAINT)
+        )
     else:
         if checks.rows_checked == CHECKED_ROWS:
             blocks.append(Paragraph(f"The checks of single rows use the first {CHECKED_ROWS:,}.", FAINT))
@@ -41,5 +48,7 @@ def checks_view(checks: Checks) -> View:
         blocks.append(Picture(chart.draw))
     record: dict[str, Any] = {name: value for name, value in vars(checks).items() if name != "quantiles"}
     record["findings"] = [finding._asdict() | {"alarm": finding.alarm} for finding in checks.findings]
-    findings = Columns({key: [found[key] for found in record["findings"]] for key in ("code", "p_value", "alarm", "text")})
+    findings = Columns(
+        {key: [found[key] for found in record["findings"]] for key in ("code", "p_value", "alarm", "text")}
+    )
     return View("Checks", blocks, lambda: record, lambda: findings)

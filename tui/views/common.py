@@ -30,7 +30,9 @@ def in_full(interval: Interval[float], beside: float | None = None) -> str:
 
 def side_by_side(result: "ByMethod[Interval[float]]") -> list[str]:
     beside = precision(result.plugin) or precision(result.integrated)
-    return [in_full(interval, beside) for interval in (result.known, result.plugin, result.integrated) if interval]
+    return [
+        in_full(interval, beside) for interval in (result.known, result.plugin, result.integrated) if interval
+    ]
 
 
 def probability(value: float) -> str:

@@ -18,7 +18,10 @@ def compare_view(fit: Fit, result: Comparison) -> View:
     notes = [note for note in fit.notes if note.code != "plugin-gap"]
     blocks = [
         *(Paragraph(sentence) for sentence in said if sentence),
-        Table.of(["difference", *methods], [[f"{result.first} − {result.second}", *side_by_side(result.difference)]]),
+        Table.of(
+            ["difference", *methods],
+            [[f"{result.first} − {result.second}", *side_by_side(result.difference)]],
+        ),
         Paragraph(f"{verdict(result)}, with τ integrated out."),
         *(Paragraph(note.text) for note in notes),
     ]

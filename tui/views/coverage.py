@@ -20,7 +20,11 @@ LABELS = {
     "plugin_no_centre": "reml, no centre term",
     "integrated": "integrated",
 }
-_DRAWN = (("plugin_moment", "m", RAW, "moment"), ("plugin_reml", "r", PLUGIN, "reml"), ("integrated", "●", INTEGRATED, "integrated"))
+_DRAWN = (
+    ("plugin_moment", "m", RAW, "moment"),
+    ("plugin_reml", "r", PLUGIN, "reml"),
+    ("integrated", "●", INTEGRATED, "integrated"),
+)
 
 
 def _points(share: float, decimals: int = 1) -> str:
@@ -36,15 +40,23 @@ def coverage_view(result: Coverage, reading: str = "") -> View:
             f"prior {result.prior}; seed {result.seed}."
         )
     )
-    rows = [[label, *(_points(run.methods[method].coverage) for run in result.runs)] for method, label in LABELS.items()]
-    rows += [[f"τ estimated as 0, {name}", *(_points(run.zero_share[name]) for run in result.runs)] for name in ("moment", "reml")]
+    rows = [
+        [label, *(_points(run.methods[method].coverage) for run in result.runs)]
+        for method, label in LABELS.items()
+    ]
+    rows += [
+        [f"τ estimated as 0, {name}", *(_points(run.zero_share[name]) for run in result.runs)]
+        for name in ("moment", "reml")
+    ]
     blocks.append(Table.of(["τ", *(typed(run.tau) for run in result.runs)], rows))
     for run in result.runs:
         blocks += run_blocks(result, run)
     blocks.append(Picture(lambda width, height: against_tau(result).draw(width, height)))
 
     def record() -> dict[str, Any]:
-        runs = [vars(run) | {"methods": {name: vars(m) for name, m in run.methods.items()}} for run in result.runs]
+        runs = [
+            vars(run) | {"methods": {name: vars(m) for name, m in run.methods.items()}} for run in result.runs
+        ]
         return vars(result) | {"reading": reading or None, "runs": runs}
 
     def table() -> Columns:
@@ -72,12 +84,21 @@ def run_blocks(result: Coverage, run: Run) -> list[Block]:
     shown = ("plugin_moment", "plugin_reml", "integrated")
 
     def by_group(j: int) -> list[str]:
-        return [result.names[j], show(result.se[j]), *(_points(run.methods[name].by_group[j]) for name in shown)]
+        return [
+            result.names[j],
+            show(result.se[j]),
+            *(_points(run.methods[name].by_group[j]) for name in shown),
+        ]
 
-    return [Table.of(header, rows), Table(["group", "se", *(LABELS[name] for name in shown)], len(result.names), by_group)]
+    return [
+        Table.of(header, rows),
+        Table(["group", "se", *(LABELS[name] for name in shown)], len(result.names), by_group),
+    ]
 
 
-def _chart(title: str, result: Coverage, series: dict[str, Any], labels: list[str], marks: list[Mark]) -> Chart:
+def _chart(
+    title: str, result: Coverage, series: dict[str, Any], labels: list[str], marks: list[Mark]
+) -> Chart:
     x, curves = np.arange(len(labels), dtype=float), []
     marks = [Mark(None, 100 * result.level, "┈", "", percent(result.level)), *marks]
     for method, glyph, style, label in _DRAWN:
@@ -85,7 +106,9 @@ def _chart(title: str, result: Coverage, series: dict[str, Any], labels: list[st
         curves.append(Curve(x, y, style, dotted=method != "integrated"))
         marks += [Mark(at, height, glyph, style, label) for at, height in zip(x, y, strict=True)]
     lowest = min(100 * result.level - 5, *(curve.y.min() - 1 for curve in curves))
-    return Chart(title, (-0.3, x[-1] + 0.3), (lowest, 100), curves, marks, x_ticks=list(zip(x, labels, strict=True)))
+    return Chart(
+        title, (-0.3, x[-1] + 0.3), (lowest, 100), curves, marks, x_ticks=list(zip(x, labels, strict=True))
+    )
 
 
 def against_tau(result: Coverage, chosen: Run | None = None) -> Chart:
@@ -98,4 +121,6 @@ def against_tau(result: Coverage, chosen: Run | None = None) -> Chart:
 def against_group(result: Coverage, run: Run) -> Chart:
     order = np.argsort(-result.se, kind="stable")[:: 1 + len(result.names) // 40]
     series = {method: run.methods[method].by_group[order] for method, *_ in _DRAWN}
-    return _chart(f"By group's se, τ = {run.tau:g}", result, series, [show(se, 2) for se in result.se[order]], [])
+    return _chart(
+        f"By group's se, τ = {run.tau:g}", result, series, [show(se, 2) for se in result.se[order]], []
+    )

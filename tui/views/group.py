@@ -23,7 +23,10 @@ def group_view(result: Conditional) -> View:
     def row(j: int) -> list[str]:
         interval = _interval(result, j)
         shares = (show(share[j], beside=0.1) for share in (result.shrinkage, result.reliability))
-        spreads = (show(value[j]) for value in (result.variance, result.sd, result.raw_variance, result.new_response_variance))
+        spreads = (
+            show(value[j])
+            for value in (result.variance, result.sd, result.raw_variance, result.new_response_variance)
+        )
         effect = [show(interval.estimate, beside=interval.sd), bounds(interval)] if has_data else []
         return [str(result.n[j]), *shares, *spreads, *effect]
 
@@ -33,28 +36,48 @@ def group_view(result: Conditional) -> View:
     if result.n.size == 1:
         blocks += [Paragraph("".join(text for text, _ in line)) for line in working(result)]
     blocks.append(Picture(lambda width, height: densities(result).draw(width, height)))
-    columns = Columns({name: value for name, value in vars(result).items() if name not in ("tau2", "level", "plain")})
-    return View("Conditional moments", blocks, lambda: {"level": result.level, "tau2": result.tau2, "groups": columns}, lambda: columns)
+    columns = Columns(
+        {name: value for name, value in vars(result).items() if name not in ("tau2", "level", "plain")}
+    )
+    return View(
+        "Conditional moments",
+        blocks,
+        lambda: {"level": result.level, "tau2": result.tau2, "groups": columns},
+        lambda: columns,
+    )
 
 
 def working(result: Conditional) -> list[Line]:
     """The first group's formulas, with its numbers in them."""
     tau2, se2, shrinkage, reliability, variance, new = (
         show(np.ravel(value)[0], 4)
-        for value in (result.tau2, result.raw_variance, result.shrinkage, result.reliability, result.variance, result.new_response_variance)
+        for value in (
+            result.tau2,
+            result.raw_variance,
+            result.shrinkage,
+            result.reliability,
+            result.variance,
+            result.new_response_variance,
+        )
     )
     steps = [
         ("data alone", "se² = σ²/n" if result.plain else "se² = 1/(1'inv(S)1)", se2),
         ("shrinkage", f"B = se²/(se² + τ²) = {se2}/({se2} + {tau2})", shrinkage),
         ("reliability", "1 − B", reliability),
-        ("variance", f"V = 1/(1/τ² + 1/se²) = 1/(1/{tau2} + 1/{se2})", f"{variance}, sd {show(result.sd[0], 4)}"),
+        (
+            "variance",
+            f"V = 1/(1/τ² + 1/se²) = 1/(1/{tau2} + 1/{se2})",
+            f"{variance}, sd {show(result.sd[0], 4)}",
+        ),
         ("new response", "V + σ²", new),
     ]
     if not math.isnan(result.residual[0]):
         effect = f"b = (1 − B) × mean residual = {reliability} × {show(result.residual[0], 4)}"
         steps.append(("effect", effect, show(result.effect[0], 4)))
         steps.append((f"{percent(result.level)} interval", "b ± z·sd", bounds(_interval(result, 0))))
-    return [[(f"{name:<12} ", FAINT), (f"{formula} = ", ""), (value, STRONG)] for name, formula, value in steps]
+    return [
+        [(f"{name:<12} ", FAINT), (f"{formula} = ", ""), (value, STRONG)] for name, formula, value in steps
+    ]
 
 
 def densities(result: Conditional) -> Chart:
@@ -71,4 +94,6 @@ def densities(result: Conditional) -> Chart:
             x = mean + sd * np.linspace(-3.2, 3.2, 41)
             curves.append(Curve(x, density(x, mean, sd), style, label, dotted=label == "prior"))
     x_range = min((c.x[0] for c in curves), default=-1), max((c.x[-1] for c in curves), default=1)
-    return Chart("The effect b", x_range, (0, max((c.y.max() for c in curves), default=1)), curves, y_labels=False)
+    return Chart(
+        "The effect b", x_range, (0, max((c.y.max() for c in curves), default=1)), curves, y_labels=False
+    )

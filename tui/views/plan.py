@@ -17,7 +17,19 @@ if TYPE_CHECKING:
     from partialpool.core.budget import Allocation
     from partialpool.core.pilot import PilotPlan
 
-_FIGURES = ("n", "n_exact", "variance", "variance_before", "floor", "have", "meets", "more", "gain", "groups", "groups_needed")
+_FIGURES = (
+    "n",
+    "n_exact",
+    "variance",
+    "variance_before",
+    "floor",
+    "have",
+    "meets",
+    "more",
+    "gain",
+    "groups",
+    "groups_needed",
+)
 
 
 def plan_view(
@@ -41,7 +53,10 @@ def plan_view(
     columns = Columns({name: [value] for name, value in figures.items()})
     if allocation:
         blocks += _budget_blocks(allocation)
-        columns = Columns(name=allocation.names, **{k: getattr(allocation, k) for k in ("n", "extra", "variance_before", "variance")})
+        columns = Columns(
+            name=allocation.names,
+            **{k: getattr(allocation, k) for k in ("n", "extra", "variance_before", "variance")},
+        )
         record["budget"] = {"objective": allocation.objective, "tau2": allocation.tau2, "groups": columns}
     if plan:
         blocks.append(Picture(lambda width, height: variance_chart(plan, pilot, sizes).draw(width, height)))
@@ -58,7 +73,11 @@ def _sentences(plan: Plan, pilot: "PilotPlan | None") -> list[Paragraph]:
         return show(plan.value_at(size), 4)
 
     if n is None:
-        cause = f"correlation sets a floor of {show(plan.floor, 4)} on the variance" if plan.tau2 and plan.floor else "τ² is 0"
+        cause = (
+            f"correlation sets a floor of {show(plan.floor, 4)} on the variance"
+            if plan.tau2 and plan.floor
+            else "τ² is 0"
+        )
         said = [Paragraph(f"No n gives {aim}: {cause}.", ALERT)]
     else:
         below = f", and {value(n - 1)} at {n - 1:,}" if n else ", before any data"
@@ -66,16 +85,28 @@ def _sentences(plan: Plan, pilot: "PilotPlan | None") -> list[Paragraph]:
     if pilot:
         chance = "" if n is None else f"; n = {n:,} does with probability {probability(pilot.probability(n))}"
         size = "No n" if pilot.n is None else f"n = {pilot.n:,}"
-        said.append(Paragraph(f"{size} meets it with {percent(pilot.assurance)} assurance over τ{chance}.", STRONG))
+        said.append(
+            Paragraph(f"{size} meets it with {percent(pilot.assurance)} assurance over τ{chance}.", STRONG)
+        )
     if plan.have is not None:
-        outcome = "meets the target" if plan.meets else "falls short" + (f" by {plan.more:,} observations" if plan.more else "")
+        outcome = (
+            "meets the target"
+            if plan.meets
+            else "falls short" + (f" by {plan.more:,} observations" if plan.more else "")
+        )
         said.append(Paragraph(f"The present n = {plan.have:,} gives {value(plan.have)}, and {outcome}."))
         if plan.have and kind != "reliability":
             count = "No number of" if plan.groups_needed is None else f"{plan.groups_needed:,}"
-            said.append(Paragraph(f"{count} groups of {plan.have:,} would meet it with the centre estimated from them."))
+            said.append(
+                Paragraph(
+                    f"{count} groups of {plan.have:,} would meet it with the centre estimated from them."
+                )
+            )
     if plan.gain is not None:
         at = n if plan.have is None else plan.have
-        said.append(Paragraph(f"One more observation at n = {at:,} lowers the variance by {show(plan.gain)}."))
+        said.append(
+            Paragraph(f"One more observation at n = {at:,} lowers the variance by {show(plan.gain)}.")
+        )
     return said
 
 
@@ -96,7 +127,9 @@ def _budget_blocks(allocation: "Allocation") -> list[Block]:
     ]
 
 
-def variance_chart(plan: Plan, pilot: "PilotPlan | None" = None, sizes: Sequence[float] = (), *, bare: bool = False) -> Chart:
+def variance_chart(
+    plan: Plan, pilot: "PilotPlan | None" = None, sizes: Sequence[float] = (), *, bare: bool = False
+) -> Chart:
     """`bare` leaves out the target, for a small chart that only shows where the groups stand."""
     needed, assured = (None, None) if bare else (plan.n, pilot and pilot.n)
     landmarks = [needed, None if needed and assured and assured > 5 * needed else assured, plan.have]
@@ -114,7 +147,13 @@ def variance_chart(plan: Plan, pilot: "PilotPlan | None" = None, sizes: Sequence
         marks += [Mark(assured, None, "┊", INTEGRATED, f"assured {assured:,}")] if assured else []
         marks += [Mark(needed, None, "│", PLUGIN, f"n = {needed:,}")] if needed else []
     present = np.array([size for size in {*sizes, plan.have or 0} if 1 <= size <= last][:200], dtype=float)
-    marks += [Mark(x, y, "●", STRONG, "" if bare else "present") for x, y in zip(present, plan.curve(present)[0], strict=True)]
+    marks += [
+        Mark(x, y, "●", STRONG, "" if bare else "present")
+        for x, y in zip(present, plan.curve(present)[0], strict=True)
+    ]
     top = max([top, *(mark.y or 0 for mark in marks)]) * 1.02 or float(unpooled[0])
-    curves = [Curve(n, unpooled, FAINT if bare else RAW, "σ²/n", dotted=True), Curve(n, pooled, PLUGIN, "" if bare else "V(n)")]
+    curves = [
+        Curve(n, unpooled, FAINT if bare else RAW, "σ²/n", dotted=True),
+        Curve(n, pooled, PLUGIN, "" if bare else "V(n)"),
+    ]
     return Chart("V(n)" if bare else "Variance against n", (0, last), (0, top), curves, marks, band)

@@ -26,7 +26,11 @@ def pool_view(fit: Fit, above: Exceedance | None = None, extras: Mapping[str, Vi
     blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
     blocks += [Paragraph(settings_sentence(fit)), _groups_table(fit, above), _population_table(fit)]
     if above:
-        blocks.append(Paragraph(f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."))
+        blocks.append(
+            Paragraph(
+                f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."
+            )
+        )
     blocks += [Paragraph(_tau_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
     blocks.append(Picture(lambda width, _: _forest(fit, width)))
     if fit.proper:
@@ -36,7 +40,9 @@ def pool_view(fit: Fit, above: Exceedance | None = None, extras: Mapping[str, Vi
 
     def table() -> Columns:
         added = {key: extra.table() for key, extra in extras.items() if key in ("ranks", "sensitivity")}
-        return Columns(_group_columns(fit, above) | {k: {c: v[c] for c in v if c != "name"} for k, v in added.items()})
+        return Columns(
+            _group_columns(fit, above) | {k: {c: v[c] for c in v if c != "name"} for k, v in added.items()}
+        )
 
     return View(
         "Partial pooling",
@@ -56,7 +62,9 @@ def settings_sentence(fit: Fit) -> str:
 
 def _tau_sentence(fit: Fit) -> str:
     tau = fit.tau
-    posterior = f"; posterior median {show(tau.median)} ({show(tau.lower)}, {show(tau.upper)})" if fit.proper else ""
+    posterior = (
+        f"; posterior median {show(tau.median)} ({show(tau.lower)}, {show(tau.upper)})" if fit.proper else ""
+    )
     sigma = f" σ²: plug-in {show(fit.sigma2, 4)}; the integrated intervals carry its uncertainty too."
     return f"τ: plug-in {show(tau.plugin)}{posterior}.{sigma if fit.sigma_estimated else ''}"
 
@@ -99,7 +107,9 @@ def _forest(fit: Fit, width: int) -> list[Line]:
 def tau_window(*fits: Fit) -> tuple[float, float]:
     """The range worth drawing: the bulk of each posterior, without its long tail."""
     low = min(fit.tau.lower - 0.6 * (fit.tau.median - fit.tau.lower) for fit in fits)
-    high = max(min(fit.tau.upper + 0.4 * (fit.tau.upper - fit.tau.median), 6 * fit.tau.median) for fit in fits)
+    high = max(
+        min(fit.tau.upper + 0.4 * (fit.tau.upper - fit.tau.median), 6 * fit.tau.median) for fit in fits
+    )
     low, high = min(low, fits[0].tau.plugin), max(high, fits[0].tau.plugin * (1 + 1e-9))
     return (low if low > 0.4 * high else 0.0), high
 
@@ -149,11 +159,17 @@ def _record(fit: Fit, above: Exceedance | None) -> dict[str, Any]:
         "effects": settings.effects,
         "reading": fit.groups.reading or None,
         "sigma2": fit.sigma2,
-        "tau": {"plugin": tau.plugin, "estimates": {name: tau.estimate(name) for name in ESTIMATORS}, **summary},
+        "tau": {
+            "plugin": tau.plugin,
+            "estimates": {name: tau.estimate(name) for name in ESTIMATORS},
+            **summary,
+        },
         "mu": method_record(fit.mu),
         "new_group": method_record(fit.new_group) | ({"probability_above": above.new_group} if above else {}),
         **({"threshold": above.threshold} if above else {}),
-        "coefficients": [{"name": name, **method_record(result)} for name, result in fit.coefficients.items()],
+        "coefficients": [
+            {"name": name, **method_record(result)} for name, result in fit.coefficients.items()
+        ],
         "groups": _group_columns(fit, above),
         "notes": [note._asdict() for note in fit.notes],
     }

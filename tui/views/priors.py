@@ -24,12 +24,21 @@ def priors_view(result: Sensitivity) -> View:
     fits = [under.fit for under in result.priors]
     names, labels = fits[0].groups.names, [f"{k} {fit.settings.prior}" for k, fit in enumerate(fits, 1)]
     taus = [
-        [label, show(fit.tau.median), f"{show(fit.tau.lower)} to {show(fit.tau.upper)}" if fit.proper else "improper", _share(np.nan_to_num(under.shift, posinf=np.inf).max())]
+        [
+            label,
+            show(fit.tau.median),
+            f"{show(fit.tau.lower)} to {show(fit.tau.upper)}" if fit.proper else "improper",
+            _share(np.nan_to_num(under.shift, posinf=np.inf).max()),
+        ]
         for label, fit, under in zip(labels, fits, result.priors, strict=True)
     ]
 
     def row(j: int) -> list[str]:
-        return [names[j], bounds(fits[0].integrated.at(j)), *(_share(under.shift[j]) for under in result.priors[1:])]
+        return [
+            names[j],
+            bounds(fits[0].integrated.at(j)),
+            *(_share(under.shift[j]) for under in result.priors[1:]),
+        ]
 
     chart = _overlay(result)
     blocks = [
@@ -44,14 +53,19 @@ def priors_view(result: Sensitivity) -> View:
             {
                 "prior": str(under.fit.settings.prior),
                 "tau": {name: getattr(under.fit.tau, name) for name in ("median", "lower", "upper")},
-                "groups": Columns(name=names, integrated=interval_record(under.fit.integrated), shift=under.shift),
+                "groups": Columns(
+                    name=names, integrated=interval_record(under.fit.integrated), shift=under.shift
+                ),
             }
             for under in result.priors
         ]
         return {"verdict": result.verdict, "priors": priors}
 
     def table() -> Columns:
-        ends = {str(fit.settings.prior): {"lower": fit.integrated.lower, "upper": fit.integrated.upper} for fit in fits}
+        ends = {
+            str(fit.settings.prior): {"lower": fit.integrated.lower, "upper": fit.integrated.upper}
+            for fit in fits
+        }
         return Columns(name=names, **ends)
 
     return View("Prior sensitivity", blocks, record, table)
@@ -67,4 +81,11 @@ def _overlay(result: Sensitivity) -> Chart:
         curves.append(Curve(x, height, _STYLES[k], dotted=k > 0))
         # Numbers on the curves tell them apart without colour.
         marks += [Mark(x[i], height[i], str(k + 1), _STYLES[k]) for i in range(2 + 2 * k, x.size, 12)]
-    return Chart("τ posterior under each prior", (low, high), (0, max(c.y.max() for c in curves)), curves, marks, y_labels=False)
+    return Chart(
+        "τ posterior under each prior",
+        (low, high),
+        (0, max(c.y.max() for c in curves)),
+        curves,
+        marks,
+        y_labels=False,
+    )

@@ -16,19 +16,40 @@ def ranks_view(fit: Fit, ranks: Ranks, above: Exceedance | None = None) -> View:
         j = order[place]
         chances = [ranks.highest[j], *([above.groups[j]] if above else [])]
         spread = f"{ranks.lower[j]} to {ranks.upper[j]}"
-        return [names[j], estimate(integrated.at(j)), f"{ranks.expected[j]:.1f}", spread, *map(probability, chances)]
+        return [
+            names[j],
+            estimate(integrated.at(j)),
+            f"{ranks.expected[j]:.1f}",
+            spread,
+            *map(probability, chances),
+        ]
 
     header = ["group", "estimate", "expected rank", f"{percent(fit.settings.level)} ranks", "P(highest)"]
     top = int(ranks.highest.argmax())
-    said = [Paragraph(f"{names[top]} is likeliest to be highest, with probability {probability(ranks.highest[top])}.")]
+    said = [
+        Paragraph(
+            f"{names[top]} is likeliest to be highest, with probability {probability(ranks.highest[top])}."
+        )
+    ]
     if above:
         header.append(f"P(>{typed(above.threshold)})")
-        said.append(Paragraph(f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."))
+        said.append(
+            Paragraph(
+                f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."
+            )
+        )
     error = (
         f"From {ranks.draws:,} draws, seed {ranks.seed}: standard errors are at most "
         f"{show(ranks.expected_se.max(), 1)} in rank and {show(ranks.highest_se.max(), 1)} in P(highest)."
     )
-    columns = Columns(name=names, **{name: value for name, value in vars(ranks).items() if name not in ("draws", "seed")})
+    columns = Columns(
+        name=names, **{name: value for name, value in vars(ranks).items() if name not in ("draws", "seed")}
+    )
     columns |= {"probability_above": above.groups} if above else {}
     record = {"draws": ranks.draws, "seed": ranks.seed, "groups": columns}
-    return View("Ranks", [*said, Paragraph(error, FAINT), Table(header, len(names), row)], lambda: record, lambda: columns)
+    return View(
+        "Ranks",
+        [*said, Paragraph(error, FAINT), Table(header, len(names), row)],
+        lambda: record,
+        lambda: columns,
+    )

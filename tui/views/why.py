@@ -16,14 +16,25 @@ def why_view(why: Explanation, plugin_tau: float) -> View:
     total = sum(parts.values())
     meanings = ("its own noise", "not knowing the centre", "not knowing τ")
     rows = [
-        [meaning, show(part), *([percent(part / total, 0), ("█" * round(30 * part / total)).ljust(30)] if math.isfinite(total) else ["", ""])]
+        [
+            meaning,
+            show(part),
+            *(
+                [percent(part / total, 0), ("█" * round(30 * part / total)).ljust(30)]
+                if math.isfinite(total)
+                else ["", ""]
+            ),
+        ]
         for meaning, part in zip(meanings, parts.values(), strict=True)
     ]
     shapes = Chart(
         "Distribution",
         (why.x[0], why.x[-1]),
         (0, max(why.plugin_density.max(), why.integrated_density.max())),
-        [Curve(why.x, why.plugin_density, PLUGIN, "plug-in", dotted=True), Curve(why.x, why.integrated_density, INTEGRATED, "integrated")],
+        [
+            Curve(why.x, why.plugin_density, PLUGIN, "plug-in", dotted=True),
+            Curve(why.x, why.integrated_density, INTEGRATED, "integrated"),
+        ],
         y_labels=False,
     )
     given = why.given_tau
@@ -36,7 +47,9 @@ def why_view(why: Explanation, plugin_tau: float) -> View:
         Band(why.tau, given.lower, given.upper, INTEGRATED, "interval"),
     )
     blocks = [
-        Paragraph(f"{why.name}: plug-in {in_full(why.plugin)}; integrated {in_full(why.integrated)}.", STRONG),
+        Paragraph(
+            f"{why.name}: plug-in {in_full(why.plugin)}; integrated {in_full(why.integrated)}.", STRONG
+        ),
         Table.of(["variance from", "", "share", ""], rows, ["", "", "", INTEGRATED]),
         Picture(shapes.draw),
         Picture(trace.draw),
@@ -48,4 +61,9 @@ def why_view(why: Explanation, plugin_tau: float) -> View:
         "variance_parts": parts,
         "given_tau": Columns(tau=why.tau, **interval_record(given)),
     }
-    return View("Why the interval is wider", blocks, lambda: record, lambda: Columns(name=[why.name], **{k: [v] for k, v in parts.items()}))
+    return View(
+        "Why the interval is wider",
+        blocks,
+        lambda: record,
+        lambda: Columns(name=[why.name], **{k: [v] for k, v in parts.items()}),
+    )

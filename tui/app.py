@@ -1,0 +1,205 @@
+"""The app: one scenario, its history, and the screens that show it."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from textual import events
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.filter import LineFilter
+from textual.screen import ModalScreen, Screen
+
+from partialpool.core.autosave import Autosave
+from partialpool.core.errors import InputError
+from partialpool.core.scenario import COLUMNS, Scenario, Sheet
+
+from . import text
+from .actions import ACTIONS, PAGES, key_label
+from .files import Files
+from .filters import AsciiFilter
+from .history import History
+from .screens.page import Page
+from .text import ALERT, Line
+from .widgets.field import Field
+from .widgets.groups_table import GroupsTable
+
+THEMES = ("ansi-dark", "textual-dark", "textual-light")
+_MOST_COPIED = 70_000
+
+
+def _make_page(name: str) -> Screen[Any]:
+    page: Screen[Any] = getattr(import_module(f"{__package__}.screens.{name}"), f"{name.title()}Page")()
+    return page
+
+
+class PartialPool(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "partialpool"
+    MODES = {name: partial(_make_page, name) for name in PAGES}  # noqa: RUF012
+    DEFAULT_MODE = "pool"
+    ALLOW_SELECT = False
+    BINDINGS = [  # noqa: RUF012
+        # Control and function keys work even inside a field; printable ones may be part of a name.
+        Binding(key, action.name, priority=key.startswith(("ctrl", "f")))
+        for action in ACTIONS
+        if not action.in_table
+        for key in filter(None, action.keys.split(","))
+    ]
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        autosave: Autosave,
+        greeting: str = "",
+        first: Callable[[Files], None] | None = None,
+    ) -> None:
+        """`first` is what to open once the screen is up."""
+        super().__init__()
+        self.theme, self.animation_level = THEMES[0], "none"
+        self.history, self.autosave, self.files = History(scenario), autosave, Files(self)
+        self.selected = scenario.sheet.name(0) if scenario.sheet.rows else ""
+        self._said: Line = [(greeting, "")] if greeting else []
+        self._first, self._typed_in = first, bool(greeting)
+        self.pages: list[Page[Any]] = []
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.history.now
+
+    @property
+    def page(self) -> Page[Any]:
+        return next(screen for screen in self.screen_stack if isinstance(screen, Page))
+
+    @property
+    def message(self) -> Line:
+        return self._said or (
+            [(self.autosave.problem, ALERT)] if self.autosave.problem and not self.page.error else []
+        )
+
+    def on_mount(self) -> None:
+        self.autosave.report = lambda _: self.post_message(events.Callback(lambda: self.page.show_status()))
+        if not self.is_headless:
+            for number in (signal.SIGHUP, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+        if self._first:
+            self.call_after_refresh(self._first, self.files)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *[_ASCII] * text.ascii_only]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if not isinstance(self.screen, ModalScreen):
+            return True
+        return action in ("quit", "focus_next", "focus_previous")
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for action in ACTIONS:
+            title = text.shown(action.title + (f"  ({key_label(action)})" if action.keys else ""))
+            if action.name != "command_palette":
+                run = self._run_in_table if action.in_table else self.run_action
+                yield SystemCommand(title.replace("[", r"\["), "", partial(run, action.name))
+
+    async def _run_in_table(self, action: str) -> None:
+        await self.switch_mode("pool")
+        table = self.page.query_one(GroupsTable)
+        await table.focus().run_action(action)
+
+    def say(self, message: str, *, alert: bool = False) -> None:
+        """Shown until the next edit or change of screen."""
+        self._said = [(message, ALERT if alert else "")] if message else []
+        self.page.show_status()
+
+    def edit(self, scenario: Scenario, run: Hashable = None, *, sync: bool = True) -> None:
+        """`sync` is off for the widget being typed into, which already shows its own text."""
+        self.history.record(scenario, run)
+        self._typed_in = True
+        self._changed(sync=sync)
+
+    def abandon(self, run: Hashable) -> None:
+        self.history.abandon(run)
+        self._changed()
+
+    def change_sheet(self, change: Callable[[Sheet], Sheet]) -> None:
+        try:
+            self.edit(self.scenario.with_sheet(change(self.scenario.sheet)))
+        except InputError as error:
+            self.say(str(error), alert=True)
+
+    def replace(self, scenario: Scenario) -> None:
+        """New data bring their own settings: a σ² left over from the last would give wrong numbers."""
+        if self._typed_in:
+            self.autosave.start_afresh()
+        for page in self.pages:
+            page.forget()
+        self.edit(scenario)
+        self._typed_in = False
+        self.selected = scenario.sheet.name(0) if scenario.sheet.rows else ""
+        for table in self.page.query(GroupsTable):
+            table.focus().go(0, 2 if scenario.sheet.rows else 0)
+
+    def _changed(self, *, sync: bool = True) -> None:
+        self._said = []
+        self.autosave.keep(self.scenario)
+        (self.page.sync if sync else self.page.changed)()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if isinstance(self.screen, Page) and len(event.text.strip().splitlines()) > 1:
+            self.files.paste(event.text)
+
+    async def action_show_page(self, name: str) -> None:
+        self._said = []
+        await self.switch_mode(name)
+
+    async def action_next_page(self) -> None:
+        await self.action_show_page(PAGES[(PAGES.index(self.page.NAME) + 1) % len(PAGES)])
+
+    def action_step_history(self, by: int) -> None:
+        if self.history.step(by):
+            self._changed()
+        else:
+            self.say(f"Nothing to {'undo' if by < 0 else 'redo'}.")
+
+    def action_nudge(self, direction: int) -> None:
+        if isinstance(self.focused, Field | GroupsTable):
+            self.focused.nudge(direction)
+
+    def action_switch(self, name: str) -> None:
+        self.edit(self.scenario.with_field(name, "" if self.scenario.fields.get(name) else "yes"))
+
+    def action_clear(self) -> None:
+        self.replace(Scenario())
+        self.say("Cleared; ctrl+z brings it back. Type a name, tab, n, tab, the mean, enter.")
+
+    def action_next_theme(self) -> None:
+        self.theme = THEMES[(THEMES.index(self.theme) + 1) % len(THEMES)]
+
+    def action_files(self, method: str, *arguments: str) -> None:
+        getattr(self.files, method)(*arguments)
+
+    def action_copy(self) -> None:
+        from .formats import render
+
+        if prepared := self.page.for_export():
+            copied = ""
+            for piece in render(prepared.view(), "table"):
+                if len(copied := copied + piece) > _MOST_COPIED:
+                    self.say("Too much for a terminal's clipboard; export with ctrl+e.", alert=True)
+                    return
+            self.copy_to_clipboard(copied)
+            self.say("Sent to the terminal (OSC 52), which may ignore it. ctrl+e writes a file.")
+
+    def action_help(self) -> None:
+        from .glossary import GLOSSARY
+        from .screens.dialogs import Help
+
+        topic = self.focused.id if isinstance(self.focused, Field) else self.page.NAME + " screen"
+        if isinstance(self.focused, GroupsTable):
+            topic = (*COLUMNS, "covariate")[min(self.focused.cursor.column, len(COLUMNS))]
+        self.push_screen(Help(GLOSSARY.get(topic or "", "")))
+
+
+_ASCII = AsciiFilter()

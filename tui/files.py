@@ -1,0 +1,184 @@
+"""The app's dealings with files: open, paste, save and export."""
+
+import io
+import os
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual import events
+
+from partialpool.core import examples, storage
+from partialpool.core.errors import ColumnsError, InputError
+from partialpool.core.scenario import Scenario
+
+if TYPE_CHECKING:
+    from .app import PartialPool
+
+T = TypeVar("T")
+Source = Path | bytes
+
+_FORMATS = {".csv": "csv", ".json": "json", ".md": "markdown", ".txt": "table"}
+_EXAMPLE = "Example: eight groups of sizes and means"
+
+
+class Files:
+    def __init__(self, app: "PartialPool") -> None:
+        self._app = app
+        self._saved_as: Path | None = None
+        self._source: tuple[Source, dict[str, Any]] | None = None
+        self._latest_load = 0
+
+    def _in_background(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        def run() -> None:
+            try:
+                step = partial(then, work())
+            except InputError as error:
+                step = partial(failed or self._complain, error)
+            self._app.post_message(events.Callback(step))
+
+        self._app.run_worker(run, thread=True)
+
+    def _complain(self, error: InputError) -> None:
+        self._app.say(str(error), alert=True)
+
+    def choose(self) -> None:
+        from .screens.dialogs import Opener
+
+        extras: dict[str, Path | None] = {
+            _EXAMPLE: None,
+            **{f"Example: {k}": path for k, path in examples.FILES.items()},
+        }
+        for place, path in enumerate(self._app.autosave.earlier()[:5], 1):
+            extras[
+                f"Earlier work {place}, {time.strftime('%Y-%m-%d %H:%M', time.localtime(os.path.getmtime(path)))}"
+            ] = path
+
+        def chosen(answer: Path | str | None) -> None:
+            source = extras[answer] if isinstance(answer, str) else answer
+            if answer == _EXAMPLE:
+                self._app.replace(examples.EIGHT_GROUPS)
+            elif source is not None:
+                self.open(source)
+
+        self._app.push_screen(Opener(list(extras)), chosen)
+
+    def paste(self, text: str) -> None:
+        self.open(text.encode("utf-8-sig", "replace"))
+
+    def open(self, source: Source, **reading: Any) -> None:
+        self._latest_load += 1
+        ticket = self._latest_load
+
+        def work() -> Scenario:
+            from partialpool.core.loading import as_scenario, load
+
+            return as_scenario(
+                load(source if isinstance(source, Path) else io.BufferedReader(io.BytesIO(source)), **reading)
+            )
+
+        def loaded(scenario: Scenario) -> None:
+            if ticket == self._latest_load:
+                self._app.replace(scenario)
+                self._source = source, reading
+
+        self._app.say("Reading…")
+        self._in_background(work, loaded, partial(self._ask_about_columns, source, reading))
+
+    def _ask_about_columns(self, source: Source, reading: dict[str, Any], error: InputError) -> None:
+        from .screens.dialogs import Choice
+
+        if not isinstance(error, ColumnsError):
+            self._complain(error)
+            return
+        answers = list(error.choices.values())
+
+        def chosen(index: int | None) -> None:
+            if index is not None and index < len(answers):
+                self.open(source, **reading | {"columns": answers[index]})
+            elif index is not None:
+                self._reread(source, reading, "columns")
+
+        self._app.say("")
+        question = error.cause[0].upper() + error.cause[1:] + "."
+        self._app.push_screen(
+            Choice(question, [*error.choices, "name the columns myself"], error.preview), chosen
+        )
+
+    def reread(self, option: str) -> None:
+        if self._source is None:
+            self._app.say("Open or paste a table first.", alert=True)
+        else:
+            self._reread(*self._source, option)
+
+    def _reread(self, source: Source, reading: dict[str, Any], option: str) -> None:
+        from .cli.inputs import split_names
+        from .screens.dialogs import Prompt
+
+        def answered(text: str | None) -> None:
+            if text is not None:
+                self.open(source, **reading | {option: text if option == "columns" else split_names(text)})
+
+        if option == "columns":
+            prompt = Prompt(
+                "Columns by name or position, such as group=1,mean=yi,se=SD", reading.get(option, "")
+            )
+        else:
+            prompt = Prompt(
+                "Columns to use as covariates, such as age,factor(site)", ",".join(reading.get(option, ()))
+            )
+        self._app.push_screen(prompt, answered)
+
+    def save(self) -> None:
+        def write(path: Path) -> None:
+            scenario = self._app.scenario
+            self._write(path, lambda: [storage.dumps(scenario)], "Saved")
+            self._saved_as = path
+
+        self._ask_for_path(
+            "Save the scenario as", str(self._saved_as or "scenario.json"), write, self._saved_as
+        )
+
+    def export(self) -> None:
+        from .formats import render
+
+        def write(path: Path) -> None:
+            if (form := _FORMATS.get(path.suffix.lower())) is None:
+                self._app.say(f"Give the file one of these endings: {', '.join(_FORMATS)}.", alert=True)
+            elif prepared := self._app.page.for_export():
+                self._write(
+                    path,
+                    lambda: render(prepared.view(), form, plots=True, command=prepared.command()),
+                    "Exported",
+                )
+
+        self._ask_for_path("Export to a .csv, .json or .md (report) file", f"{self._app.page.NAME}.md", write)
+
+    def _write(self, path: Path, chunks: Callable[[], Iterable[str]], done: str) -> None:
+        self._in_background(
+            lambda: storage.write_atomically(path, chunks()), lambda _: self._app.say(f"{done} {path}.")
+        )
+
+    def _ask_for_path(
+        self, question: str, default: str, write: Callable[[Path], None], ours: Path | None = None
+    ) -> None:
+        from .screens.dialogs import Choice, Prompt
+
+        def named(text: str | None) -> None:
+            if not text:
+                return
+            path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+            if os.path.lexists(path) and path != ours:
+                confirm = Choice(f"{path} exists.", ["keep it, and write nothing", "replace it"])
+                self._app.push_screen(confirm, lambda index: write(path) if index else None)
+            else:
+                write(path)
+
+        self._app.push_screen(Prompt(question, default), named)

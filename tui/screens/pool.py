@@ -1,0 +1,120 @@
+"""Pool: the table of groups with both intervals, over the τ posterior and the variance curve."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from partialpool.core import fields
+from partialpool.core.errors import InputError
+from partialpool.core.scenario import Scenario
+
+from ..document import View
+from ..text import ALERT, FAINT, Line, wrapped
+from ..widgets.field import Spec
+from ..widgets.groups_table import GroupsTable
+from ..widgets.panel import Panel
+from .page import LEVEL, PRIOR, SIGMA2, TAU2, Page
+
+if TYPE_CHECKING:
+    from ..views.overview import Overview
+
+
+class PoolPage(Page["Overview"]):
+    NAME = "pool"
+    FIELDS = (
+        (TAU2, SIGMA2, Spec("mu", "μ", blank="estim."), LEVEL, Spec("estimator", "estimator", 7), PRIOR),
+    )
+    KEYS = "tab fields|[ ] nudge|space compare|^o open|^z undo|^d delete|^r sort|^s save|^e export"
+    AUTO_FOCUS = "GroupsTable"
+
+    def body(self) -> Iterator[Widget]:
+        self.table = GroupsTable().add_class("result")
+        yield self.table
+        yield Horizontal(
+            *(Panel(id=name, classes="result") for name in ("posterior", "curve", "details")), classes="plots"
+        )
+        yield Panel(id="sentence", classes="result")
+
+    def on_resize(self) -> None:  # type: ignore[override]
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width, height = self.app.size
+        below = max(7, min(18, height // 3))
+        self.table.styles.height = max(
+            4, min(max(10, len(self.app.scenario.sheet.rows) + 3), height - below - 7 + (height < 26))
+        )
+        self.query_one("#sentence").styles.height = 2 if height < 30 else 3
+        self.query_one("#details").styles.width = 30 if width < 110 else 44
+        self.query_one("#curve").display = bool(self.result and self.result.variance_chart) and width >= 76
+
+    def sync(self) -> None:
+        super().sync()
+        self.table.sync()
+
+    def compute(self, scenario: Scenario) -> "Overview":
+        from ..views.overview import Overview
+
+        return Overview(scenario.fit())
+
+    def present(self, result: "Overview") -> None:
+        self._arrange()
+        self.table.show(result)
+        unbounded = "τ has no posterior to draw: there are too few groups for this prior."
+        self.query_one("#posterior", Panel).show(
+            result.tau_chart.draw if result.tau_chart else lambda width, _: wrapped(unbounded, width, FAINT)
+        )
+        if result.variance_chart:
+            self.query_one("#curve", Panel).show(result.variance_chart.draw)
+        self.query_one("#sentence", Panel).show(partial(_sentence, result))
+        self.on_groups_table_moved()
+        self.offer_priors(result.fit)
+        self.fill(sigma2=result.fit.sigma2)
+
+    def on_groups_table_moved(self) -> None:
+        if self.result:
+            self.query_one("#details", Panel).show(
+                partial(self.result.details, self.app.selected, self.table.marks)
+            )
+
+    def mark_wrong(self, error: InputError | None) -> None:
+        super().mark_wrong(error)
+        self.table.mark_wrong(error)
+
+    def forget(self) -> None:
+        super().forget()
+        self.table.show(None)
+        self.table.marks = []
+
+    def resting_status(self) -> Line:
+        typed = self.app.scenario.fields
+        if typed.get("own_sd"):
+            return [("Each group's own sd/√n is its standard error.", FAINT)]
+        return super().resting_status()
+
+    def action_leave_fields(self) -> None:
+        self.table.focus()
+
+    def view(self, result: "Overview") -> View:
+        from ..views.pool import pool_view
+
+        threshold = fields.number(self.app.scenario.fields, "threshold")
+        return pool_view(result.fit, None if threshold is None else result.fit.above(threshold))
+
+
+def _sentence(result: "Overview", width: int, height: int) -> list[Line]:
+    first, *others = result.notes
+    text = first.text + (
+        " So few groups: see F7 Priors." if any(note.code == "few-groups" for note in others) else ""
+    )
+    lines = wrapped(
+        text + " See F7." * (first.code == "too-few-groups"),
+        width,
+        ALERT if first.code == "too-few-groups" else "",
+    )
+    return lines + [
+        line for note in others if note.code != "few-groups" for line in wrapped(note.text, width, FAINT)
+    ]

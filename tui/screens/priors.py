@@ -1,0 +1,23 @@
+"""Priors: does the choice of prior matter?"""
+
+from partialpool.core.scenario import Scenario
+
+from ..document import View
+from .page import LEVEL, PRIOR, ReadingPage
+
+
+class PriorsPage(ReadingPage):
+    NAME, EXTRA = "priors", "sensitivity"
+    FIELDS = ((PRIOR, LEVEL),)
+    KEYS = "[ ] prior|pgdn groups|^e export"
+
+    def compute(self, scenario: Scenario) -> View:
+        from partialpool.core.sensitivity import prior_sensitivity
+
+        from ..views.priors import priors_view
+
+        return priors_view(prior_sensitivity(scenario.fit()))
+
+    def present(self, result: View) -> None:
+        super().present(result)
+        self.offer_priors(self.app.scenario.fit())

@@ -1,0 +1,22 @@
+"""Ranks: who is on top, and who is past a threshold?"""
+
+from partialpool.core import fields
+from partialpool.core.scenario import Scenario
+
+from ..document import View
+from ..widgets.field import Spec
+from .page import LEVEL, ReadingPage
+
+
+class RanksPage(ReadingPage):
+    NAME, EXTRA = "ranks", "ranks"
+    FIELDS = ((Spec("threshold", "threshold", 10), LEVEL, Spec("seed", "seed", 6)),)
+
+    def compute(self, scenario: Scenario) -> View:
+        from partialpool.core.ranking import ranks
+
+        from ..views.ranks import ranks_view
+
+        fit, threshold = scenario.fit(), fields.number(scenario.fields, "threshold")
+        above = None if threshold is None else fit.above(threshold)
+        return ranks_view(fit, ranks(fit, **fields.given(scenario.fields, "seed")), above)
