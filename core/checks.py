@@ -99,7 +99,7 @@ def _outlying_groups(fit: Fit) -> Iterator[Finding]:
             model, y=model.y[:, kept], x=model.x[kept], variance=model.variance[kept], groups=model.groups - 1
         )
         without = replace(design, model=rest, x=model.x[[row]], row=np.array([-1]))
-        mixed = Methods(without, fit.settings.prior).integrated
+        mixed = Methods(without, fit.settings.prior, 0.999).integrated
         assert isinstance(mixed, Posterior)
         predicted = mixed.mixture(true_values(without), noise=model.variance[row])
         above = float(predicted.above(design.unit * model.y[:, row])[0])

@@ -65,7 +65,7 @@ class Fit:
     def __init__(self, groups: Groups, settings: Settings) -> None:
         self.groups, self.settings = groups, settings
         self.design = build_design(groups, settings.sigma2, settings.mu)
-        self.methods = Methods(self.design, settings.prior)
+        self.methods = Methods(self.design, settings.prior, settings.level)
         self.targets = posterior.true_values(self.design, effects=settings.effects)
         self._known = None if settings.tau2 is None else self.methods.known(math.sqrt(settings.tau2))
 

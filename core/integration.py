@@ -20,6 +20,8 @@ from .quadrature import chebyshev_points, chebyshev_series, gauss_legendre
 # The range ends where the density, even weighted by τ², is this many e-folds below its peak.
 DEPTH = 24.0
 _MOST_POINTS = 2048
+# The estimate of a rule's error takes a leap as steady across the step; this allows for one that is not.
+_MARGIN = 1.3
 
 
 class Nodes(NamedTuple):
@@ -41,6 +43,12 @@ def one_node(model: Model, ratio: Array, sigma: Array) -> Nodes:
 class Integral:
     model: Model
     prior: Prior
+    level: float
+
+    @property
+    def _rarity(self) -> float:
+        """How many e-folds smaller the tail areas are than a 95% interval's; the rule must be that much finer."""
+        return max(0.0, math.log(0.05 / (1 - self.level)))
 
     @property
     def tau_moments(self) -> float:
@@ -93,13 +101,14 @@ class Integral:
         for _ in range(20 * scaled):
             # In logs the condition for the mode has a slope from 2 to 4, so this gains a factor of 3 a turn.
             mode *= (squares / mode**2 / (power - self.prior.slope(ratio * mode) + 1e-9)) ** (1 / 3)
-        fineness = 0.65 if scaled else 0.95
+        fineness = (0.65 if scaled else 0.95) / (1 + self._rarity / 12)
         step = fineness / np.sqrt(2 * squares / mode**2 + 16)
         df = max(1, power if scaled else self.sigma_moments)
         decay = df - 2 if df > 2 else df if df < 2 else 1
-        tail = math.sqrt(DEPTH / decay) + DEPTH / decay * (1 if df < 12 else 0.6)
+        reach = (DEPTH + self._rarity) / decay
+        tail = math.sqrt(reach) + reach * (1 if df < 12 else 0.6)
         above = math.ceil(tail * math.sqrt(2 * df + 16) / fineness)
-        below = above if scaled and df < 3 else math.ceil(7.2 / fineness)
+        below = above if scaled and df < 3 else math.ceil((7.2 + self._rarity / 6) / fineness)
         offsets = step[..., None] * np.arange(-below, above + 1)
         return mode[..., None] * np.exp(offsets), np.log(step)[..., None]
 
@@ -113,11 +122,11 @@ class Integral:
     @cached_property
     def span(self) -> tuple[float, float]:
         """The range of u that matters to any dataset."""
-        order = min(2.0, self.tau_moments - 1)
+        order, depth = min(2.0, self.tau_moments - 1), DEPTH + self._rarity
         reach = max(
             self.model.reach, 8 * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min())
         )
-        low, high = 0.0, math.asinh(reach / self.knee) + 1 + DEPTH / min(self.tau_moments - order, 12)
+        low, high = 0.0, math.asinh(reach / self.knee) + 1 + depth / min(self.tau_moments - order, 12)
         count = math.ceil(high / 0.3)
         for _ in range(40):
             step = (high - low) / count
@@ -127,8 +136,8 @@ class Integral:
             rise = height[:, 1:] - height[:, :-1]
             hope = height.copy()
             hope[:, 1:-1] += (rise[:, :-1] - rise[:, 1:]) * ((rise[:, :-1] > 0) & (rise[:, 1:] < 0))
-            matters = hope > height.max(axis=1, keepdims=True) - DEPTH
-            matters |= hope + order * u > (height + order * u).max(axis=1, keepdims=True) - DEPTH
+            matters = hope > height.max(axis=1, keepdims=True) - depth
+            matters |= hope + order * u > (height + order * u).max(axis=1, keepdims=True) - depth
             first, last = np.flatnonzero(matters.any(axis=0))[[0, -1]].tolist()
             low, high = max(low, u[first] - step), min(high, u[last] + step)
             if last - first >= min(12, count // 2):
@@ -156,7 +165,7 @@ class Integral:
     def nodes(self) -> Nodes:
         low, high = self.span
         # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
-        count = max(self.degree + 4, 4.5 * (high - low))
+        count = max(self.degree + 4, 4.5 * (high - low)) * (1 + self._rarity / 8)
         nodes, coarseness = self.rule(count)
         return nodes if coarseness <= 1 else self.rule(count * coarseness)[0]
 
@@ -174,5 +183,5 @@ class Integral:
         sigma = np.broadcast_to(nodes.sigma, mass.shape)
         step = weights * (self.span[1] - self.span[0]) / np.tanh(u)  # in log τ²
         leaps = self.model.steepest(nodes.ratio)[..., None] * (step[:, None] / sigma) ** 2
-        coarseness = math.sqrt((leaps * np.log(1 + 1e10 * mass)).max() / 2) / math.pi
+        coarseness = _MARGIN * math.sqrt((leaps * np.log(1 + 1e10 * mass)).max() / 2) / math.pi
         return Nodes(nodes.ratio, nodes.solution, sigma, mass), coarseness

@@ -15,11 +15,11 @@ from .unpooled import Unpooled
 
 
 class Methods:
-    def __init__(self, design: Design, prior: Prior) -> None:
+    def __init__(self, design: Design, prior: Prior, level: float) -> None:
         self.design = design
         if prior.scale is not None and abs(math.log(prior.scale / design.unit)) > math.log(WIDEST_RATIO):
             raise bad("prior", "the scale is over 1e20 times larger or smaller than the standard errors")
-        self.integral = Integral(design.model, prior.in_units_of(design.unit))
+        self.integral = Integral(design.model, prior.in_units_of(design.unit), level)
         self.raw = Unpooled(design)
         self._plugins: dict[str, Posterior] = {}
 

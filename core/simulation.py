@@ -166,9 +166,8 @@ def _run(
         effects = tau / design.unit * random.standard_normal((size, model.variance.size)) * model.has_tau
         y = effects + np.sqrt(model.variance) * random.standard_normal(effects.shape)
         squares = random.chisquare(model.within_df, size) if fit.sigma_estimated else None
-        methods = Methods(
-            replace(design, model=replace(model, y=y, within_squares=squares)), fit.settings.prior
-        )
+        simulated = replace(design, model=replace(model, y=y, within_squares=squares))
+        methods = Methods(simulated, fit.settings.prior, fit.settings.level)
         for name, interval in _intervals(methods, tau, fit.settings.level):
             counts.setdefault(name, _Count(model.groups)).add(
                 interval, design.unit * effects[:, : model.groups]

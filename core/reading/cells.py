@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from ..numbers import LARGEST, is_decimal, plain_digits
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", ".", "-", "--", "—"]
 )
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 # 1,234 and 1.234 are each a decimal in some countries and a thousand in others.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
@@ -45,15 +47,15 @@ def last_place(cell: str) -> float:
 class NumberReader:
     """Reads columns of numbers, taking the decimal mark from the cells that leave no doubt of it."""
 
-    def __init__(self, sample: Iterable[str], separator: str) -> None:
+    def __init__(self, sample: Iterable[str], separator: str, said: str | None) -> None:
         texts = {plain_digits(cell) for cell in set(sample)}
         clear = (_as_decimal(text) for text in texts if not _EITHER.fullmatch(text))
-        self._marks = {mark for number, mark in clear if mark and is_decimal(number)}
-        if not self._marks:
-            doubtful = {found[1] for text in texts if (found := _EITHER.fullmatch(text))}
-            if doubtful == {","} and separator == ";":
-                self._marks = {","}
-        self._points_are_decimal = "," not in self._marks
+        marks = {mark for number, mark in clear if mark and is_decimal(number)}
+        self._certain = bool(said) or len(marks) == 1
+        # The mark that is decimal in a cell like 1,234 or 1.234. Semicolons go with decimal commas.
+        self._mark = "," if separator == ";" and not marks else "" if "," in marks else "."
+        if self._certain:
+            self._mark = DECIMAL_MARKS[said] if said else marks.pop()
 
     def column(self, cells: Sequence[str], lines: Array, header: str, *, counts: bool = False) -> Array:
         """NaN where a cell is missing."""
@@ -64,44 +66,46 @@ class NumberReader:
         except ValueError:
             pass
         numbers = np.empty(len(cells))
+
+        def place() -> str:
+            return f"line {lines[row]}, column {header}: {quoted(cells[row])}"
+
         for row, cell in enumerate(cells):
-            try:
-                numbers[row] = self._number(cell, counts)
-            except ValueError as cause:
-                raise InputError(f"line {lines[row]}, column {header}: {quoted(cell)} {cause}") from None
+            numbers[row] = self._number(cell, counts, place)
         return numbers
 
     def _with_points(self, cells: Sequence[str], counts: bool) -> Iterable[str]:
         """The cells as `float` may safely take them all at once."""
         joined = "\t".join(cells)
-        if "_" in joined or ("." in joined and (counts or not self._points_are_decimal)):
+        if "_" in joined or ("." in joined and (counts or self._mark != ".")):
             raise ValueError
-        if self._marks == {","} and not counts:
+        if self._mark == "," and not counts:
             cells = [cell.replace(",", ".") for cell in cells]
-        return (
-            ["nan" if cell in ("", "NA") else cell for cell in cells]
-            if "" in cells or "NA" in joined
-            else cells
-        )
+        if "" in cells or "NA" in joined:
+            return ["nan" if cell in ("", "NA") else cell for cell in cells]
+        return cells
 
-    def _number(self, cell: str, counts: bool) -> float:
+    def _number(self, cell: str, counts: bool, place: Callable[[], str]) -> float:
         text = plain_digits(cell)
         if text.casefold() in MISSING:
             return np.nan
         number = _as_decimal(text)[0]
         if either := _EITHER.fullmatch(text):
-            mark = either[1]
-            decimal = self._points_are_decimal if mark == "." else self._marks == {","}
-            if decimal and (not counts or (mark == "." and text.endswith("000") and self._marks)):
-                number = text.replace(",", ".")
-            elif decimal or not (counts or len(self._marks) == 1):
-                raise ValueError(
-                    f"could be {text.replace(mark, '')} or {text.replace(',', '.')}0; write one of those"
+            if not self._certain and (either[1] != self._mark) != counts:
+                thousands, decimal = ("point", "comma") if either[1] == "," else ("comma", "point")
+                raise ColumnsError(
+                    f"{place()} could be a decimal or a number of thousands",
+                    {
+                        f"it is {text.replace(either[1], '')}": f"decimal={thousands}",
+                        f"it is {text.replace(',', '.')}0": f"decimal={decimal}",
+                    },
                 )
+            if either[1] == self._mark:
+                number = text.replace(",", ".")
         if not is_decimal(number):
-            raise ValueError("is not a number")
+            raise InputError(f"{place()} is not a number")
         if abs(float(number)) > LARGEST:
-            raise ValueError("is past the limit of ±1e100")
+            raise InputError(f"{place()} is past the limit of ±1e100")
         return float(number)
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from ..covariates import MAX_COLUMNS
 from ..errors import ColumnsError, InputError, listed, quoted
 from ..numbers import bad
-from .cells import is_missing, is_number
+from .cells import DECIMAL_MARKS, is_missing, is_number
 from .spellings import PLAIN_MEANS, ROLES, key, role_of, word
 from .table import Table
 
+_OPTIONS = {"spelling": ("loose", "exact"), "decimal": tuple(DECIMAL_MARKS)}
 PRECISIONS = ("se", "variance", "lower", "upper", "sd", "sample_variance")
 
 
@@ -30,7 +31,7 @@ class Request:
             role = role.lower()
             if equals and role in ROLES:
                 roles[role] = name
-            elif equals and (role == "sheet" or (role == "spelling" and name in ("loose", "exact"))):
+            elif equals and (role == "sheet" or name in _OPTIONS.get(role, ())):
                 options[role] = name
             else:
                 raise bad(
@@ -67,7 +68,7 @@ class Layout:
     roles: dict[str, int]
     covariates: dict[int, bool]  # whether each is a category
     name_candidates: list[int]
-    spelling: str | None
+    options: Mapping[str, str]
 
     def describe(self, table: Table, meanings: Mapping[str, str]) -> list[str]:
         parts = [
@@ -129,7 +130,7 @@ def assign(table: Table, request: Request) -> Layout:
             roles,
             covariates,
             [] if "group" in request.roles else names or text,
-            request.options.get("spelling"),
+            request.options,
         )
     if "group" not in roles:
         roles["group"] = _only(table, "group", names or text or numeric)
@@ -137,7 +138,7 @@ def assign(table: Table, request: Request) -> Layout:
         roles["value"] = _lone_value(
             table, roles["group"], [c for c in numeric if c != roles["group"] and table.header[c]]
         )
-    return Layout(roles, covariates, [], request.options.get("spelling"))
+    return Layout(roles, covariates, [], request.options)
 
 
 def _find(table: Table, name: str, field: str) -> int:

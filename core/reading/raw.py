@@ -14,11 +14,13 @@ from .table import Batch, Table, is_total
 
 def read_raw(table: Table, layout: Layout) -> Groups:
     group, value = layout.roles["group"], layout.roles["value"]
-    labels = {column: Labels(table.label(column), layout.spelling) for column in (group, *layout.covariates)}
+    labels = {
+        column: Labels(table.label(column), layout.options.get("spelling"))
+        for column in (group, *layout.covariates)
+    }
     numeric = [value, *(column for column, category in layout.covariates.items() if not category)]
-    reader = NumberReader(
-        (cell for column in numeric for cell in table.first.column(column)), table.separator
-    )
+    sample = (cell for column in numeric for cell in table.first.column(column))
+    reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
     tally = Tally(
         [table.header[column] or str(column + 1) for column in layout.covariates],
         lambda cell: "" if cell.strip() == "NA" else labels[group](cell),

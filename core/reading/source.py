@@ -1,7 +1,9 @@
 """From bytes to a table: workbooks, and text with whichever separator it uses."""
 
+import codecs
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -9,7 +11,6 @@ from itertools import chain, islice
 from typing import BinaryIO, TextIO
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from ..errors import ColumnsError, InputError, quoted
 from .columns import Request
@@ -20,18 +21,30 @@ MAX_WORKBOOK = 100_000_000
 _HEAD = 2**16
 _BATCH_CELLS = 2**15
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1a\ufffd]")
 _ALIGNED, _SPACES = "two or more spaces", " "
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Excel's CSV files are in this encoding. Guessing it for a whole file misreads some valid UTF-8."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("as_windows_1252", _as_windows_1252)
 
 
 def open_table(file: BinaryIO, request: Request) -> Table:
     head = file.read(_HEAD)
     if head.startswith(_WORKBOOK_MARKS):
         return _workbook_table(head + file.read(MAX_WORKBOOK), request)
-    lines = chain.from_iterable(_line_blocks(text_of(head, file)))
+    stream = io.BufferedReader(_Rejoined(head, file), _HEAD)
+    text = io.TextIOWrapper(stream, json.detect_encoding(head), "as_windows_1252", newline="")
+    lines = chain.from_iterable(_line_blocks(text))
     sample = list(islice(lines, 120))
     if not any(map(str.strip, sample)) and len(sample) < 120:
         raise InputError("the file is empty")
-    if "".join(sample).count("\0") > 1:
+    if len(_CONTROLS.findall(opening := "".join(sample)[:_HEAD])) > 2 + len(opening) // 50:
         raise InputError("this is a binary file, not a table; save it as CSV or xlsx")
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', sample[0], re.IGNORECASE):
         separator, sample[0] = declared[1].replace('"', ","), "\n"
@@ -56,19 +69,10 @@ class _Rejoined(io.RawIOBase):
         return len(data)
 
 
-def text_of(head: bytes, rest: BinaryIO) -> TextIO:
-    whole_lines = head if len(head) < _HEAD or b"\0" in head else head[: head.rfind(b"\n") + 1]
-    match = from_bytes(whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf).best()
-    if match is None:
-        raise InputError("this is a binary file, not a table; save it as CSV or xlsx")
-    stream = io.BufferedReader(_Rejoined(head, rest), _HEAD)
-    return io.TextIOWrapper(stream, match.encoding, "backslashreplace", newline="")
-
-
 def _line_blocks(text: TextIO) -> Iterator[list[str]]:
     count = 0
     while block := text.read(_HEAD):
-        block = (block if count else block.removeprefix("\ufeff")) + text.readline(MAX_LINE + 2)
+        block += text.readline(MAX_LINE + 2)
         lines = io.StringIO(block, newline="").readlines()
         count += len(lines)
         if lines and len(lines[-1]) > MAX_LINE:

@@ -43,7 +43,8 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
         *measures.values(),
         *(column for column, category in layout.covariates.items() if not category),
     ]
-    reader = NumberReader((cell for column in numeric for cell in cells[column][:500]), table.separator)
+    sample = (cell for column in numeric for cell in cells[column][:500])
+    reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
     numbers = {
         c: reader.column(cells[c], lines, table.label(c), counts=c == measures.get("n")) for c in numeric
     }
@@ -68,7 +69,7 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
     covariates = {
         table.header[column] or str(column + 1): numbers[column].tolist()
         if column in numbers
-        else categories(cells[column], Labels(table.label(column), layout.spelling))
+        else categories(cells[column], Labels(table.label(column), layout.options.get("spelling")))
         for column in layout.covariates
     }
     groups = summaries(

@@ -52,6 +52,9 @@ def _run(words: list[str]) -> int:
     if options.command is not None:
         from .commands import run
 
+        if options.format == "csv" and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            # A data file keeps its names whatever the terminal can show.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         sys.stdout.writelines(run(options, words))
     elif options.version:
         from importlib.metadata import version
