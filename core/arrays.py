@@ -19,6 +19,11 @@ def blocks(count: int, cost_each: int, budget: int = BLOCK) -> Iterator[slice]:
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
+def triangle(matrix: Array) -> Array:
+    """The R of a QR decomposition: R'R is the matrix's cross-product, got without squaring it."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def vector(values: ArrayLike, field: str, length: int | None = None) -> Array:
     """A list of floats, copied. Given a length, a lone number stands for every item."""
     try:

@@ -33,7 +33,7 @@ class Autosave:
         self._writer.start()
 
     def _new_path(self) -> Path:
-        return self.folder / f"autosave-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.json"
+        return self.folder / f"autosave-{time.strftime('%Y-%m-%d_%H.%M')}-{os.urandom(4).hex()}.json"
 
     def earlier(self) -> list[Path]:
         """Other autosaves, the newest first."""

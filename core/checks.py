@@ -164,7 +164,10 @@ def _outlying_rows(rows: Residuals, standard: Array, count: int, df: float) -> F
     odd = [f"line {rows.line[i]} ({rows.names[rows.group[i]]})" for i in np.flatnonzero(p_values < ALARM)]
     text = "No observation is far from its group."
     if odd:
-        text = f"Far from the rest of its group: {listed(odd, 4)}; that shifts the group's mean and widens every interval."
+        text = (
+            f"Far from the rest of its group: {listed(odd, 4)}; "
+            "that shifts the group's mean and widens every interval."
+        )
     return Finding("outlying-observation", float(p_values.min()), text)
 
 

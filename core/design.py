@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, triangle
 from .errors import InputError, listed, quoted
 from .groups import Groups
 from .model import Model
@@ -56,7 +56,7 @@ def build_design(groups: Groups, sigma2: float | None, mu: float | None) -> Desi
     rows = np.concatenate([x[observed], slope_x])
     if groups.covariates:
         # Orthonormal under the weights at τ = 0, which can be twelve orders of magnitude apart.
-        basis = np.linalg.inv(np.linalg.qr(rows / np.sqrt(variance)[:, None], mode="r"))
+        basis = np.linalg.inv(triangle(rows / np.sqrt(variance)[:, None]))
         rows, x, average, coefficients = rows @ basis, x @ basis, average @ basis, coefficients @ basis
     model = Model(y[None], rows, variance, mean.size, np.array([within_df]) if estimated else None, within_df)
     return Design(
@@ -112,9 +112,9 @@ def _with_covariates(groups: Groups, *, intercept: bool) -> tuple[Array, Array, 
 
 
 def _refuse_collinear(columns: Array, names: list[str]) -> None:
-    triangle = np.linalg.qr(columns, mode="r")
+    unexplained = np.abs(np.diag(triangle(columns)))
     for column, name in enumerate(names):
-        if column >= len(triangle) or abs(triangle[column, column]) < 1e-7:
+        if column >= unexplained.size or unexplained[column] < 1e-7:
             share = np.linalg.lstsq(columns[:, :column], columns[:, column])[0]
             others = [quoted(other) for other, part in zip(names, share, strict=False) if abs(part) > 1e-6]
             cause = listed(others) if others else "the mean (it is constant)"

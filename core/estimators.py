@@ -54,11 +54,13 @@ def _highest_peak(model: Model, *, restricted: bool) -> tuple[Array, Array]:
     def sigma2(part: Model, squares: Array) -> Array:
         if part.within_squares is None:
             return np.ones_like(squares)
-        return (squares + part.within_squares[:, None]) / count
+        return np.asarray((squares + part.within_squares[:, None]) / count)
 
     def score(part: Model, ratio: Array) -> Array:
         at = part.slopes(ratio)
-        return (at.residuals / sigma2(part, at.squares) + restricted * at.leverage) / at.weights - 1
+        return np.asarray(
+            (at.residuals / sigma2(part, at.squares) + restricted * at.leverage) / at.weights - 1
+        )
 
     dataset, ratio = np.arange(len(model.y)), np.zeros(len(model.y))
     if model.between_df:

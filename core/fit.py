@@ -76,7 +76,7 @@ class Fit:
 
     @cached_property
     def known(self) -> Interval[Array] | None:
-        return self._known and self._known.interval(self.targets, self.settings.level)
+        return self._known.interval(self.targets, self.settings.level) if self._known else None
 
     @cached_property
     def plugin(self) -> Interval[Array]:
@@ -140,7 +140,7 @@ class Fit:
 
     @property
     def working_tau(self) -> float:
-        """One τ to calculate with: as given, or the plug-in's, or, where that is zero, the posterior median."""
+        """One τ to calculate with: as given, else the plug-in's, else (if that is zero) the median."""
         if self.settings.tau2 is not None:
             return math.sqrt(self.settings.tau2)
         return self.tau.plugin or (self.tau.median if self.proper else 0.0)
@@ -200,8 +200,8 @@ class Fit:
     def _each(self, of: Quantities) -> list[ByMethod[Interval[float]]]:
         level = self.settings.level
         plugin, mixed = self.plugin_posterior.interval(of, level), self.methods.integrated.interval(of, level)
-        known = self._known and self._known.interval(of, level)
-        return [ByMethod(plugin.at(i), mixed.at(i), known and known.at(i)) for i in range(len(of.x))]
+        known = self._known.interval(of, level) if self._known else None
+        return [ByMethod(plugin.at(i), mixed.at(i), known.at(i) if known else None) for i in range(len(of.x))]
 
 
 def pool(

@@ -47,7 +47,7 @@ class Integral:
 
     @property
     def _rarity(self) -> float:
-        """How many e-folds smaller the tail areas are than a 95% interval's; the rule must be that much finer."""
+        """How many e-folds smaller the tail areas are than at 95%. The rule grows finer with it."""
         return max(0.0, math.log(0.05 / (1 - self.level)))
 
     @property
@@ -75,7 +75,7 @@ class Integral:
         shared = (0.5 * (at.log_weights - at.log_information))[..., None]
         prior = self.prior.log_density(ratio[..., None], sigma, at.weight_squares[..., None])
         if self.model.within_squares is None:
-            return shared + prior - 0.5 * at.squares[..., None]
+            return np.asarray(shared + prior - 0.5 * at.squares[..., None])
         df, within = self.model.within_df, self.model.within_squares[:, None, None]
         # Measured from the within-group estimate, so that a large df costs no digits.
         excess = np.log(sigma) - 0.5 * np.log(within / df)
@@ -148,7 +148,7 @@ class Integral:
     def spread(self, x: Array) -> Array:
         """Points of [−1, 1] as points of the span."""
         low, high = self.span
-        return low + (high - low) / 2 * (x + 1)
+        return np.asarray(low + (high - low) / 2 * (x + 1))
 
     @cached_property
     def degree(self) -> int:
@@ -167,7 +167,7 @@ class Integral:
         # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
         count = max(self.degree + 4, 4.5 * (high - low)) * (1 + self._rarity / 8)
         nodes, coarseness = self.rule(count)
-        return nodes if coarseness <= 1 else self.rule(count * coarseness)[0]
+        return nodes if coarseness <= 1 else self.rule(nodes.ratio.size * coarseness)[0]
 
     def rule(self, count: float) -> tuple[Nodes, float]:
         """A Gauss rule, and the factor by which it must grow to follow every group's estimate.

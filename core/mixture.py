@@ -46,7 +46,7 @@ class Mixture(NamedTuple):
         low, high = own.min(axis=1), own.max(axis=1)
         scale = 1 / np.vecdot(weight, precision)
         x = np.minimum(np.maximum(-z * np.minimum(total_sd, 3 * np.vecdot(weight, self.sd)), low), high)
-        answer, rows = np.empty_like(x), np.arange(x.size)
+        answer, rows = np.empty(x.size), np.arange(x.size)
         height = weight * precision / math.sqrt(2 * math.pi)
         with np.errstate(all="ignore"):
             for turn in range(200):

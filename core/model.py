@@ -5,6 +5,7 @@ Everything here is in standard units. Where σ is known it is folded into the ro
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -49,7 +50,7 @@ class Model:
     @property
     def between_df(self) -> int:
         """Groups less group-level coefficients: the likelihood falls as τ to this power."""
-        return self.x.shape[0] - self.x.shape[1]
+        return int(self.x.shape[0] - self.x.shape[1])
 
     @property
     def residual_df(self) -> float:
@@ -88,7 +89,7 @@ class Model:
         return replace(self, y=self.y[datasets], within_squares=squares)
 
     def weights(self, ratio: Array) -> Array:
-        return 1 / (self.variance + (ratio * ratio)[..., None] * self.has_tau)
+        return np.asarray(1 / (self.variance + (ratio * ratio)[..., None] * self.has_tau))
 
     def regress(self, w: Array) -> tuple[Array, Array, Array, Array]:
         """Coefficients, their covariance, log det X'WX and the residuals, under these weights."""
@@ -127,18 +128,18 @@ class Model:
 
     def steepest(self, ratio: Array) -> Array:
         """The most that any group's estimate moves, in its own sds, for each unit of log τ²; squared."""
-        parts: list[tuple[Array, ...]] = []
+        parts = []
         for w in self._weight_blocks(ratio):
             pull = w * self.regress(w)[3]
             parts.append(((pull * pull * (w * (self.variance * self.has_tau))).max(axis=-1),))
         return np.asarray(_joined(parts)[0] * ratio**2)
 
-    def _weight_blocks(self, ratio: Array) -> "map[Array]":
+    def _weight_blocks(self, ratio: Array) -> Iterator[Array]:
         cost = max(self.y.size, len(ratio) * self.x.size)
         return map(self.weights, (ratio[:, nodes] for nodes in blocks(ratio.shape[1], cost, 2 * BLOCK)))
 
 
-def _joined(parts: list[tuple[Array, ...]]) -> tuple[Array, ...]:
+def _joined(parts: Sequence[tuple[Array, ...]]) -> tuple[Array, ...]:
     if len(parts) == 1:
         return parts[0]
     return tuple(np.concatenate(pieces, axis=1) for pieces in zip(*parts, strict=True))

@@ -42,9 +42,9 @@ def cdf_for(size: int) -> Callable[[Array], Array]:
 
 def _small_cdf(z: Array) -> Array:
     arguments = (z * -math.sqrt(0.5)).ravel().tolist()
-    return 0.5 * np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape)
+    return np.multiply(0.5, np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape))
 
 
 def coverage_from_width(ratio: Array, level: float) -> Array:
     """The coverage of a normal interval that is `ratio` times too narrow: 2Φ(z/k) − 1."""
-    return 2 * cdf(z_value(level) / ratio) - 1
+    return np.asarray(2 * cdf(z_value(level) / ratio) - 1)

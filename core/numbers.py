@@ -53,7 +53,7 @@ def parse_number(text: str, field: str) -> Fraction:
     if bottom == 0:
         raise bad(field, f"{quoted(text)} divides by zero")
     value = top / bottom / (100 if plain.endswith("%") else 1)
-    if value and not SMALLEST <= abs(value) <= LARGEST:
+    if value and not SMALLEST <= max(value, -value) <= LARGEST:
         raise bad(field, f"{quoted(text)} is outside the limits of 1e-100 to 1e100")
     return value
 
@@ -82,7 +82,7 @@ def exact(value: Number) -> Fraction:
 
 
 def finite(value: Number, field: str) -> float:
-    if not abs(value) <= LARGEST:
+    if not -LARGEST <= value <= LARGEST:
         raise bad(field, f"must be a finite number within ±1e100, not {value}")
     return float(value)
 

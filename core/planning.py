@@ -168,9 +168,9 @@ class Plan:
         """How many groups of size `have` meet the target, when they also supply the centre."""
         if not self.have or self.target.kind == "reliability":
             return None
-        se2 = self.sigma2 / self.dependence.effective_size(self.have)
-        room = self.target.variance(self.tau2) - pooled_variance(self.tau2, se2, None)
-        return int(math.ceil(se2**2 / (se2 + self.tau2) / room)) if room > 0 else None
+        se2: Fraction = self.sigma2 / self.dependence.effective_size(self.have)
+        room: Fraction = self.target.variance(self.tau2) - pooled_variance(self.tau2, se2, None)
+        return math.ceil(se2**2 / (se2 + self.tau2) / room) if room > 0 else None
 
 
 def plan(

@@ -46,10 +46,9 @@ def ranks(fit: Fit, *, draws: Number | None = None, seed: Number = 1) -> Ranks:
     tail = int(count * (1 - fit.settings.level) / 2)
     highest = (rank == 1).mean(axis=1)
     spread = np.concatenate([rank[rows].std(axis=1) for rows in blocks(groups, count)])
-    return Ranks(
-        count, seed, rank.mean(axis=1), spread / math.sqrt(count), rank[:, tail].copy(), rank[:, -1 - tail].copy(),
-        highest, np.sqrt(highest * (1 - highest) / count),
-    )  # fmt: skip
+    lower, upper = rank[:, [tail, -1 - tail]].T
+    highest_se = np.sqrt(highest * (1 - highest) / count)
+    return Ranks(count, seed, rank.mean(axis=1), spread / math.sqrt(count), lower, upper, highest, highest_se)
 
 
 def _draw(fit: Fit, count: int, random: np.random.Generator) -> Array:

@@ -47,7 +47,7 @@ def prior_sensitivity(fit: Fit) -> Sensitivity:
             )
             results.append(UnderPrior(other, moved / base.width))
     shifts = np.nan_to_num([result.shift for result in results], nan=0, posinf=np.inf)
-    which, group = np.unravel_index(shifts.argmax(), shifts.shape)
+    which, group = divmod(int(shifts.argmax()), shifts.shape[1])
     most = float(shifts[which, group])
     finding = "hardly matters" if most < 0.05 else "matters a little" if most < 0.15 else "matters"
     amount = f"by {percent(most, 0)} of its interval's width" if np.isfinite(most) else "without limit"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, vector
+from .arrays import Array, triangle, vector
 from .covariates import Coder
 from .errors import InputError
 from .groups import MAX_GROUPS, Groups, Note, Residuals, summaries
@@ -92,7 +92,7 @@ class Tally:
         self._n[seen] += n
         if width > 1:
             stacked = np.vstack([_grown(self._within, len(self._within), width), centred, between])
-            self._within = np.linalg.qr(stacked, mode="r")
+            self._within = triangle(stacked)
 
     def groups(self) -> Groups:
         if not self._rows:

@@ -76,7 +76,7 @@ class NumericMu:
         return self.mass @ ((weight * special.ndtr((gap - slope * d) / sd)).sum(1) / weight.sum(1))
 
     def endpoint_error(self, group, interval, level=0.95):
-        """The larger of the two endpoints' errors, in posterior sds (in widths/4 where the sd is infinite)."""
+        """The larger of the two endpoints' errors, in posterior sds (or quarter widths, if infinite)."""
         scale = min(interval.sd, interval.width / 2) if np.isfinite(interval.sd) else interval.width / 4
         errors = []
         for x, share in ((interval.lower, (1 - level) / 2), (interval.upper, (1 + level) / 2)):

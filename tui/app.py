@@ -1,6 +1,7 @@
 """The app: one scenario, its history, and the screens that show it."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
@@ -58,7 +59,8 @@ class PartialPool(App[None]):
         first: Callable[[Files], None] | None = None,
     ) -> None:
         """`first` is what to open once the screen is up."""
-        super().__init__()
+        # Textual picks its NO_COLOR filter before our theme is set, and the other one paints black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.theme, self.animation_level = THEMES[0], "none"
         self.history, self.autosave, self.files = History(scenario), autosave, Files(self)
         self.selected = scenario.sheet.name(0) if scenario.sheet.rows else ""

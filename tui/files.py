@@ -2,7 +2,6 @@
 
 import io
 import os
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -34,8 +33,8 @@ class Files:
     def _in_background(
         self,
         work: Callable[[], T],
-        then: Callable[[T], object],
-        failed: Callable[[InputError], object] | None = None,
+        then: Callable[[T], None],
+        failed: Callable[[InputError], None] | None = None,
     ) -> None:
         def run() -> None:
             try:
@@ -57,9 +56,8 @@ class Files:
             **{f"Example: {k}": path for k, path in examples.FILES.items()},
         }
         for place, path in enumerate(self._app.autosave.earlier()[:5], 1):
-            extras[
-                f"Earlier work {place}, {time.strftime('%Y-%m-%d %H:%M', time.localtime(os.path.getmtime(path)))}"
-            ] = path
+            begun = path.stem.removeprefix("autosave-")[:16].replace("_", " ")
+            extras[f"Earlier work {place}, begun {begun}"] = path
 
         def chosen(answer: Path | str | None) -> None:
             source = extras[answer] if isinstance(answer, str) else answer

@@ -21,7 +21,8 @@ GLOSSARY = {
     "sd": "The sd of a group's single observations, not of its mean. With σ² blank, these estimate it: "
     "σ² = Σ(n − 1)sd²/Σ(n − 1).",
     "covariate": "A covariate x: the group is pulled towards a straight-line fit in x, in place of μ.",
-    "means": "The group's mean ȳ. Its effect is b = (1 − B)(ȳ − fixed part). The variance does not depend on it.",
+    "means": "The group's mean ȳ. Its effect is b = (1 − B)(ȳ − fixed part). "
+    "The variance does not depend on it.",
     "values": "The group's observations, in place of n and the mean, split by spaces or commas.",
     "fixed": "The fixed-effects part of each observation: one number, or one for each value. "
     "A residual is value − fixed part.",
@@ -33,7 +34,8 @@ GLOSSARY = {
     "the interval's half-width z√V, or the reliability 1 − V/τ².",
     "goal": "The most that the variance, sd or half-width may be, or the least reliability. "
     "For a variance V, n = σ²(1/V − 1/τ²), rounded up.",
-    "have": "The present size. The plan says whether it is enough, and how many groups of that size would do.",
+    "have": "The present size. The plan says whether it is enough, "
+    "and how many groups of that size would do.",
     "groups": "J, if the centre is estimated from J equal groups. The variance is then se²[(1 − B) + B/J].",
     "assurance": "With τ² blank the table is pilot data, and τ is uncertain. The assured n is the smallest "
     "with P(target met) ≥ assurance.",
@@ -46,11 +48,14 @@ GLOSSARY = {
     "seed": "Fixes the random draws, so that a result can be repeated.",
     "coverage screen": "cover is the share of intervals that hold the truth, and se its standard error over "
     "datasets; naive wrongly takes intervals as independent. ratio is k, the integrated width over the "
-    "method's, and by width is 2Φ(z/k) − 1, the coverage that k alone predicts. rmse is the estimates' error.",
+    "method's, and by width is 2Φ(z/k) − 1, the coverage that k alone predicts. "
+    "rmse is the estimates' error.",
     "checks screen": "Q = Σ(ȳ − μ)²/se² measures spread beyond noise, I² = 1 − df/Q, and the intraclass "
     "correlation is τ²/(τ² + σ²). Each check raises a false alarm on about 1 in 100 good datasets.",
-    "priors screen": "A move is how far a group's endpoint shifts under another prior, over its interval's width.",
-    "ranks screen": "Rank 1 is the highest true value θ. Ranks are averaged over draws from the joint posterior.",
+    "priors screen": "A move is how far a group's endpoint shifts under another prior, "
+    "over its interval's width.",
+    "ranks screen": "Rank 1 is the highest true value θ. "
+    "Ranks are averaged over draws from the joint posterior.",
     "plan screen": "V(n) = 1/(1/τ² + n/σ²) is the variance of a group's true value after n observations.",
     "why screen": "The integrated variance is the average of (1 − B)se², plus that of B²·Var(μ given τ), "
     "plus the variance of the estimate as τ varies.",

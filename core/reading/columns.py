@@ -106,7 +106,7 @@ def assign(table: Table, request: Request) -> Layout:
         }
     measures = (roles.keys() | found.keys()) & {"n", "mean", *PRECISIONS}
     if "value" in roles and not roles.keys() & measures:
-        found = {}
+        found, measures = {}, set()
     elif measures:
         # Beside a size or an error, a value is a group's mean.
         values = found.pop("value", [])

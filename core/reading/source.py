@@ -8,13 +8,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import BinaryIO, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import numpy as np
 
 from ..errors import ColumnsError, InputError, quoted
 from .columns import Request
 from .table import Batch, Row, Table, find_header
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_LINE = 1_000_000
 MAX_WORKBOOK = 100_000_000
@@ -80,7 +83,7 @@ def _line_blocks(text: TextIO) -> Iterator[list[str]]:
         yield lines
 
 
-def _csv(lines: Iterable[str], separator: str) -> "csv.Reader":  # type: ignore[name-defined]
+def _csv(lines: Iterable[str], separator: str) -> "Reader":
     csv.field_size_limit(MAX_LINE)
     if separator == _ALIGNED:
         lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) for line in lines), "\t"
@@ -139,7 +142,11 @@ def _workbook_table(data: bytes, request: Request) -> Table:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         wanted = request.options.get("sheet")
         names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
-        sheets = {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).start}
+        sheets = {
+            name: sheet
+            for name in names
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).start
+        }
     except CalamineError as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
     if not sheets:
@@ -160,7 +167,7 @@ def _workbook_table(data: bytes, request: Request) -> Table:
     return Table(batches[candidates[0]](), "\t", request)
 
 
-def _sheet_batches(iter_rows: Callable[[], Iterable[list[object]]]) -> Iterator[Batch]:
+def _sheet_batches(iter_rows: Callable[[], Iterable[Iterable[object]]]) -> Iterator[Batch]:
     cells, line = iter(iter_rows()), 1
     while rows := [[_cell_text(cell) for cell in row] for row in islice(cells, 200 if line == 1 else 4096)]:
         yield Batch(rows, np.arange(line, line + len(rows)))

@@ -16,8 +16,10 @@ SPELLINGS = {
     "sd": "sd sdi std stdev stddev stddeviation standarddeviation sigma σ",
     "sample_variance": "samplevariance s2",
     "value": "value values y response outcome observation measurement score result yield",
-    "lower": "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow lowerbound lowerlimit lwr lowercl",
-    "upper": "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh upperbound upperlimit upr uppercl",
+    "lower": "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow "
+    "lowerbound lowerlimit lwr lowercl",
+    "upper": "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh "
+    "upperbound upperlimit upr uppercl",
 }
 ROLES = {role: words.split() for role, words in SPELLINGS.items()}
 _ROLE_OF = {word: role for role, words in ROLES.items() for word in words}

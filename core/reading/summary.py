@@ -50,7 +50,7 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
     }
     values = {role: numbers[column] for role, column in measures.items()}
     # A mean left blank or NA means no data, whatever else the row holds. A NaN is the trace of a failed sum.
-    for row in np.flatnonzero(np.isnan(values["mean"])):
+    for row in np.flatnonzero(np.isnan(values["mean"])).tolist():
         if cells[measures["mean"]][row].strip().lower() != "nan":
             for column in values.values():
                 column[row] = np.nan
@@ -116,7 +116,8 @@ def _names(
     column, names = repeated
     first, again = first_repeat(names)
     raise ColumnsError(
-        f"{place(again)}, column {table.label(column)}: the name {quoted(names[again])} repeats {place(first)}",
+        f"{place(again)}, column {table.label(column)}: "
+        f"the name {quoted(names[again])} repeats {place(first)}",
         {
             "each row is a group of its own": "group=",
             "these are raw rows": f"group={table.handle(column)},value={table.handle(layout.roles['mean'])}",
@@ -173,8 +174,8 @@ class _Errors:
             return None
         (first, se), *others = sources.items()
         for role, other in others:
-            for row in np.flatnonzero((np.abs(other - se) > 0.02 * se) & (se > 0)):
-                self._check_agreement(first, role, int(row), sources)
+            for row in np.flatnonzero((np.abs(other - se) > 0.02 * se) & (se > 0)).tolist():
+                self._check_agreement(first, role, row, sources)
         for _, other in others:
             se = np.where(np.isnan(se), other, se)
         return se
@@ -215,8 +216,8 @@ class _Errors:
         if se - slack <= other <= se * widest + slack:
             return
         raise ColumnsError(
-            f"{self._at(first, row)} and column {self.table.label(self.columns[second])} contradict each other: "
-            f"they give standard errors of {show(se)} and {show(other)}",
+            f"{self._at(first, row)} and column {self.table.label(self.columns[second])} "
+            f"contradict each other: they give standard errors of {show(se)} and {show(other)}",
             {f"use {self.table.label(self.columns[role])}": self._choice(role) for role in (first, second)},
         )
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError, listed, quoted
-from .cells import is_number
+from .cells import is_missing, is_number
 from .spellings import role_of
 
 if TYPE_CHECKING:
@@ -140,7 +140,8 @@ class Table:
         return len(names) == len(rows) and (all(map(str.isdigit, names)) or not has_groups)
 
     def _is_units(self, row: Row) -> bool:
-        return not any(map(is_number, row)) and _UNIT.fullmatch(row[0].strip()) is not None
+        unnamed = _UNIT.fullmatch(row[0].strip()) is not None
+        return all(map(is_missing, row)) or (unnamed and not any(map(is_number, row)))
 
     def batches(self) -> Iterator[Batch]:
         return (batch for batch in chain([self.first], map(self._evened, self._rest)) if batch.rows)

@@ -74,7 +74,8 @@ COMMANDS = {
     ),
     "plan": (
         "the observations needed for a precision target",
-        f"variance target-sd half-width reliability tau2 have groups correlation ar1 assurance budget objective n {_FILE}",
+        "variance target-sd half-width reliability tau2 have groups correlation ar1 "
+        f"assurance budget objective n {_FILE}",
         ["--tau2 2.25 --sigma2 4 --variance 0.25 --have 10", "batches.csv --half-width 20 --assurance 0.9"],
     ),
     "coverage": (

@@ -44,6 +44,7 @@ class CoveragePage(Page["Coverage"]):
     def __init__(self) -> None:
         super().__init__()
         self._step, self._cancelled, self._done = 2, -1, 0.0
+        self._caption = ""
 
     def body(self) -> Iterator[Widget]:
         yield Horizontal(
@@ -85,12 +86,13 @@ class CoveragePage(Page["Coverage"]):
         self.query_one("#by-tau", Panel).show(against_tau(result, run).draw)
         self.query_one("#by-group", Panel).show(against_group(result, run).draw)
         self.query_one(Reader).show(run_blocks(result, run))
-        self._zeros = ", ".join(f"{percent(share, 0)} by {name}" for name, share in run.zero_share.items())
+        zeros = ", ".join(f"{percent(share, 0)} by {name}" for name, share in run.zero_share.items())
+        self._caption = f"Datasets with τ estimated as 0: {zeros}."
         self.fill(tau=" ".join(f"{run.tau:g}" for run in result.runs))
         self.offer_priors(self.app.scenario.fit())
 
     def resting_status(self) -> Line:
-        return [(f"Datasets with τ estimated as 0: {self._zeros}.", FAINT)]
+        return [(self._caption, FAINT)]
 
     def action_step(self, by: int) -> None:
         if self.result and self.settled and not self.error:

@@ -154,11 +154,11 @@ class Help(Dialog[None]):
         )
         blocks += [
             Paragraph(
-                "The plug-in interval (━━) treats the estimate of τ as the truth. The integrated interval (├─●─┤) "
-                "averages over every τ that the data allow. In the table, type to replace a cell, tab across, "
-                "enter down, esc to take it back; paste a block from a spreadsheet. esc closes this help."
+                "The plug-in interval (━━) treats the estimate of τ as the truth. The integrated "
+                "interval (├─●─┤) averages over every τ that the data allow. In the table, type to replace "
+                "a cell, tab across, enter down, esc to take it back; or paste a block from a spreadsheet."
             ),
             Paragraph(""),
             *(Paragraph(f"{key_label(action):<7} {action.title}") for action in ACTIONS if action.keys),
         ]
-        yield Vertical(Reader(blocks))
+        yield Vertical(Reader(blocks), Static(_text("esc closes", FAINT)))

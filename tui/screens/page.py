@@ -1,4 +1,4 @@
-"""What every screen shares: tabs, fields, a status line, and results computed off the thread that takes keys."""
+"""What every screen shares: tabs, fields, a status line, and results computed on a worker."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

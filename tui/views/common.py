@@ -4,10 +4,10 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from partialpool.core.interval import Interval
-from partialpool.core.numbers import show
+from partialpool.core.numbers import show, typed
 
 if TYPE_CHECKING:
-    from partialpool.core.fit import ByMethod
+    from partialpool.core.fit import ByMethod, Exceedance
 
 
 def precision(interval: Interval[float]) -> float:
@@ -37,6 +37,10 @@ def side_by_side(result: "ByMethod[Interval[float]]") -> list[str]:
 
 def probability(value: float) -> str:
     return "<0.001" if value < 0.0005 else ">0.999" if value > 0.9995 else show(value, beside=0.1)
+
+
+def new_group_above(above: "Exceedance") -> str:
+    return f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."
 
 
 def interval_record(interval: Interval[Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from partialpool.core.fit import Comparison, Fit
 
-from ..document import Columns, Paragraph, Table, View
+from ..document import Block, Columns, Paragraph, Table, View
 from .common import method_record, probability, side_by_side
 from .pool import settings_sentence
 
@@ -16,7 +16,7 @@ def compare_view(fit: Fit, result: Comparison) -> View:
     methods = ["known"] * (result.difference.known is not None) + ["plug-in", "integrated"]
     said = [fit.groups.reading, settings_sentence(fit)]
     notes = [note for note in fit.notes if note.code != "plugin-gap"]
-    blocks = [
+    blocks: list[Block] = [
         *(Paragraph(sentence) for sentence in said if sentence),
         Table.of(
             ["difference", *methods],

@@ -51,7 +51,7 @@ class Overview:
         return [[show(value, beside=beside) for value in (i.estimate, i.lower, i.upper)] for i in intervals]
 
     def _plan(self, room: int) -> tuple[int, int, bool, int]:
-        """The first method shown, the numbers shown for each, whether the extras fit, and the forest's width."""
+        """The first method shown, how many numbers for each, whether extras fit, and the forest's width."""
         count, each = len(self._methods), self._digits + 1
         for first, numbers, extras in ((0, 3, True), (0, 2, False), (count - 2, 2, False)):
             left = room - (count - first) * (numbers * each + 1) - 13 * extras - 1

@@ -131,7 +131,7 @@ def variance_chart(
     plan: Plan, pilot: "PilotPlan | None" = None, sizes: Sequence[float] = (), *, bare: bool = False
 ) -> Chart:
     """`bare` leaves out the target, for a small chart that only shows where the groups stand."""
-    needed, assured = (None, None) if bare else (plan.n, pilot and pilot.n)
+    needed, assured = (None, None) if bare else (plan.n, pilot.n if pilot else None)
     landmarks = [needed, None if needed and assured and assured > 5 * needed else assured, plan.have]
     last = 1.3 * max([*filter(None, landmarks), *sizes, 8 if needed or sizes else 60])
     last = min(last, plan.dependence.largest_size)

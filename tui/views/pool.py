@@ -15,7 +15,7 @@ from ..chart import Band, Chart, Curve, Mark
 from ..document import Block, Columns, Paragraph, Picture, Table, View
 from ..forest import LEGEND, extent, forest_row
 from ..text import FAINT, INTEGRATED, PLUGIN, Line, fitted, shown, width_of
-from .common import interval_record, method_record, probability, side_by_side
+from .common import interval_record, method_record, new_group_above, probability, side_by_side
 
 _FOREST_ROWS = 200
 
@@ -26,11 +26,7 @@ def pool_view(fit: Fit, above: Exceedance | None = None, extras: Mapping[str, Vi
     blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
     blocks += [Paragraph(settings_sentence(fit)), _groups_table(fit, above), _population_table(fit)]
     if above:
-        blocks.append(
-            Paragraph(
-                f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."
-            )
-        )
+        blocks.append(Paragraph(new_group_above(above)))
     blocks += [Paragraph(_tau_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
     blocks.append(Picture(lambda width, _: _forest(fit, width)))
     if fit.proper:
@@ -57,7 +53,8 @@ def settings_sentence(fit: Fit) -> str:
     given = (("τ²", settings.tau2), ("σ²", settings.sigma2), ("μ", settings.mu))
     known = "".join(f"; {name} = {typed(value)} as given" for name, value in given if value is not None)
     of = "effects b" if settings.effects else "true values θ"
-    return f"{percent(settings.level)} intervals for {of}; estimator {settings.estimator}; prior {settings.prior}{known}."
+    methods = f"estimator {settings.estimator}; prior {settings.prior}"
+    return f"{percent(settings.level)} intervals for {of}; {methods}{known}."
 
 
 def _tau_sentence(fit: Fit) -> str:
@@ -77,7 +74,7 @@ def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
     groups, sized = fit.groups, bool((fit.groups.n > 0).any())
 
     def row(j: int) -> list[str]:
-        result = ByMethod(fit.plugin.at(j), fit.integrated.at(j), fit.known and fit.known.at(j))
+        result = ByMethod(fit.plugin.at(j), fit.integrated.at(j), fit.known.at(j) if fit.known else None)
         se = float(fit.se[j])
         inputs = [typed(groups.n[j])] * sized + [show(groups.mean[j], beside=se), show(se)]
         chance = [probability(above.groups[j])] if above else []

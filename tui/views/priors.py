@@ -8,7 +8,7 @@ from partialpool.core.numbers import percent, show
 from partialpool.core.sensitivity import Sensitivity
 
 from ..chart import Chart, Curve, Mark
-from ..document import Columns, Paragraph, Picture, Table, View
+from ..document import Block, Columns, Paragraph, Picture, Table, View
 from ..text import INTEGRATED, PLUGIN, RAW, STRONG
 from .common import bounds, interval_record
 from .pool import tau_window
@@ -41,7 +41,7 @@ def priors_view(result: Sensitivity) -> View:
         ]
 
     chart = _overlay(result)
-    blocks = [
+    blocks: list[Block] = [
         Paragraph(result.verdict, STRONG),
         Picture(chart.draw, 10),
         Table.of(["prior", "τ median", "τ interval", "largest move"], taus),

@@ -6,7 +6,7 @@ from partialpool.core.ranking import Ranks
 
 from ..document import Columns, Paragraph, Table, View
 from ..text import FAINT
-from .common import estimate, probability
+from .common import estimate, new_group_above, probability
 
 
 def ranks_view(fit: Fit, ranks: Ranks, above: Exceedance | None = None) -> View:
@@ -33,11 +33,7 @@ def ranks_view(fit: Fit, ranks: Ranks, above: Exceedance | None = None) -> View:
     ]
     if above:
         header.append(f"P(>{typed(above.threshold)})")
-        said.append(
-            Paragraph(
-                f"A new group is above {typed(above.threshold)} with probability {probability(above.new_group)}."
-            )
-        )
+        said.append(Paragraph(new_group_above(above)))
     error = (
         f"From {ranks.draws:,} draws, seed {ranks.seed}: standard errors are at most "
         f"{show(ranks.expected_se.max(), 1)} in rank and {show(ranks.highest_se.max(), 1)} in P(highest)."

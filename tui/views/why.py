@@ -6,7 +6,7 @@ from partialpool.core.explanation import Explanation
 from partialpool.core.numbers import percent, show
 
 from ..chart import Band, Chart, Curve, Mark
-from ..document import Columns, Paragraph, Picture, Table, View
+from ..document import Block, Columns, Paragraph, Picture, Table, View
 from ..text import INTEGRATED, PLUGIN, STRONG
 from .common import in_full, interval_record
 
@@ -46,7 +46,7 @@ def why_view(why: Explanation, plugin_tau: float) -> View:
         [Mark(plugin_tau, None, "│", PLUGIN, "plug-in")],
         Band(why.tau, given.lower, given.upper, INTEGRATED, "interval"),
     )
-    blocks = [
+    blocks: list[Block] = [
         Paragraph(
             f"{why.name}: plug-in {in_full(why.plugin)}; integrated {in_full(why.integrated)}.", STRONG
         ),

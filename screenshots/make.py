@@ -1,0 +1,80 @@
+"""Redraw every picture in this folder from the running app: python screenshots/make.py
+
+Needs the dev extra, and the DejaVu fonts.
+"""
+
+import io
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import resvg_py
+from rich.console import Console
+from rich.terminal_theme import TerminalTheme
+
+from partialpool.core.examples import EIGHT_GROUPS, FILES
+from partialpool.core.loading import as_scenario, load
+
+FOLDER = Path(__file__).parent
+sys.path.insert(0, str(FOLDER.parent / "tests"))
+from driving import drive  # noqa: E402
+
+DYESTUFF = as_scenario(load(next(path for path in FILES.values() if path.stem == "dyestuff")))
+SHOTS = {
+    "pool": ([], EIGHT_GROUPS, (80, 24)),
+    "pool-wide": ([], EIGHT_GROUPS, (132, 36)),
+    "compare": (["space", "G", "space"], EIGHT_GROUPS, (80, 24)),
+    "group": (["f3"], EIGHT_GROUPS, (80, 24)),
+    "plan": (["f4"], EIGHT_GROUPS, (80, 24)),
+    "coverage": (["f5"], EIGHT_GROUPS, (80, 24)),
+    "checks": (["f6"], DYESTUFF, (80, 24)),
+    "priors": (["f7"], EIGHT_GROUPS, (80, 24)),
+    "ranks": (["f8", "1"], EIGHT_GROUPS, (80, 24)),
+    "why": (["f9"], EIGHT_GROUPS, (80, 24)),
+    "help": (["?"], EIGHT_GROUPS, (80, 24)),
+}
+# The app draws in the terminal's own colours; this stands in for a terminal's palette.
+PALETTE = [
+    (22, 24, 30),
+    (240, 100, 110),
+    (140, 205, 120),
+    (232, 195, 110),
+    (105, 160, 245),
+    (225, 130, 220),
+    (80, 205, 215),
+    (220, 222, 228),
+]
+
+
+def one_glyph_a_cell(match):
+    """resvg ignores textLength, so place each character on the terminal's grid."""
+    start, rest, text = float(match[1]), match[2], match[3]
+    count = len(re.findall(r"&[^;]+;|.", text))
+    return f'x="{" ".join(f"{start + 12.2 * k:.1f}" for k in range(count))}"{rest}>{text}</text>'
+
+
+def shoot(name, keys, scenario, size):
+    async def script(user):
+        await user.press(*keys)
+        svg = export(user.app).replace("Fira Code", "DejaVu Sans Mono")
+        svg = re.sub(r'x="([\d.]+)"( y="[\d.]+" textLength[^>]*)>([^<]*)</text>', one_glyph_a_cell, svg)
+        (FOLDER / f"{name}.png").write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))
+
+    with tempfile.TemporaryDirectory() as state:
+        drive(script, scenario, size, Path(state))
+
+
+def export(app):
+    console = Console(
+        width=app.size.width, height=app.size.height, record=True, file=io.StringIO(), force_terminal=True
+    )
+    console.print(
+        app.screen._compositor.render_update(full=True, screen_stack=app._background_screens, simplify=True)
+    )
+    return console.export_svg(title="partialpool", theme=TerminalTheme(PALETTE[0], PALETTE[7], PALETTE))
+
+
+if __name__ == "__main__":
+    for name, shot in SHOTS.items():
+        shoot(name, *shot)

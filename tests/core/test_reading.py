@@ -1,0 +1,158 @@
+import io
+import tracemalloc
+
+import numpy as np
+import openpyxl
+import pytest
+
+from partialpool.core import InputError, read
+from partialpool.core.errors import ColumnsError
+
+CLEAN = "group,mean,se\nZoë,1.5,0.5\nSt Mary,-2.25,1.25\nC,1000.5,2\n"
+
+
+def table(text, **options):
+    return read(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for place, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"s{place}")
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+ROWS = [
+    ["Results"],
+    [],
+    ["group", "mean", "se"],
+    ["Zoë", 1.5, 0.5],
+    ["St Mary", -2.25, 1.25],
+    ["C", 1000.5, 2],
+]
+SAME = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "carriage returns": CLEAN.replace("\n", "\r"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ",").replace("1000", "1.000"),
+    "thousands": CLEAN.replace("1000.5", '"1,000.5"'),
+    "sep line": "sep=|\n" + CLEAN.replace(",", "|"),
+    "title, blanks and notes": "Mean and se, by group\nYear,2020\n\n"
+    + CLEAN.replace("\n", "\n,,\n")
+    + "Source: ours 2020\n",
+    "unicode minus": CLEAN.replace("-", "−"),
+    "spellings": CLEAN.replace("group,mean,se", "STUDY, Estimate (mg), Std. Error"),
+    "units and total": CLEAN.replace("se\n", "se\n,(mg),(mg)\n") + "Total,333,1\n",
+    "row names": '"","study","yi","vi"\n"1","Zoë",1.5,0.25\n"2","St Mary",-2.25,1.5625\n"3","C",1000.5,4\n',
+    "short header": 'school estimate sd\n"1" Zoë 1.5 0.5\n"2" "St Mary" -2.25 1.25\n"3" C 1000.5 2\n',
+    "aligned": "group      mean    se\nZoë         1.5   0.5\nSt Mary   -2.25  1.25\nC        1000.5     2\n",
+    "markdown": "| group | mean | se |\n|---|--:|--:|\n| Zoë | 1.5 | 0.5 |\n"
+    "| St Mary | -2.25 | 1.25 |\n| C | 1000.5 | 2 |\n",
+    "rounded variance": "study,yi,sei,vi\nZoë,1.5,0.5,0.3\nSt Mary,-2.25,1.25,1.6\nC,1000.5,2,4\n",
+    "xlsx": workbook([["notes"]], ROWS),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_files_as_people_save_them(name):
+    groups = table(SAME[name])
+    assert (groups.names, groups.mean.tolist()) == (["Zoë", "St Mary", "C"], [1.5, -2.25, 1000.5])
+    assert groups.se.tolist() == [0.5, 1.25, 2]
+    assert groups.reading.startswith("Read 3 groups")
+
+
+def test_bounds_are_95_percent_unless_said():
+    rows = "\nA,0,-1.96,1.96\n"
+    assert table("group,mean,lower,upper" + rows).se == pytest.approx([1], abs=1e-4)
+    assert table("group,mean,lower,upper" + rows, bounds_level=0.9).se == pytest.approx([1.1916], abs=1e-4)
+    assert table("group,mean,Lower 90%,Upper 90%" + rows).se == pytest.approx([1.1916], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "area,ni,yi,SD\n1,191,1.1,0.16\n2,633,1.07,0.08\n",
+        "group,pupils,mean,sd\nA,20,1.1,3\nB,31,1.2,4\n",
+        "group,n,mean,var\nA,20,1.1,3\nB,31,1.2,4\n",
+        "group,mean,se,variance\nA,1,0.5,0.5000\nB,2,0.3,0.3000\n",
+        "group,mean,se,lower,upper\nA,1,2.00,0.00,2.00\nB,1,2.00,0.00,2.00\n",
+        "Ames 1995, 0.2, 0.3\nBell 1994, 0, 0.9\n",
+        "group,mean,se\nA,1,1\nA,2,1\n",
+        "group,value\nnorth,1\nNorth,2\nsouth,3\n",
+        "group;value\nA;1.545\nA;1.440\n",
+        'group,value\nA,"1,545"\nA,"1,440"\n',
+        "Reaction,Days,Subject\n250,0,a\n260,1,a\n",
+        "group,estimate,effect,se\nA,1,2,1\nB,3,4,1\n",
+        workbook(ROWS, [*ROWS, ["D", 1, 1]]),
+    ],
+    ids=lambda text: text[:24] if isinstance(text, str) else "sheets",
+)
+def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
+    with pytest.raises(ColumnsError) as caught:
+        table(text)
+    readings = set()
+    for columns in list(caught.value.choices.values())[:2]:
+        try:
+            groups = table(text, columns=columns)
+            readings.add(repr((groups.mean, groups.se, groups.sd, groups.n)))
+        except InputError as error:
+            assert "above zero" in str(error)
+    assert len(readings) == 2
+    assert "--columns" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (b"\x89PNG" + bytes(range(256)) * 4, "binary"),
+        (b"PK\x03\x04junk", "not a workbook"),
+        ("group,mean,se\n", "no rows"),
+        ("group,mean,se\n\nA,1,1\nB,about 2,1\n", "line 4, column 'mean': 'about 2' is not a number"),
+        ('group,mean,se\n"A\nA",1,1\nB,1,0\n', "line 4, group 'B'.*above zero"),
+        ("group,mean,variance\nA,1,-1\n", "line 2, column 'variance'.*above zero"),
+        ("group,mean,se\nA,NaN,1\n", "line 2.*mean is missing"),
+        ("group,value\nA,1,5\nA,2,5\n", "line 2 has 3 fields"),
+        ("group,value\nA,1\nA,2\nB;3\nB,4\n", "line 4 has 1 field"),
+        ("group,value\nA,1\n,2\n", "line 3: the group's name is missing"),
+        ('group,mean,se\n"A,1,1\nB,2,1\n"C",3,1\n', "line 2: a quotation mark"),
+        ("study,estimate,se,lower,upper\nA,0.72,0.197,0.489,1.059\n", "not centred"),
+        ("group,n,mean\nA,2,1\nB,3,2\nAll,5,1.6\n", "line 4.*summary of the other rows"),
+        ("group,value\n" + "A" * 1_100_000 + ",1\n", "line 2 is longer than the limit"),
+    ],
+    ids=lambda value: repr(value[:30]),
+)
+def test_refusals_name_the_place_and_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        table(text)
+
+
+def test_raw_rows_with_gaps_and_categories():
+    text = "Batch,Yield,arm,site\nA,1,x,1\nA,NA,,1\nA,3,y,1\nB,,x,2\nC,5,y,3\nC,9,x,3\n"
+    groups = table(text, covariates=["arm", "factor(site)"])
+    assert (groups.names, groups.n.tolist()) == (["A", "B", "C"], [2, 0, 2])
+    assert list(groups.covariates) == ["arm=y", "site=3"]
+    assert {note.code for note in groups.notes} == {"empty-groups", "missing-values"}
+
+
+def test_a_late_fault_in_a_long_file_is_placed():
+    with pytest.raises(InputError, match="line 50002, column 'value': '1,5x'"):
+        table("group;value\n" + "A;1,5\n" * 50_000 + "B;1,5x\n")
+
+
+def test_memory_follows_groups_not_rows():
+    def peak(rows):
+        file = io.BytesIO(b"group,value\n" + b"A,1.5\nB,2.5\nA,2\nB,7\n" * (rows // 4))
+        tracemalloc.start()
+        groups = read(file)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert np.array_equal(groups.n, [rows / 2] * 2)
+        return used
+
+    assert peak(240_000) < 1.2 * peak(80_000)

@@ -1,0 +1,63 @@
+"""Damage good input at random. The only outcomes allowed are a result or a clear refusal."""
+
+import io
+import random
+import re
+from pathlib import Path
+
+from partialpool.core import InputError, check, pool
+from partialpool.core.loading import load
+from partialpool.core.numbers import parse_list
+from partialpool.core.scenario import Scenario
+from partialpool.tui.formats import render
+from partialpool.tui.views.checks import checks_view
+from partialpool.tui.views.pool import pool_view
+
+DATA = Path(__file__).parent / "data"
+SAMPLES = [
+    ((DATA / "bcg.csv").read_bytes(), ["ablat", "alloc"]),
+    ((DATA / "dyestuff2.csv").read_bytes(), []),
+    ((DATA / "dyestuff_summaries.csv").read_bytes(), []),
+    ((DATA / "sleepstudy.csv").read_bytes()[:600], ["Days"]),
+    ((DATA / "scenario_v1.json").read_bytes(), []),
+    (
+        b"study;yi;sei;vi;lower;upper;n\nA;1,0;0,5;0,25;0,02;1,98;9\nB;2;1;1;0,04;3,96;4\nC;0;1;1;-1,96;1,96;5\n",
+        [],
+    ),
+    (b"a b c\n1 2 3\n4 5 6\n", []),
+]
+PIECES = [
+    *(piece.encode() for piece in ",;\t\n\r\"'-.e0 \0[]{}%−٣²"),
+    *b"1e99 1e-99 1e15 1e-15 1e400 -1 0 NA nan inf null true [] Total sep=; group mean sd n value".split(),
+    b"\xff", b"\xfe\xff", b"9" * 30, b"",
+]  # fmt: skip
+
+
+def damaged(data, chance):
+    for _ in range(chance.choice([1, 1, 2, 5])):
+        start = chance.randrange(len(data) + 1)
+        end = chance.choice([start, start + 1, start + chance.randrange(40), len(data)])
+        if (numbers := list(re.finditer(rb"[\w.]+", data))) and chance.random() < 0.6:
+            start, end = chance.choice(numbers).span()
+        data = data[:start] + chance.choice(PIECES) + data[end:]
+    return data
+
+
+def attempt(seed):
+    """Whether the damaged file gave a result."""
+    chance = random.Random(seed)
+    data, covariates = chance.choice(SAMPLES)
+    try:
+        parse_list(damaged(b"1.5,-2e3,36/29", chance).decode("utf-8", "replace"), "x")
+    except InputError as error:
+        assert str(error).startswith("x: ")
+    try:
+        loaded = load(io.BufferedReader(io.BytesIO(damaged(data, chance))), covariates=covariates)
+        fit = loaded.fit() if isinstance(loaded, Scenario) else pool(loaded)
+        view = pool_view(fit, extras={"checks": checks_view(check(fit))})
+        assert all("".join(render(view, form, plots=True)) for form in ("json", "table"))
+    except InputError as error:
+        assert 10 < len(str(error)) < 3000
+        return False
+    assert (fit.integrated.lower <= fit.integrated.upper).all()
+    return True

@@ -1,0 +1,20 @@
+"""After a deliberate change to a screen: pytest tests/tui/test_snapshots.py --snapshot-update"""
+
+import pytest
+from driving import User
+
+from partialpool.core.autosave import Autosave
+from partialpool.core.examples import EIGHT_GROUPS
+from partialpool.tui.actions import PAGES
+from partialpool.tui.app import PartialPool
+
+
+@pytest.mark.parametrize("screen", [*PAGES, "help"])
+def test_screen(screen, snap_compare):
+    async def show(pilot):
+        await User(pilot).settle()
+        await User(pilot).press("?" if screen == "help" else f"f{PAGES.index(screen) + 2}")
+
+    app = PartialPool(EIGHT_GROUPS, Autosave())
+    assert snap_compare(app, run_before=show)
+    app.autosave.close()
