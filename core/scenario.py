@@ -93,7 +93,9 @@ class Sheet:
         return replace(
             groups,
             within=None if self.within is None else np.array(self.within, dtype=float),
-            residuals=Residuals(kept["names"], *(np.array(kept[k]) for k in ("group", "value", "line")))
+            residuals=Residuals(
+                kept["names"], np.array(kept["group"]), np.array(kept["value"], float), np.array(kept["line"])
+            )
             if kept
             else None,
             reading=self.reading,

@@ -51,7 +51,7 @@ ACTIONS = (
     Action("jump(0)", "home", "First group (also g, outside the names)", in_table=True),
     Action("jump(-1)", "end", "Last group (also G, outside the names)", in_table=True),
     Action("help", "question_mark,f1", "Help"),
-    Action("command_palette", "ctrl+p", "All actions, by name"),
+    Action("palette", "ctrl+p", "All actions, by name"),
     Action("quit", "ctrl+q,ctrl+c", "Quit; your work comes back next time"),
 )
 _PRINTED = {"right_square_bracket": "]", "left_square_bracket": "[", "question_mark": "?"}

@@ -3,13 +3,13 @@
 import asyncio
 import os
 import signal
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter
 from textual.screen import ModalScreen, Screen
@@ -19,7 +19,7 @@ from partialpool.core.errors import InputError
 from partialpool.core.scenario import COLUMNS, Scenario, Sheet
 
 from . import text
-from .actions import ACTIONS, PAGES, key_label
+from .actions import ACTIONS, PAGES, Action
 from .files import Files
 from .filters import AsciiFilter
 from .history import History
@@ -42,7 +42,7 @@ class PartialPool(App[None]):
     TITLE = "partialpool"
     MODES = {name: partial(_make_page, name) for name in PAGES}  # noqa: RUF012
     DEFAULT_MODE = "pool"
-    ALLOW_SELECT = False
+    ALLOW_SELECT = ENABLE_COMMAND_PALETTE = False
     BINDINGS = [  # noqa: RUF012
         # Control and function keys work even inside a field; printable ones may be part of a name.
         Binding(key, action.name, priority=key.startswith(("ctrl", "f")))
@@ -98,17 +98,21 @@ class PartialPool(App[None]):
             return True
         return action in ("quit", "focus_next", "focus_previous")
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for action in ACTIONS:
-            title = text.shown(action.title + (f"  ({key_label(action)})" if action.keys else ""))
-            if action.name != "command_palette":
-                run = self._run_in_table if action.in_table else self.run_action
-                yield SystemCommand(title.replace("[", r"\["), "", partial(run, action.name))
+    def action_palette(self) -> None:
+        from .screens.dialogs import Palette
 
-    async def _run_in_table(self, action: str) -> None:
-        await self.switch_mode("pool")
-        table = self.page.query_one(GroupsTable)
-        await table.focus().run_action(action)
+        def chosen(action: Action | None) -> None:
+            if action:
+                self.call_later(self._perform, action)
+
+        self.push_screen(Palette(), chosen)
+
+    async def _perform(self, action: Action) -> None:
+        if action.in_table:
+            await self.action_show_page("pool")
+            await self.page.query_one(GroupsTable).focus().run_action(action.name)
+        else:
+            await self.run_action(action.name)
 
     def say(self, message: str, *, alert: bool = False) -> None:
         """Shown until the next edit or change of screen."""

@@ -109,7 +109,7 @@ def _shade(grid: list[list[Span]], band: Band, across: Axis, down: Axis) -> None
         columns, np.interp(x, band.x, band.low), np.interp(x, band.x, band.high), strict=True
     ):
         for row in range(down.cell(low), down.cell(high) + 1):
-            grid[row][column] = ("░", band.style)
+            grid[row][column] = ("░", f"{FAINT} {band.style}")
 
 
 def _mark(grid: list[list[Span]], mark: Mark, across: Axis, down: Axis) -> None:

@@ -20,4 +20,4 @@ class AsciiFilter(LineFilter):
 
 
 def _plain(text: str) -> str:
-    return _DRAWING.sub("+", text.translate(ONE_CELL)).replace("🔎", "> ")
+    return _DRAWING.sub("+", text.translate(ONE_CELL))

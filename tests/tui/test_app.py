@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from partialpool.core import pool, read, storage
 from partialpool.core.examples import EIGHT_GROUPS
 from partialpool.core.scenario import Scenario, Sheet
-from partialpool.tui.actions import ACTIONS, PAGES
+from partialpool.tui.actions import PAGES
 from partialpool.tui.glossary import GLOSSARY
 from partialpool.tui.nudging import nudged
 from partialpool.tui.screens.pool import PoolPage
@@ -145,7 +145,6 @@ def test_opening_a_file_and_choosing_covariates(data, monkeypatch):
         await user.press("ctrl+o", *"sleep", "enter")
         assert "180 raw rows" in user.text
         await user.press("ctrl+p", *"covariates")
-        await user.pilot.pause(0.5)
         await user.press("enter")
         await user.type("Days\n")
         expected = pool(read("sleepstudy.csv", covariates=["Days"]))
@@ -249,7 +248,8 @@ def test_help_explains_the_focused_quantity_and_a_small_terminal_says_so():
         assert "θ ~ N(μ, τ²)" in user.text
         await user.press("escape")
         assert user.app.scenario is EIGHT_GROUPS
-        assert len(list(user.app.get_system_commands(user.app.screen))) == len(ACTIONS) - 1
+        await user.press("f4", "ctrl+p", *"delete", "enter")
+        assert user.app.scenario.sheet.rows == EIGHT_GROUPS.sheet.rows[1:]
         await user.pilot.resize_terminal(40, 10)
         await user.settle()
         assert "Too small" in user.text

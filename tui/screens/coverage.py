@@ -89,7 +89,6 @@ class CoveragePage(Page["Coverage"]):
         zeros = ", ".join(f"{percent(share, 0)} by {name}" for name, share in run.zero_share.items())
         self._caption = f"Datasets with τ estimated as 0: {zeros}."
         self.fill(tau=" ".join(f"{run.tau:g}" for run in result.runs))
-        self.offer_priors(self.app.scenario.fit())
 
     def resting_status(self) -> Line:
         return [(self._caption, FAINT)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from ..actions import ACTIONS, key_label
+from ..actions import ACTIONS, Action, key_label
 from ..document import Block, Paragraph, Table
 from ..text import FAINT, STRONG, shown
 from ..widgets.panel import Reader
@@ -28,6 +28,16 @@ def _input(value: str = "") -> Input:
     field = Input(value, compact=True)
     field.cursor_blink = False
     return field
+
+
+def _described(action: Action) -> str:
+    return f"{key_label(action):<7} {action.title}"
+
+
+class Menu(OptionList):
+    """OptionList's page keys crash it if they arrive before its first layout."""
+
+    BINDINGS = [Binding("pageup", "first"), Binding("pagedown", "last")]  # noqa: RUF012
 
 
 class Dialog(ModalScreen[T | None]):
@@ -65,7 +75,7 @@ class Choice(Dialog[int]):
     def compose(self) -> ComposeResult:
         with Vertical():
             yield Static(_text(self._question, STRONG))
-            yield OptionList(*map(_text, self._options))
+            yield Menu(*map(_text, self._options))
             if self._preview:
                 yield Reader(
                     [Paragraph("The table begins:", FAINT), Table.of(self._preview[0], self._preview[1:])]
@@ -75,70 +85,101 @@ class Choice(Dialog[int]):
         self.action_answer(event.option_index)
 
 
-class Opener(Dialog[Path | str]):
-    """Answers with a path, or with the title of one of the `extras`. The list narrows as a path is typed."""
+class Picker(Dialog[T]):
+    """A list that narrows as the user types."""
 
-    BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)"), Binding("tab", "complete")]  # noqa: RUF012
+    QUESTION: ClassVar[str]
+    BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)")]  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._offered: list[T] = []
+        self._typed: str | None = None
+
+    def matches(self, typed: str) -> list[tuple[str, T]]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        self.field, self._menu = _input(), Menu()
+        self._menu.can_focus = False
+        yield Vertical(Static(_text(self.QUESTION, STRONG)), self.field, self._menu)
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        if self._typed != self.field.value:
+            self._typed, found = self.field.value, self.matches(self.field.value)
+            self._offered = [answer for _, answer in found]
+            self._menu.set_options(_text(label) for label, _ in found)
+            self._menu.highlighted = 0 if found else None
+
+    def chosen(self) -> T | None:
+        # Enter can overtake the message that says the text has changed.
+        self.on_input_changed()
+        return None if self._menu.highlighted is None else self._offered[self._menu.highlighted]
+
+    def action_move(self, by: int) -> None:
+        (self._menu.action_cursor_down if by > 0 else self._menu.action_cursor_up)()
+
+    def accept(self) -> None:
+        self.action_answer(self.chosen())
+
+    def on_input_submitted(self) -> None:
+        self.accept()
+
+    def on_option_list_option_selected(self) -> None:
+        self.accept()
+
+
+class Palette(Picker[Action]):
+    """Textual's own palette blinks, draws an emoji, and crashes on keys that arrive while it loads."""
+
+    QUESTION = "Type part of an action's name"
+
+    def matches(self, typed: str) -> list[tuple[str, Action]]:
+        words = typed.lower().split()
+        found = [action for action in ACTIONS if all(word in action.title.lower() for word in words)]
+        found.sort(key=lambda action: not action.title.lower().startswith(typed.lower()))
+        return [(_described(action), action) for action in found if action.name != "palette"]
+
+
+class Opener(Picker[Path | str]):
+    """Answers with a path, or with the title of one of the `extras`."""
+
+    QUESTION = "Open: type a path, or choose with ↑ ↓; tab completes"
+    BINDINGS = [Binding("tab", "complete")]  # noqa: RUF012
 
     def __init__(self, extras: Sequence[str]) -> None:
         super().__init__()
         self._extras = extras
-        self._offered: list[Path | str] = []
 
-    def compose(self) -> ComposeResult:
-        options = OptionList()
-        options.can_focus = False
-        yield Vertical(
-            Static(_text("Open: type a path, or choose with ↑ ↓; tab completes", STRONG)), _input(), options
-        )
-
-    def on_mount(self) -> None:
-        self._offer("")
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._offer(event.value)
-
-    def _offer(self, typed: str) -> None:
-        folder, slash, start = typed.rpartition("/")
+    def matches(self, typed: str) -> list[tuple[str, Path | str]]:
+        folder, slash, start = typed.strip("'\"").rpartition("/")
         try:
-            found = [
+            paths = [
                 p
                 for p in Path(folder + slash).expanduser().iterdir()
                 if p.name.lower().startswith(start.lower())
             ]
-            found = [path for path in found if start or not path.name.startswith(".")]
-            found.sort(key=lambda path: (path.name != start, path.is_dir(), path.name.lower()))
-            labels = [path.name + "/" * path.is_dir() for path in found[:_LISTED]]
+            paths = [path for path in paths if start or not path.name.startswith(".")]
+            paths.sort(key=lambda path: (path.name != start, path.name.lower()))
+            files: list[tuple[str, Path | str]] = [(p.name + "/" * p.is_dir(), p) for p in paths[:_LISTED]]
         except (OSError, ValueError, RuntimeError):
-            found, labels = [], []
-        extras = [title for title in self._extras if not slash and typed.lower() in title.lower()]
-        self._offered = [*found[:_LISTED], *extras] if typed else [*extras, *found[:_LISTED]]
-        options = self.query_one(OptionList)
-        options.set_options(map(_text, [*labels, *extras] if typed else [*extras, *labels]))
-        options.highlighted = 0 if self._offered else None
-
-    def _chosen(self) -> Path | str:
-        at = self.query_one(OptionList).highlighted
-        return Path(self.query_one(Input).value) if at is None else self._offered[at]
-
-    def action_move(self, by: int) -> None:
-        options = self.query_one(OptionList)
-        (options.action_cursor_down if by > 0 else options.action_cursor_up)()
+            files = []
+        extras = [(title, title) for title in self._extras if typed.lower() in title.lower()]
+        return [*files, *extras] if typed else [*extras, *files]
 
     def action_complete(self) -> None:
-        if isinstance(chosen := self._chosen(), Path) and self._offered:
-            field = self.query_one(Input)
-            field.value = f"{chosen}{'/' * chosen.is_dir()}"
-            field.cursor_position = len(field.value)
+        if isinstance(chosen := self.chosen(), Path):
+            self.field.value = f"{chosen}{'/' * chosen.is_dir()}"
+            self.field.cursor_position = len(self.field.value)
 
-    def on_input_submitted(self) -> None:
-        if isinstance(chosen := self._chosen(), Path) and self._offered and chosen.is_dir():
+    def accept(self) -> None:
+        if isinstance(chosen := self.chosen(), Path) and chosen.is_dir():
             self.action_complete()
         else:
-            self.action_answer(chosen)
-
-    def on_option_list_option_selected(self) -> None:
-        self.on_input_submitted()
+            self.action_answer(chosen or Path(self.field.value))
 
 
 class Help(Dialog[None]):
@@ -159,6 +200,6 @@ class Help(Dialog[None]):
                 "a cell, tab across, enter down, esc to take it back; or paste a block from a spreadsheet."
             ),
             Paragraph(""),
-            *(Paragraph(f"{key_label(action):<7} {action.title}") for action in ACTIONS if action.keys),
+            *(Paragraph(_described(action)) for action in ACTIONS if action.keys),
         ]
         yield Vertical(Reader(blocks), Static(_text("esc closes", FAINT)))

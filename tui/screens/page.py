@@ -24,7 +24,6 @@ from ..widgets.field import Field, Spec
 from ..widgets.panel import Panel, Reader
 
 if TYPE_CHECKING:
-    from partialpool.core.fit import Fit
 
     from ..app import PartialPool
 
@@ -95,7 +94,8 @@ class Page(Screen[None], Generic[R]):
 
     def forget(self) -> None:
         """Results for other data altogether are not stale, but wrong."""
-        self.result = None
+        self.result, self._asked = None, None
+        self.generation += 1
         for panel in self.query("Panel.result").results(Panel):
             panel.say()
         for reader in self.query(Reader):
@@ -103,13 +103,9 @@ class Page(Screen[None], Generic[R]):
         for field in self.query(Field):
             field.fill(None)
 
-    def offer_priors(self, fit: "Fit") -> None:
-        from partialpool.core.sensitivity import standard_priors
-
-        self.query_one("#prior", Field).choices = [str(prior) for prior in standard_priors(fit)]
-
     def on_mount(self) -> None:
         self.app.pages.append(self)
+        self._prior_field = next(self.query("#prior").results(Field), None)
 
     def compose(self) -> ComposeResult:
         yield Panel(classes="bar", draw=self._tabs)
@@ -150,6 +146,7 @@ class Page(Screen[None], Generic[R]):
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < SMALLEST[0] or event.size.height < SMALLEST[1], "cramped")
+        self.set_class(event.size.height >= 30, "roomy")
 
     def on_screen_resume(self) -> None:
         self.sync()
@@ -189,6 +186,10 @@ class Page(Screen[None], Generic[R]):
         outcome: R | InputError | None
         try:
             outcome = self.compute(scenario)
+            if self._prior_field is not None:
+                from partialpool.core.sensitivity import standard_priors
+
+                self._prior_field.choices = [str(prior) for prior in standard_priors(scenario.fit())]
         except InputError as error:
             outcome = error
         except Superseded:

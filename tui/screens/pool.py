@@ -43,12 +43,12 @@ class PoolPage(Page["Overview"]):
 
     def _arrange(self) -> None:
         width, height = self.app.size
-        below = max(7, min(18, height // 3))
+        below = max(7, min(18, height // 3)) + 2 * (height >= 30)
         self.table.styles.height = max(
             4, min(max(10, len(self.app.scenario.sheet.rows) + 3), height - below - 7 + (height < 26))
         )
-        self.query_one("#sentence").styles.height = 2 if height < 30 else 3
-        self.query_one("#details").styles.width = 30 if width < 110 else 44
+        self.query_one("#sentence").styles.height = 2 if height < 30 or width > 150 else 3
+        self.query_one("#details").styles.width = 29 if width < 110 else 40
         self.query_one("#curve").display = bool(self.result and self.result.variance_chart) and width >= 76
 
     def sync(self) -> None:
@@ -71,7 +71,6 @@ class PoolPage(Page["Overview"]):
             self.query_one("#curve", Panel).show(result.variance_chart.draw)
         self.query_one("#sentence", Panel).show(partial(_sentence, result))
         self.on_groups_table_moved()
-        self.offer_priors(result.fit)
         self.fill(sigma2=result.fit.sigma2)
 
     def on_groups_table_moved(self) -> None:

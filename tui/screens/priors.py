@@ -17,7 +17,3 @@ class PriorsPage(ReadingPage):
         from ..views.priors import priors_view
 
         return priors_view(prior_sensitivity(scenario.fit()))
-
-    def present(self, result: View) -> None:
-        super().present(result)
-        self.offer_priors(self.app.scenario.fit())

@@ -123,7 +123,7 @@ def tau_chart(fit: Fit) -> Chart:
         (low, high),
         (0, float(height.max())),
         [Curve(x, height, INTEGRATED)],
-        [Mark(tau.plugin, None, "│", PLUGIN, "plug-in"), Mark(tau.plugin, 0, "▲", PLUGIN)],
+        [Mark(tau.plugin, None, "│", PLUGIN), Mark(tau.plugin, 0, "▲", PLUGIN, "plug-in")],
         Band(inside, 0 * inside, np.interp(inside, x, height), INTEGRATED, level),
         y_labels=False,
     )
