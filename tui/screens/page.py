@@ -24,7 +24,6 @@ from ..widgets.field import Field, Spec
 from ..widgets.panel import Panel, Reader
 
 if TYPE_CHECKING:
-
     from ..app import PartialPool
 
 R = TypeVar("R")

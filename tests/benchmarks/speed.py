@@ -1,0 +1,130 @@
+"""Our speed beside the peers', in one run.
+
+python tests/benchmarks/speed.py [PYTHON]
+
+Needs Rscript with metafor and lme4. PYTHON is an interpreter with statsmodels and PyMC; without it they are skipped.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from timing import HERE, PROGRAM, process, raw_file, row, seconds, summary_design, summary_file
+
+from driving import Terminal  # isort: skip
+from partialpool.core import coverage, pool
+
+R = ("Rscript", HERE / "peers.R")
+
+
+def beside(job, ours, peer, theirs):
+    row(
+        job,
+        ours,
+        peer,
+        theirs,
+        f"{theirs / ours:.3g}× faster" if theirs > 1.5 * ours else f"{ours / theirs:.2f}× the time",
+    )
+
+
+def in_python(folder):
+    times = {}
+    for groups in (8, 100, 1000, 10_000, 100_000):
+        y, se = summary_design(groups)
+        times[groups] = seconds(lambda y=y, se=se: pool(y, se=se).integrated)
+        if groups <= 1000:
+            theirs = float(subprocess.check_output([*R, "time-metafor", summary_file(folder, groups)]))
+            beside(f"Python, {groups:,} groups", times[groups], "metafor plug-in", theirs)
+    beside("Python, 100,000 groups", times[100_000], "ours at 10,000", times[10_000])
+    y, se = summary_design(8)
+    single = seconds(lambda: [(fit := pool(y, se=se)).plugin, fit.integrated])
+    beside(
+        "Coverage, 2,000 datasets", seconds(lambda: coverage(se=se, tau=1)), "300 single fits", 300 * single
+    )
+
+
+def whole_processes(folder, python):
+    eight = summary_file(folder, 8)
+    ours = process(PROGRAM, "pool", eight)[0]
+    beside("`pool`, 8 groups", ours, "metafor script", process(*R, "metafor", eight)[0])
+    if python:
+        beside(
+            "`pool`, 8 groups",
+            ours,
+            "PyMC script",
+            process(python, HERE / "peers.py", "pymc", eight, runs=3)[0],
+        )
+    numpy = process(sys.executable, "-c", "import numpy", runs=15)[0]
+    for line in ("plan --tau2 2.25 --sigma2 4 --variance 0.25", "group --tau2 4 --sigma2 9 --n 5"):
+        beside(f"`{line.split()[0]}`", process(PROGRAM, *line.split(), runs=15)[0], "`import numpy`", numpy)
+    million = raw_file(folder, 10**6, 1000)
+    ours = process(PROGRAM, "pool", million, runs=5)[0]
+    beside("`pool`, 1,000,000 rows", ours, "lmer script", process(*R, "lmer", million, runs=3)[0])
+    if python:
+        beside(
+            "`pool`, 1,000,000 rows",
+            ours,
+            "MixedLM script",
+            process(python, HERE / "peers.py", "mixedlm", million, runs=3)[0],
+        )
+    for job, path in (
+        ("100,000 groups", summary_file(folder, 10**5)),
+        ("10,000,000 rows", raw_file(folder, 10**7, 1000)),
+    ):
+        time_taken, megabytes = process(PROGRAM, "pool", path, "--format", "json", runs=1)
+        row(f"`pool`, {job}, JSON", time_taken, "", "", f"{megabytes:.0f} MB")
+
+
+def session(command, signs, keys):
+    """Seconds to each sign; then, for a key, the CPU seconds, the seconds to its last byte, and its bytes."""
+    with tempfile.TemporaryDirectory() as state:
+        start, reached = time.perf_counter(), []
+        with Terminal(command, XDG_STATE_HOME=state) as terminal:
+            for sign in signs:
+                terminal.read_until(sign)
+                reached.append(time.perf_counter() - start)
+            terminal.send(keys[0])
+            terminal.drain(1)
+            before, waits, sizes = cpu(terminal.process.pid), [], []
+            for key in keys * 10:
+                start = time.perf_counter()
+                terminal.send(key)
+                sizes.append(len(terminal.drain(0.2)))
+                waits.append(time.perf_counter() - start - 0.2)
+            return (
+                *reached,
+                (cpu(terminal.process.pid) - before) / len(waits),
+                statistics.median(waits),
+                max(sizes),
+            )
+
+
+def cpu(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def app():
+    def median_of(*arguments):
+        return [
+            statistics.median(column) for column in zip(*(session(*arguments) for _ in range(5)), strict=True)
+        ]
+
+    bare, bare_cpu, _, _ = median_of(f"{sys.executable} {HERE / 'bare_app.py'}", ["ready"], "ab")
+    frame, results, edit_cpu, wait, size = median_of(str(PROGRAM), ["Coverage", "widens"], "][")
+    beside("App, first frame", frame, "bare Textual", bare)
+    beside("App, first results", results, "bare Textual", bare)
+    beside("App, CPU for an edit", edit_cpu, "one plotext repaint", bare_cpu)
+    row("App, key to last byte of an edit", wait, "", "", f"{size:,} bytes")
+
+
+if __name__ == "__main__":
+    print("| Job | Ours | Beside | Its time | Ratio |\n|---|--:|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        in_python(scratch)
+        whole_processes(scratch, sys.argv[1] if len(sys.argv) > 1 else None)
+    app()

@@ -1,0 +1,79 @@
+"""What the benchmarks share: timers, and data that nothing was tuned to."""
+
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent))
+PROGRAM = Path(sys.executable).with_name("partialpool")
+
+
+def seconds(call, budget=1.0):
+    """The median of repeated calls, after one to warm up."""
+    call()
+    times = []
+    while len(times) < 3 or sum(times) < budget:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def process(*words, runs=7):
+    """A whole process: the median seconds, and the peak megabytes."""
+    times = []
+    for _ in range(runs):
+        # A fresh parent, because a child's peak memory starts from its parent's.
+        said = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, *map(str, words)], text=True)
+        elapsed, kilobytes = map(float, said.split())
+        times.append(elapsed)
+    return statistics.median(times), kilobytes / 1024
+
+
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def shown(time_taken):
+    return f"{time_taken:.3g} s" if time_taken >= 1 else f"{1000 * time_taken:.3g} ms"
+
+
+def row(*cells):
+    print("| " + " | ".join(shown(c) if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
+
+
+def summary_design(groups):
+    random = np.random.default_rng(groups)
+    se = 4 / np.sqrt(random.integers(3, 60, groups))
+    return random.normal(0, np.hypot(se, 1)), se
+
+
+def summary_file(folder, groups):
+    y, se = summary_design(groups)
+    path = Path(folder) / f"summary{groups}.csv"
+    lines = (f"g{j},{y[j]:.6f},{se[j]:.6f},{j * 37 % 101}\n" for j in range(groups))
+    path.write_text("group,mean,se,x\n" + "".join(lines))
+    return path
+
+
+def raw_file(folder, rows, groups):
+    random, path = np.random.default_rng(rows), Path(folder) / f"raw{rows}.csv"
+    effects = random.normal(50, 2, groups)
+    with path.open("w") as file:
+        file.write("group,value,x\n" if rows < 10**6 else "group,value\n")
+        for start in range(0, rows, 10**6):
+            group = random.integers(groups, size=min(10**6, rows - start))
+            pairs = zip(group.tolist(), random.normal(effects[group], 4).tolist(), strict=True)
+            file.writelines(
+                f"g{g},{v:.4f}" + (f",{k % 7}\n" if rows < 10**6 else "\n") for k, (g, v) in enumerate(pairs)
+            )
+    return path
