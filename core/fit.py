@@ -21,7 +21,7 @@ from .notes import fit_notes
 from .numbers import Number, finite, positive, proportion
 from .posterior import Posterior, Quantities, VarianceParts
 from .priors import Prior
-from .tau import Tau, TauDistribution
+from .tau import Tau
 
 T = TypeVar("T")
 
@@ -65,7 +65,8 @@ class Fit:
     def __init__(self, groups: Groups, settings: Settings) -> None:
         self.groups, self.settings = groups, settings
         self.design = build_design(groups, settings.sigma2, settings.mu)
-        self.methods = Methods(self.design, settings.prior, settings.level)
+        vanishing = settings.effects or settings.mu is not None
+        self.methods = Methods(self.design, settings.prior, settings.level, vanishing=vanishing)
         self.targets = posterior.true_values(self.design, effects=settings.effects)
         self._known = None if settings.tau2 is None else self.methods.known(math.sqrt(settings.tau2))
 
@@ -101,19 +102,7 @@ class Fit:
 
     @cached_property
     def tau(self) -> Tau:
-        methods, unit = self.methods, self.design.unit
-
-        def distribution() -> TauDistribution | None:
-            mixed = methods.integrated
-            return (
-                TauDistribution(methods.integral, mixed.nodes, unit) if isinstance(mixed, Posterior) else None
-            )
-
-        def estimate(estimator: str) -> float:
-            nodes = methods.plugin(choice(estimator, ESTIMATORS, "estimator")).nodes
-            return float(nodes.ratio.item() * nodes.sigma.item() * unit)
-
-        return Tau(distribution, estimate, self.settings.estimator, self.settings.level)
+        return Tau(self.methods, self.settings.estimator)
 
     @property
     def sigma2(self) -> float | None:

@@ -21,7 +21,8 @@ from .quadrature import chebyshev_points, chebyshev_series, gauss_legendre
 DEPTH = 24.0
 _MOST_POINTS = 2048
 # The estimate of a rule's error takes a leap as steady across the step; this allows for one that is not.
-_MARGIN = 1.3
+_MARGIN = 1.7
+_ONE = np.ones((1, 1, 1))
 
 
 class Nodes(NamedTuple):
@@ -44,9 +45,11 @@ class Integral:
     model: Model
     prior: Prior
     level: float
+    # Whether the quantities wanted have no spread at τ = 0, as effects have none.
+    vanishing: bool = False
 
     @property
-    def _rarity(self) -> float:
+    def rarity(self) -> float:
         """How many e-folds smaller the tail areas are than at 95%. The rule grows finer with it."""
         return max(0.0, math.log(0.05 / (1 - self.level)))
 
@@ -64,9 +67,10 @@ class Integral:
     @cached_property
     def knee(self) -> float:
         """The a of a·sinh(u)."""
+        finest = self.model.finest / (30 if self.vanishing else 1)
         if self.prior.scale is None:
-            return self.model.finest
-        knee = min(self.model.finest, self.prior.scale / math.sqrt(self.model.within_variance.max()))
+            return finest
+        knee = min(finest, self.prior.scale / math.sqrt(self.model.within_variance.max()))
         # Under a prior with a scale, a heavy tail in σ is fine detail near a ratio of zero.
         return knee * (1e-5 if self.sigma_moments < 8 else 1)
 
@@ -82,47 +86,51 @@ class Integral:
         own = -df * (excess + 0.5 * np.expm1(-2 * excess)) - (self.model.between_df - 1) * excess
         return np.asarray(shared + prior + own - 0.5 * at.squares[..., None] / sigma**2)
 
-    def evaluate(self, u: Array) -> Nodes:
-        """Nodes at these u, with the log of their mass per unit of u in place of weights."""
-        ratio = self.knee * np.sinh(u)[None]
+    def evaluate(self, u: Array, *, at_mode: bool = False) -> Nodes:
+        """Nodes at these u (dataset or 1, node), with the log of their mass per unit of u for weights."""
+        ratio = self.knee * np.sinh(u)
         at = self.model.solve(ratio)
-        sigma, log_step = self._sigma_rule(ratio, at)
-        return Nodes(
-            ratio, at, sigma, self.log_density(ratio, at, sigma) + (np.log(np.cosh(u))[:, None] + log_step)
-        )
+        sigma, log_step = self._sigma_rule(ratio, at, at_mode)
+        log_mass = self.log_density(ratio, at, sigma) + (np.log(np.cosh(u))[..., None] + log_step)
+        return Nodes(ratio, at, sigma, log_mass)
 
-    def _sigma_rule(self, ratio: Array, at: Solution) -> tuple[Array, Array | float]:
+    def _sigma_rule(self, ratio: Array, at: Solution, at_mode: bool) -> tuple[Array, Array | float]:
         """Even steps in log σ about its mode given each ratio, and the log of the step."""
         if self.model.within_squares is None:
-            return np.ones((1, 1, 1)), 0.0
+            return _ONE, 0.0
         squares = at.squares + self.model.within_squares[:, None]
         power, scaled = self.model.residual_df - 1, self.prior.scale is not None
         mode = np.sqrt(squares / max(1, self.sigma_moments))
+        if at_mode:
+            return mode[..., None], 0.0
         for _ in range(20 * scaled):
             # In logs the condition for the mode has a slope from 2 to 4, so this gains a factor of 3 a turn.
             mode *= (squares / mode**2 / (power - self.prior.slope(ratio * mode) + 1e-9)) ** (1 / 3)
-        fineness = (0.65 if scaled else 0.95) / (1 + self._rarity / 12)
+        fineness = (0.65 if scaled else 0.95) / (1 + self.rarity / 12)
         step = fineness / np.sqrt(2 * squares / mode**2 + 16)
         df = max(1, power if scaled else self.sigma_moments)
         decay = df - 2 if df > 2 else df if df < 2 else 1
-        reach = (DEPTH + self._rarity) / decay
+        reach = (DEPTH + self.rarity) / decay
         tail = math.sqrt(reach) + reach * (1 if df < 12 else 0.6)
         above = math.ceil(tail * math.sqrt(2 * df + 16) / fineness)
-        below = above if scaled and df < 3 else math.ceil((7.2 + self._rarity / 6) / fineness)
+        below = above if scaled and df < 3 else math.ceil((7.2 + self.rarity / 6) / fineness)
         offsets = step[..., None] * np.arange(-below, above + 1)
         return mode[..., None] * np.exp(offsets), np.log(step)[..., None]
 
-    def _log_marginal(self, u: Array) -> Array:
-        log_mass = self.evaluate(u).weight
-        if log_mass.shape[-1] > 1:
-            top = log_mass.max(axis=-1, keepdims=True)
-            log_mass = top + np.log(np.exp(log_mass - top).sum(axis=-1, keepdims=True))
-        return log_mass[..., 0]
+    def _log_marginal(self, u: Array) -> tuple[Array, Array]:
+        """The log density of u, and a typical σ there."""
+        # Under a prior with no scale, log σ has one shape at every ratio, so its peak stands for its area.
+        _, _, sigma, log_mass = self.evaluate(u[None], at_mode=self.prior.scale is None)
+        if log_mass.shape[-1] == 1:
+            return log_mass[..., 0], sigma[..., 0]
+        top = log_mass.max(axis=-1)
+        mass = np.exp(log_mass - top[..., None])
+        return top + np.log(mass.sum(axis=-1)), np.vecdot(mass, sigma) / mass.sum(axis=-1)
 
     @cached_property
     def span(self) -> tuple[float, float]:
         """The range of u that matters to any dataset."""
-        order, depth = min(2.0, self.tau_moments - 1), DEPTH + self._rarity
+        order, depth = min(2.0, self.tau_moments - 1), DEPTH + self.rarity
         reach = max(
             self.model.reach, 8 * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min())
         )
@@ -131,13 +139,15 @@ class Integral:
         for _ in range(40):
             step = (high - low) / count
             u = low + step * (np.arange(count) + 0.5)
-            height = self._log_marginal(u)
+            height, sigma = self._log_marginal(u)
             # A peak narrower than the step may stand above its nearest point by about the bend there.
             rise = height[:, 1:] - height[:, :-1]
             hope = height.copy()
             hope[:, 1:-1] += (rise[:, :-1] - rise[:, 1:]) * ((rise[:, :-1] > 0) & (rise[:, 1:] < 0))
-            matters = hope > height.max(axis=1, keepdims=True) - depth
-            matters |= hope + order * u > (height + order * u).max(axis=1, keepdims=True) - depth
+            # The answers need the means of 1, of τ² and, where it is unknown, of σ².
+            matters = np.zeros(height.shape, bool)
+            for lift in (0, order * u, *[2 * np.log(sigma)] * (self.model.within_squares is not None)):
+                matters |= hope + lift > (height + lift).max(axis=1, keepdims=True) - depth
             first, last = np.flatnonzero(matters.any(axis=0))[[0, -1]].tolist()
             low, high = max(low, u[first] - step), min(high, u[last] + step)
             if last - first >= min(12, count // 2):
@@ -152,20 +162,21 @@ class Integral:
 
     @cached_property
     def degree(self) -> int:
-        """The degree that draws the density to 1e-5. A Gauss rule of as many nodes is exact to twice that."""
-        count = 64
+        """The degree that draws the density to 3e-5. A Gauss rule of as many nodes is exact to twice that."""
+        count = 96
         while True:
-            height = self._log_marginal(self.spread(chebyshev_points(count)))
+            height, _ = self._log_marginal(self.spread(chebyshev_points(count)))
             series = np.abs(chebyshev_series(np.exp(height - height.max(axis=1, keepdims=True))))
-            degree = int(np.flatnonzero((series > 1e-5 * series[:, :1]).any(axis=0))[-1])
+            degree = int(np.flatnonzero((series > 3e-5 * series[:, :1]).any(axis=0))[-1])
             if degree < 0.85 * count or count >= _MOST_POINTS:
                 return degree
             count *= 2
 
+    @cached_property
     def nodes(self) -> Nodes:
         low, high = self.span
         # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
-        count = max(self.degree + 4, 4.5 * (high - low)) * (1 + self._rarity / 8)
+        count = max(self.degree + 2, 4.5 * (high - low)) * (1 + self.rarity / 8)
         nodes, coarseness = self.rule(count)
         return nodes if coarseness <= 1 else self.rule(nodes.ratio.size * coarseness)[0]
 
@@ -175,9 +186,9 @@ class Integral:
         A smooth density is not enough: an outlier's estimate can leap many of its own sds between nodes.
         Leaps of s sds leave an error near exp(−2π²/s²) of the weight there.
         """
-        x, weights = gauss_legendre(8 * math.ceil(min(count, _MOST_POINTS) / 8))
+        x, weights = gauss_legendre(4 * math.ceil(min(count, _MOST_POINTS) / 4))
         u = self.spread(x)
-        nodes = self.evaluate(u)
+        nodes = self.evaluate(u[None])
         mass = np.exp(nodes.weight - nodes.weight.max(axis=(1, 2), keepdims=True)) * weights[:, None]
         mass /= mass.sum(axis=(1, 2), keepdims=True)
         sigma = np.broadcast_to(nodes.sigma, mass.shape)

@@ -11,15 +11,16 @@ from .integration import Integral, one_node
 from .numbers import bad
 from .posterior import Posterior
 from .priors import Prior
+from .thinning import thinned
 from .unpooled import Unpooled
 
 
 class Methods:
-    def __init__(self, design: Design, prior: Prior, level: float) -> None:
+    def __init__(self, design: Design, prior: Prior, level: float, *, vanishing: bool = False) -> None:
         self.design = design
         if prior.scale is not None and abs(math.log(prior.scale / design.unit)) > math.log(WIDEST_RATIO):
             raise bad("prior", "the scale is over 1e20 times larger or smaller than the standard errors")
-        self.integral = Integral(design.model, prior.in_units_of(design.unit), level)
+        self.integral = Integral(design.model, prior.in_units_of(design.unit), level, vanishing)
         self.raw = Unpooled(design)
         self._plugins: dict[str, Posterior] = {}
 
@@ -42,4 +43,4 @@ class Methods:
         integral = self.integral
         if integral.tau_moments <= 0:
             return self.raw
-        return Posterior(self.design, integral.nodes(), integral.tau_moments > 2, integral.sigma_moments > 2)
+        return Posterior(self.design, thinned(integral), integral.tau_moments > 2, integral.sigma_moments > 2)

@@ -41,7 +41,7 @@ def cdf_for(size: int) -> Callable[[Array], Array]:
 
 
 def _small_cdf(z: Array) -> Array:
-    arguments = (z * -math.sqrt(0.5)).ravel().tolist()
+    arguments = (z * -math.sqrt(0.5)).ravel().data
     return np.multiply(0.5, np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape))
 
 

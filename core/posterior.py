@@ -15,6 +15,7 @@ from .design import Design
 from .integration import Nodes
 from .interval import Interval
 from .mixture import Mixture
+from .model import Model
 
 
 class Quantities(NamedTuple):
@@ -27,6 +28,13 @@ class Quantities(NamedTuple):
 
     def take(self, which: slice | list[int] | Array) -> "Quantities":
         return Quantities(self.origin[which], self.x[which], self.rows[which], self.signs)
+
+    def beyond_means(self, model: Model) -> Array:
+        """The part of x that the groups' own means do not already carry."""
+        x = self.x
+        for row, sign in zip(self.rows.T, self.signs, strict=True):
+            x = x - sign * model.x[row]
+        return x
 
 
 class Moments(NamedTuple):
@@ -79,21 +87,15 @@ class Posterior:
     def moments(self, of: Quantities) -> Moments:
         model, at = self.design.model, self.nodes.solution
         tau2 = self.nodes.ratio[:, None, :] ** 2
-        loading = of.x[None, :, None, :]
+        # b takes (1 − B)·x'β away. Taking all of it and putting B back keeps a small B's digits.
+        loading = of.beyond_means(model)[None, :, None, :]
         mean = own = np.zeros((1, len(of.x), 1))
         for row, sign in zip(of.rows.T, of.signs, strict=True):
-            seen, se2 = (row >= 0)[:, None], model.variance[row][:, None]
-            reliability = seen * tau2 / (tau2 + se2)
-            shrinkage = np.where(seen, se2 / (tau2 + se2), 1)
-            mean = mean + sign * reliability * model.y[:, row, None]
+            signal = tau2 * ((row >= 0) / model.variance[row])[:, None]
+            shrinkage = 1 / (1 + signal)
+            mean = mean + signal * shrinkage * (sign * model.y[:, row, None])
             own = own + shrinkage * tau2
-            # 1 − B would lose a small B's digits, so take all of x away and put B of it back.
-            x = (sign * model.x[row])[:, None, :]
-            loading = np.where(
-                (shrinkage < 0.5)[..., None],
-                loading - x + shrinkage[..., None] * x,
-                loading - reliability[..., None] * x,
-            )
+            loading = loading + shrinkage[..., None] * (sign * model.x[row])[:, None, :]
         if loading.shape[-1] == 1:
             mean = mean + loading[..., 0] * at.beta[:, None, :, 0]
             return Moments(mean, own, loading[..., 0] ** 2 * at.covariance[:, None, :, 0, 0])
@@ -109,9 +111,12 @@ class Posterior:
         weight, sigma = self.nodes.weight, self.nodes.sigma
         if weight.shape[2] == 1:
             return slice(None), sigma[:, None, :, 0], weight[:, None, :, 0]
-        size = weight * sigma**2 * (1 + self.nodes.ratio[..., None] ** 2 * self.finite_tau2)
-        share = np.maximum(weight, size / size.sum(axis=(1, 2), keepdims=True))
-        node, which = np.nonzero((share > 1e-12).any(axis=0))
+        matters = weight > 1e-12
+        for size in (weight * sigma**2, weight * (sigma * self.nodes.ratio[..., None]) ** 2)[
+            : 1 + self.finite_tau2
+        ]:
+            matters |= size > 1e-12 * size.sum(axis=(1, 2), keepdims=True)
+        node, which = np.nonzero(matters.any(axis=0))
         return node, sigma[:, None, node, which], weight[:, None, node, which]
 
     def mixture(self, of: Quantities, noise: float = 0.0) -> Mixture:
@@ -141,7 +146,7 @@ class Posterior:
             self.mixture(block).interval(level).parts() for block in self._blocks(of)
         ]
         mean, sd, lower, upper = parts[0] if len(parts) == 1 else self._joined(parts)
-        origin = np.tile(of.origin, len(self.nodes.weight))
+        origin = np.concatenate([of.origin] * len(self.nodes.weight))
         if not (self.finite_tau2 and self.finite_sigma2):
             sd = np.where(np.tile(self._infinite(of), len(self.nodes.weight)) & (sd > 0), np.inf, sd)
         return Interval(origin + mean, sd, origin + lower, origin + upper)
@@ -173,9 +178,6 @@ class Posterior:
 def grows_with_tau(design: Design, of: Quantities) -> Array:
     """Which quantities the data leave unbounded as τ grows: all but sums of group means and within slopes."""
     model = design.model
-    loading = of.x - sum(sign * model.x[row] for row, sign in zip(of.rows.T, of.signs, strict=True))
-    group_level = ~model.x[model.groups :].any(axis=0)
-    leans_on_centre = np.abs(loading[:, group_level]).sum(axis=1) > 1e-9 * np.abs(loading).sum(
-        axis=1
-    ) + 1e-12 * np.abs(of.x).sum(axis=1)
-    return np.asarray(leans_on_centre | (of.rows < 0).any(axis=1))
+    loading, group_level = np.abs(of.beyond_means(model)), ~model.x[model.groups :].any(axis=0)
+    rounding = 1e-9 * loading.sum(axis=1) + 1e-12 * np.abs(of.x).sum(axis=1)
+    return np.asarray((loading[:, group_level].sum(axis=1) > rounding) | (of.rows < 0).any(axis=1))

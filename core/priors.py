@@ -44,14 +44,14 @@ class Prior:
     def in_units_of(self, unit: float) -> "Prior":
         return self if self.scale is None else Prior(self.family, self.scale / unit)
 
-    def log_density(self, ratio: Array, sigma: Array | float, weight_squares: Array) -> Array:
+    def log_density(self, ratio: Array, sigma: Array | float, weight_squares: Array) -> Array | float:
         """Up to a constant, at τ = ratio·σ. `weight_squares` is Σw² at σ = 1, for Jeffreys' prior."""
+        if self.family == "flat":
+            return 0.0
         tau = ratio * sigma
         if self.scale is not None:
             squared = (tau / self.scale) ** 2
             return -0.5 * squared if self.family == "half-normal" else -np.log1p(squared)
-        if self.family == "flat":
-            return np.zeros_like(tau)
         with np.errstate(divide="ignore"):
             if self.family == "jeffreys":
                 return np.asarray(np.log(ratio / sigma) + 0.5 * np.log(weight_squares))

@@ -36,3 +36,18 @@ def evaluate_series(series: Array, x: Array) -> Array:
 @cache
 def gauss_legendre(count: int) -> tuple[Array, Array]:
     return np.polynomial.legendre.leggauss(count)
+
+
+def gauss_rule(x: Array, mass: Array, count: int) -> tuple[Array, Array]:
+    """Fewer points, with the same moments up to order 2·count − 1, along the last axis (Golub–Welsch)."""
+    total = mass.sum(axis=-1, keepdims=True)
+    centre = np.vecdot(x, mass)[..., None] / total
+    x, current, previous = x - centre, np.sqrt(mass / total), np.zeros_like(mass)
+    jacobi = np.zeros((*mass.shape[:-1], count + 1, count + 1))
+    for k in range(count):
+        jacobi[..., k, k] = np.vecdot(x * current, current)
+        following = (x - jacobi[..., k, k, None]) * current - jacobi[..., k, k - 1, None] * previous
+        jacobi[..., k + 1, k] = np.sqrt(np.vecdot(following, following))
+        previous, current = current, following / jacobi[..., k + 1, k, None]
+    points, vectors = np.linalg.eigh(jacobi[..., :count, :count])
+    return centre + points, total * vectors[..., 0, :] ** 2

@@ -61,7 +61,7 @@ def _draw(fit: Fit, count: int, random: np.random.Generator) -> Array:
             raise needs_scale(fit)
         stretch = 1.0 if math.isinf(mixed.df) else np.sqrt(mixed.df / random.chisquare(mixed.df, (count, 1)))
         return np.asarray(mean + se * noise * stretch)
-    nodes = mixed.nodes
+    nodes = fit.methods.integral.nodes
     pick = random.choice(nodes.weight.size, count, p=nodes.weight.ravel())
     node, sigma = pick // nodes.weight.shape[2], nodes.sigma.ravel()[pick, None]
     values, vectors = np.linalg.eigh(nodes.solution.covariance[0])

@@ -161,7 +161,7 @@ def _run(
     random, model = np.random.default_rng(seed), design.model
     counts: dict[str, _Count] = {}
     zeros = {"moment": 0, "reml": 0}
-    for batch in blocks(datasets, max(model.x.size, 1200 if fit.sigma_estimated else 160), 2**16):
+    for batch in blocks(datasets, max(model.x.size, 400 if fit.sigma_estimated else 160), 2**16):
         size = batch.stop - batch.start
         effects = tau / design.unit * random.standard_normal((size, model.variance.size)) * model.has_tau
         y = effects + np.sqrt(model.variance) * random.standard_normal(effects.shape)

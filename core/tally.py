@@ -77,7 +77,10 @@ class Tally:
     def _merge(self, group: Array, rows: Array) -> None:
         width = rows.shape[1]
         self._means = _grown(self._means, len(self._means), width)
-        seen, member, n = np.unique(group, return_inverse=True, return_counts=True)
+        counts, position = np.bincount(group), np.empty(self._n.size, np.intp)
+        seen = np.flatnonzero(counts)
+        position[seen] = np.arange(seen.size)
+        member, n = position[group], counts[seen]
         # Sums are taken from a member of the group, so that a constant column has no spread at all.
         anchor = np.empty((seen.size, width))
         anchor[member] = rows

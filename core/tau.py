@@ -1,13 +1,14 @@
 """The marginal posterior of τ: its density, distribution function and summaries."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from .arrays import Array
+from .fields import ESTIMATORS, choice
 from .integration import Integral, Nodes
+from .methods import Methods
 from .quadrature import chebyshev_points, chebyshev_series, evaluate_series
 from .roots import find_roots
 
@@ -17,9 +18,9 @@ _MOST_POINTS = 2048
 class TauDistribution:
     """In the user's units. Holds, for each σ on an even grid in log σ, a Chebyshev series in u."""
 
-    def __init__(self, integral: Integral, nodes: Nodes, unit: float) -> None:
-        self._integral, self._nodes, self._unit = integral, nodes, unit
-        sigma = _sigma_grid(nodes)
+    def __init__(self, integral: Integral, unit: float) -> None:
+        self._integral, self._nodes, self._unit = integral, integral.nodes, unit
+        sigma = _sigma_grid(self._nodes)
         count = 64 * math.ceil(integral.degree / 32)
         while True:
             u = integral.spread(chebyshev_points(count))
@@ -113,23 +114,17 @@ def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
 class Tau:
     """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
 
-    def __init__(
-        self,
-        distribution: Callable[[], TauDistribution | None],
-        estimate: Callable[[str], float],
-        estimator: str,
-        level: float,
-    ) -> None:
-        self._distribution, self.estimate, self._estimator, self._level = (
-            distribution,
-            estimate,
-            estimator,
-            level,
-        )
+    def __init__(self, methods: Methods, estimator: str) -> None:
+        self._methods, self._estimator = methods, estimator
 
     @cached_property
     def distribution(self) -> TauDistribution | None:
-        return self._distribution()
+        integral = self._methods.integral
+        return TauDistribution(integral, self._methods.design.unit) if integral.tau_moments > 0 else None
+
+    def estimate(self, estimator: str) -> float:
+        nodes = self._methods.plugin(choice(estimator, ESTIMATORS, "estimator")).nodes
+        return float(nodes.ratio.item() * nodes.sigma.item() * self._methods.design.unit)
 
     @property
     def plugin(self) -> float:
@@ -139,7 +134,12 @@ class Tau:
     def _quantiles(self) -> list[float]:
         if self.distribution is None:
             return [math.inf] * 3
-        return list(map(float, self.distribution.quantile(0.5 + self._level * np.array([-0.5, 0, 0.5]))))
+        return list(
+            map(
+                float,
+                self.distribution.quantile(0.5 + self._methods.integral.level * np.array([-0.5, 0, 0.5])),
+            )
+        )
 
     @property
     def lower(self) -> float:

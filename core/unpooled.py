@@ -25,12 +25,11 @@ class Unpooled:
     def location_and_se(self, of: Quantities) -> tuple[Array, Array]:
         """NaN and infinity for a quantity that only pooling can estimate."""
         model = self.design.model
-        mean, variance, loading = np.zeros((len(model.y), len(of.x))), np.zeros(len(of.x)), of.x
+        mean, variance = np.zeros((len(model.y), len(of.x))), np.zeros(len(of.x))
         for row, sign in zip(of.rows.T, of.signs, strict=True):
             mean, variance = mean + sign * model.y[:, row], variance + model.variance[row]
-            loading = loading - sign * model.x[row]
         if model.groups < len(model.x):
-            on_slopes = loading @ np.linalg.pinv(model.x[model.groups :])
+            on_slopes = of.beyond_means(model) @ np.linalg.pinv(model.x[model.groups :])
             mean = mean + model.y[:, model.groups :] @ on_slopes.T
             variance = variance + on_slopes**2 @ model.variance[model.groups :]
         unknown = grows_with_tau(self.design, of)
