@@ -110,7 +110,7 @@ def summaries(
         (~empty & np.isnan(errors) & np.isnan(sizes), "se", mean, "the mean {:g} needs its se or its n"),
         (~empty & np.isnan(errors) & (sizes == 0), "n", mean, "n is 0, yet there is a mean of {:g}"),
     ):
-        if wrong.any():
+        if np.count_nonzero(wrong):
             row = int(wrong.argmax())
             raise InputError(f"{where(row)}: {cause.format(values[row])}", column, row)
     if names is not None and len(set(labels)) < count:

@@ -176,7 +176,7 @@ class Integral:
     def nodes(self) -> Nodes:
         low, high = self.span
         # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
-        count = max(self.degree + 2, 4.5 * (high - low)) * (1 + self.rarity / 8)
+        count = max(1.1 * self.degree + 7, 5.5 * (high - low)) * (1 + self.rarity / 10)
         nodes, coarseness = self.rule(count)
         return nodes if coarseness <= 1 else self.rule(nodes.ratio.size * coarseness)[0]
 

@@ -22,9 +22,13 @@ class Mixture(NamedTuple):
         z = normal.z_value(level)
         if self.mean.shape[1] == 1:
             return Interval(mean, sd, mean - z * sd, mean + z * sd)
+        # The far tail of τ counts towards the variance, but has too little weight to move a quantile.
+        tail = (1 - level) / 2
+        kept = self.weight.max(axis=0) > 2e-9 * tail
+        weight, offset, spread = (part.compress(kept, axis=1) for part in (self.weight, offset, self.sd))
         # An upper quantile is the lower one of the mirror image, which keeps small tail areas exact.
-        both = Mixture(*map(np.concatenate, ([self.weight] * 2, [offset, -offset], [self.sd] * 2)))
-        ends = both._lower_quantile((1 - level) / 2, z, np.concatenate([sd, sd]))
+        both = Mixture(*map(np.concatenate, ([weight] * 2, [offset, -offset], [spread] * 2)))
+        ends = both._lower_quantile(tail, z, np.concatenate([sd, sd]))
         return Interval(mean, sd, mean + ends[: mean.size], mean - ends[mean.size :])
 
     def above(self, threshold: Array) -> Array:

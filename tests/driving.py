@@ -29,6 +29,7 @@ class User:
     async def settle(self):
         async with asyncio.timeout(120):
             await self.pilot.pause()
+            await self.app.waiting_keys.join()
             while self.app.workers or not self.app.page.settled:
                 await self.pilot.pause(0.01)
             await self.pilot.pause()

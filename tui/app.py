@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import Any
 
 from textual import events
-from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter
 from textual.screen import ModalScreen, Screen
@@ -23,6 +22,7 @@ from .actions import ACTIONS, PAGES, Action
 from .files import Files
 from .filters import AsciiFilter
 from .history import History
+from .key_order import OrderedApp
 from .screens.page import Page
 from .text import ALERT, Line
 from .widgets.field import Field
@@ -37,7 +37,7 @@ def _make_page(name: str) -> Screen[Any]:
     return page
 
 
-class PartialPool(App[None]):
+class PartialPool(OrderedApp):
     CSS_PATH = "app.tcss"
     TITLE = "partialpool"
     MODES = {name: partial(_make_page, name) for name in PAGES}  # noqa: RUF012

@@ -96,8 +96,8 @@ def measure(paths, kind, line, prior, keys, work):
 
 if __name__ == "__main__":
     usual = int(sys.argv[1]) if len(sys.argv) > 1 else 20
-    print(
-        f"| Feature | Python, {usual} groups | {10 * usual} | Command, {usual} | {10 * usual} | App, {usual} | {10 * usual} |"
+    row(
+        "Feature", *(f"{way}, {size}" for way in ("Python", "Command", "App") for size in (usual, 10 * usual))
     )
     print("|---" + "|--:" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:

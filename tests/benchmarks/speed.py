@@ -2,7 +2,8 @@
 
 python tests/benchmarks/speed.py [PYTHON]
 
-Needs Rscript with metafor and lme4. PYTHON is an interpreter with statsmodels and PyMC; without it they are skipped.
+Needs Rscript with metafor and lme4. PYTHON is an interpreter that has statsmodels and PyMC;
+without it they are skipped.
 """
 
 import os

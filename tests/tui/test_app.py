@@ -5,6 +5,7 @@ import threading
 import pytest
 from driving import PROGRAM, drive
 from rich.cells import cell_len
+from textual import events
 
 from partialpool.core import pool, read, storage
 from partialpool.core.examples import EIGHT_GROUPS
@@ -34,6 +35,25 @@ def test_typing_a_table_from_nothing():
         ]
         assert "-3.4 44.6" in user.text
         assert "F7" in user.text
+
+    drive(script)
+
+
+def test_a_burst_of_keys_acts_in_order_and_is_computed_once(monkeypatch):
+    computed, compute = [], PoolPage.compute
+    monkeypatch.setattr(
+        PoolPage, "compute", lambda page, scenario: computed.append(1) or compute(page, scenario)
+    )
+
+    async def script(user):
+        keys = ["space", "down", "space", "ctrl+f", "h", "enter", "7", "enter", "tab", "tab", "9", "f4", "3"]
+        for key in keys:
+            user.app.post_message(events.Key(key, key if len(key) == 1 else " " if key == "space" else None))
+        await user.settle()
+        assert user.app.scenario.fields == EIGHT_GROUPS.fields | {"sigma2": "9", "goal": "3"}
+        assert user.app.scenario.sheet.rows[7][2] == "7"
+        assert user.app.pages[0].table.marks == ["A", "B"]
+        assert len(computed) == 2
 
     drive(script)
 

@@ -49,7 +49,7 @@ def test_random_keys_pastes_and_resizes_never_crash(tmp_path, monkeypatch):
             await asyncio.sleep(chance.choice([0.002, 0.002, 0.03]))
             assert app.is_running
             visited.add(app.current_mode)
-        await user.pilot.pause()
+        await app.waiting_keys.join()
         assert len(visited) == 8
 
     monkeypatch.chdir(tmp_path)

@@ -1,4 +1,6 @@
-"""Checks: does the model fit?"""
+"""Checks: does the model fit, and what are its coefficients?"""
+
+from dataclasses import replace
 
 from partialpool.core.scenario import Scenario
 
@@ -15,5 +17,8 @@ class ChecksPage(ReadingPage):
         from partialpool.core.checks import check
 
         from ..views.checks import checks_view
+        from ..views.pool import population_table
 
-        return checks_view(check(scenario.fit()))
+        fit = scenario.fit()
+        view = checks_view(check(fit))
+        return replace(view, blocks=[population_table(fit), *view.blocks]) if fit.coefficients else view

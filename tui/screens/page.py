@@ -176,6 +176,9 @@ class Page(Screen[None], Generic[R]):
         return self._shown == self.generation
 
     def _start(self) -> None:
+        if not self.app.waiting_keys.empty():
+            self._timer = self.set_timer(_SETTLE, self._start)
+            return
         if not self._computing and not self.settled:
             self._computing, self.working_on = True, self.generation
             self.run_worker(partial(self._work, self.app.scenario, self.generation), thread=True)
@@ -222,8 +225,7 @@ class Page(Screen[None], Generic[R]):
             self.query_one(f"#{name}", Field).fill(value)
 
     def resting_status(self) -> Line:
-        sheet = self.app.scenario.sheet
-        return [(" ".join([*(text for _, text in sheet.notes), sheet.reading]), FAINT)]
+        return [(self.app.scenario.sheet.reading, FAINT)]
 
     def show_status(self) -> None:
         stale = self.error is not None or not self.settled

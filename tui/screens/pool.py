@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from ..views.overview import Overview
 
 
+_SAID_ABOVE = ("few-groups", "tau-zero")
+
+
 class PoolPage(Page["Overview"]):
     NAME = "pool"
     FIELDS = (
@@ -47,7 +50,9 @@ class PoolPage(Page["Overview"]):
         self.table.styles.height = max(
             4, min(max(10, len(self.app.scenario.sheet.rows) + 3), height - below - 7 + (height < 26))
         )
-        self.query_one("#sentence").styles.height = 2 if height < 30 or width > 150 else 3
+        self.query_one("#sentence").styles.height = max(
+            2, min(3, len(_sentence(self.result, width, 0)) if self.result else 0)
+        )
         self.query_one("#details").styles.width = 29 if width < 110 else 40
         self.query_one("#curve").display = bool(self.result and self.result.variance_chart) and width >= 76
 
@@ -89,10 +94,13 @@ class PoolPage(Page["Overview"]):
         self.table.marks = []
 
     def resting_status(self) -> Line:
-        typed = self.app.scenario.fields
-        if typed.get("own_sd"):
-            return [("Each group's own sd/√n is its standard error.", FAINT)]
-        return super().resting_status()
+        # Notes on which data were used outrank the account of how they were read.
+        notes = (
+            [note.text for note in self.result.notes[1:] if note.code not in _SAID_ABOVE]
+            if self.result
+            else []
+        )
+        return [(" ".join([*notes, self.app.scenario.sheet.reading]), FAINT)]
 
     def action_leave_fields(self) -> None:
         self.table.focus()
@@ -105,15 +113,7 @@ class PoolPage(Page["Overview"]):
 
 
 def _sentence(result: "Overview", width: int, height: int) -> list[Line]:
-    first, *others = result.notes
-    text = first.text + (
-        " So few groups: see F7 Priors." if any(note.code == "few-groups" for note in others) else ""
-    )
-    lines = wrapped(
-        text + " See F7." * (first.code == "too-few-groups"),
-        width,
-        ALERT if first.code == "too-few-groups" else "",
-    )
-    return lines + [
-        line for note in others if note.code != "few-groups" for line in wrapped(note.text, width, FAINT)
-    ]
+    fit, codes = result.fit, {note.code for note in result.notes}
+    pointer = " Few groups: see F7." if "few-groups" in codes or not fit.proper else ""
+    pointer += " Coefficients: F6." if fit.groups.covariates else ""
+    return wrapped(result.notes[0].text + pointer, width, "" if fit.proper else ALERT)

@@ -29,7 +29,7 @@ class Overview:
             self._methods.insert(0, ("known τ", fit.known, RAW))
         self._extent = extent(fit.plugin, fit.integrated)
         self._population = [("μ", fit.mu), ("new", fit.new_group)]
-        self._ratio, self._shrinkage, self.coefficients = fit.width_ratio, fit.shrinkage, fit.coefficients
+        self._ratio, self._shrinkage = fit.width_ratio, fit.shrinkage
         sample = [
             self._numbers(j) for j in range(0, len(self._index), 1 + len(self._index) // _MEASURED_ROWS)
         ]
@@ -57,7 +57,9 @@ class Overview:
             left = room - (count - first) * (numbers * each + 1) - 13 * extras - 1
             if left >= (36 if extras else _LEAST_FOREST):
                 return first, numbers, extras, left
-        return count - 2, 2, False, left if left > 5 else 0
+        if left < 0:
+            first, left = count - 1, left + 2 * each + 1
+        return first, 2, False, left if left > 5 else 0
 
     def header(self, room: int) -> Line:
         first, numbers, extras, forest = self._plan(room)
@@ -124,9 +126,8 @@ class Overview:
             [(fitted("τ", 8), FAINT), (spread, INTEGRATED)],
             [(" " * 8, ""), (f"{show(tau.plugin)} plug-in", PLUGIN)],
         ]
-        results = [*self._population, *self.coefficients.items()]
-        roomy = len(lines) + len(rest) + 2 * len(results) <= height
-        for name, pair in results:
+        roomy = len(lines) + len(rest) + 2 * len(self._population) <= height
+        for name, pair in self._population:
             rest += [_line(name, pair.integrated, INTEGRATED), *[_line("", pair.plugin, PLUGIN)] * roomy]
         return lines + [[]] * (len(lines) + len(rest) < height) + rest
 

@@ -24,7 +24,7 @@ def pool_view(fit: Fit, above: Exceedance | None = None, extras: Mapping[str, Vi
     """`extras` are further views of the same fit, under the keys that they take in the record."""
     extras = extras or {}
     blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
-    blocks += [Paragraph(settings_sentence(fit)), _groups_table(fit, above), _population_table(fit)]
+    blocks += [Paragraph(settings_sentence(fit)), _groups_table(fit, above), population_table(fit)]
     if above:
         blocks.append(Paragraph(new_group_above(above)))
     blocks += [Paragraph(_tau_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
@@ -84,7 +84,7 @@ def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
     return Table(header + ([f"P(>{typed(above.threshold)})"] if above else []), len(groups), row)
 
 
-def _population_table(fit: Fit) -> Table:
+def population_table(fit: Fit) -> Table:
     results = [("μ", fit.mu), ("new group", fit.new_group), *fit.coefficients.items()]
     return Table.of(["", *_methods(fit)], [[name, *side_by_side(result)] for name, result in results])
 

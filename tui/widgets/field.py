@@ -68,7 +68,8 @@ class Field(Input):
             stored = self._root(stored)
         self._synced = escape_controls(stored)
         if self.value != self._synced:
-            self.value, self.cursor_position = self._synced, len(self._synced)
+            self.value = self._synced
+            self.select_all()
         self.fill(self._filled)
 
     def _root(self, stored: str) -> str:

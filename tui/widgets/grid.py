@@ -39,8 +39,9 @@ class Grid:
         ]
         self.widths = {}
         for c in self.columns:
-            most = (14 if narrow else 26) if c == 0 else 7 if narrow else 11
+            most = (14 if narrow else 26) if c == 0 else 7 if narrow else 9
             least = _LEAST[c] if c < len(COLUMNS) else width_of(shown(sheet.columns[c]))
+            most = most if c < len(COLUMNS) else 18
             self.widths[c] = min(most, max([least, *(width_of(shown(row[c][:most])) for row in sample)]))
         self.room = width - sum(size + 1 for size in self.widths.values()) - 1
 

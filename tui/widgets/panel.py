@@ -27,7 +27,11 @@ def _style(base: Style, name: str, stale: bool) -> Style:
 def strip_of(line: Line, widget: Widget, *, stale: bool = False, start: int = 0) -> Strip:
     base = widget.rich_style
     segments = [Segment(shown(text), _style(base, style, stale)) for text, style in line if text]
-    return Strip(segments).crop_extend(start, start + widget.size.width, base)
+    strip, end = Strip(segments), start + widget.size.width
+    if strip.cell_length > end and strip.crop(end).text.strip():
+        # A number cut off without a sign would read as another number.
+        strip = Strip([*strip.crop(0, end - 1), Segment(shown("…"), base)])
+    return strip.crop_extend(start, end, base)
 
 
 class Panel(Widget):
