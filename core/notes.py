@@ -19,6 +19,16 @@ def data_scale(fit: "Fit") -> float:
     return float(f"{max(np.std(fit.groups.mean[observed]), np.median(fit.se[observed])):.2g}")
 
 
+def show_tau(fit: "Fit", value: float) -> str:
+    """With digits enough to tell the ends of a narrow interval apart."""
+    return show(value, beside=min(value, 10 * (fit.tau.upper - fit.tau.lower)))
+
+
+def tau_summary(fit: "Fit") -> str:
+    median, lower, upper = (show_tau(fit, value) for value in (fit.tau.median, fit.tau.lower, fit.tau.upper))
+    return f"{median} ({lower}, {upper})"
+
+
 def needs_scale(fit: "Fit") -> InputError:
     return bad(
         "prior",
@@ -60,9 +70,8 @@ def _gap(fit: "Fit") -> str:
     tau = fit.tau
     ratio = np.where(np.isfinite(fit.width_ratio), fit.width_ratio, 0)
     widest = int(ratio.argmax())
-    start = (
-        f"The plug-in fixes τ at {show(tau.plugin)}, but τ could be {show(tau.lower)} to {show(tau.upper)}"
-    )
+    plugin, lower, upper = (show_tau(fit, value) for value in (tau.plugin, tau.lower, tau.upper))
+    start = f"The plug-in fixes τ at {plugin}, but τ could be {lower} to {upper}"
     if ratio[widest] < 1.005:
         return f"{start}; allowing for that widens no interval here."
     name = fit.groups.names[widest]

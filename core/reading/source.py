@@ -5,14 +5,14 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import numpy as np
 
-from ..errors import ColumnsError, InputError, quoted
+from ..errors import InputError
 from .columns import Request
 from .table import Batch, Row, Table, find_header
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 MAX_LINE = 1_000_000
-MAX_WORKBOOK = 100_000_000
 _HEAD = 2**16
 _BATCH_CELLS = 2**15
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -40,7 +39,9 @@ codecs.register_error("as_windows_1252", _as_windows_1252)
 def open_table(file: BinaryIO, request: Request) -> Table:
     head = file.read(_HEAD)
     if head.startswith(_WORKBOOK_MARKS):
-        return _workbook_table(head + file.read(MAX_WORKBOOK), request)
+        from .workbook import workbook_table
+
+        return workbook_table(head, file, request)
     stream = io.BufferedReader(_Rejoined(head, file), _HEAD)
     text = io.TextIOWrapper(stream, json.detect_encoding(head), "as_windows_1252", newline="")
     lines = chain.from_iterable(_line_blocks(text))
@@ -131,52 +132,3 @@ def _refuse_swallowed_rows(rows: list[Row], lines: list[int], separator: str) ->
             raise InputError(
                 f"line {line}: a quotation mark is not closed, so the next rows run into this one"
             )
-
-
-def _workbook_table(data: bytes, request: Request) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    if len(data) > MAX_WORKBOOK:
-        raise InputError("the workbook is past the limit of 100 MB; save the sheet as CSV")
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        wanted = request.options.get("sheet")
-        names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
-        sheets = {
-            name: sheet
-            for name in names
-            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).start
-        }
-    except CalamineError as error:
-        raise InputError(f"this is not a workbook that can be read ({error})") from None
-    if not sheets:
-        raise InputError(
-            f"there is no sheet {quoted(wanted)} with data" if wanted else "the workbook is empty"
-        )
-    batches: dict[str, Callable[[], Iterator[Batch]]] = {
-        name: partial(_sheet_batches, sheet.iter_rows) for name, sheet in sheets.items()
-    }
-    known = [
-        name
-        for name in sheets
-        if find_header([r for r in next(batches[name]()).rows if any(r)], request).known
-    ]
-    if len(candidates := known or list(sheets)) > 1:
-        choices = {f"sheet {quoted(name)}": f"sheet={name}" for name in candidates}
-        raise ColumnsError("the workbook has more than one sheet of data", choices)
-    return Table(batches[candidates[0]](), "\t", request)
-
-
-def _sheet_batches(iter_rows: Callable[[], Iterable[Iterable[object]]]) -> Iterator[Batch]:
-    cells, line = iter(iter_rows()), 1
-    while rows := [[_cell_text(cell) for cell in row] for row in islice(cells, 200 if line == 1 else 4096)]:
-        yield Batch(rows, np.arange(line, line + len(rows)))
-        line += len(rows)
-
-
-def _cell_text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    text = repr(cell).removesuffix(".0")
-    # A fourth decimal keeps 1.234 from being taken for a thousand.
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text

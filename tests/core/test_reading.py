@@ -112,6 +112,7 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
         ("", "empty"),
         (b"\x89PNG" + bytes(range(256)) * 4, "binary"),
         (b"PK\x03\x04junk", "not a workbook"),
+        (workbook([["a"], *[[]] * 30_000, {"XFD": 1}]), "reaches cell XFD30002"),
         ("group,mean,se\n", "no rows"),
         ("group,mean,se\n\nA,1,1\nB,about 2,1\n", "line 4, column 'mean': 'about 2' is not a number"),
         ('group,mean,se\n"A\nA",1,1\nB,1,0\n', "line 4, group 'B'.*above zero"),
@@ -125,7 +126,7 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
         ("group,n,mean\nA,2,1\nB,3,2\nAll,5,1.6\n", "line 4.*summary of the other rows"),
         ("group,value\n" + "A" * 1_100_000 + ",1\n", "line 2 is longer than the limit"),
     ],
-    ids=lambda value: repr(value[:30]),
+    ids=lambda value: repr(value[:30] if isinstance(value, str) else value[:4]),
 )
 def test_refusals_name_the_place_and_the_cause(text, message):
     with pytest.raises(InputError, match=message):

@@ -39,6 +39,9 @@ def test_bytes_on_a_thin_link():
         assert terminal.drain(1.5) == b""
         terminal.send("\x1b[B")
         assert len(terminal.read_until("shrinkage") + terminal.drain()) <= 4000
+        for key in ("\t", "\t", "\x1b[B"):
+            terminal.send(key)
+            assert len(terminal.drain()) <= 4000
         terminal.send("9")
         assert len(terminal.read_until("fixes") + terminal.drain()) <= 12_000
 

@@ -44,7 +44,8 @@ def launch(options: Namespace) -> int:
         scenario, greeting, first = Scenario(), "", lambda files: files.open(source, **reading)
     app = PartialPool(scenario, autosave, greeting, first)
     try:
-        app.run()
+        # With the mouse left to the terminal, text can be selected and copied as usual.
+        app.run(mouse=False)
     finally:
         autosave.close()
     if autosave.problem:

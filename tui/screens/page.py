@@ -8,6 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
@@ -51,6 +52,9 @@ class Page(Screen[None], Generic[R]):
     """One computation runs at a time, and its result is dropped if the scenario has moved on."""
 
     app: "PartialPool"
+
+    # Textual's own repaints the whole screen at every change of focus.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     NAME: ClassVar[str]
     FIELDS: ClassVar[tuple[tuple[Spec, ...], ...]]

@@ -2,6 +2,7 @@
 
 from partialpool.core.fit import Fit
 from partialpool.core.interval import Interval
+from partialpool.core.notes import show_tau, tau_summary
 from partialpool.core.numbers import percent, show
 from partialpool.core.planning import Plan, plan
 
@@ -120,11 +121,10 @@ class Overview:
                 lines.insert(1, [(f"{label:<8}", FAINT), (f"{estimate(one)}  sd {show(one.sd)}", style)])
             if fit.known:
                 lines.insert(2, [(" " * 8 + bounds(fit.known.at(j)), RAW)])
-        tau = fit.tau
-        spread = f"{show(tau.median)} ({show(tau.lower)}, {show(tau.upper)})" if fit.proper else "unbounded"
+        spread = tau_summary(fit) if fit.proper else "unbounded"
         rest = [
-            [(fitted("τ", 8), FAINT), (spread, INTEGRATED)],
-            [(" " * 8, ""), (f"{show(tau.plugin)} plug-in", PLUGIN)],
+            [(fitted("τ", 4), FAINT), (spread, INTEGRATED)],
+            [(" " * 4, ""), (f"{show_tau(fit, fit.tau.plugin)} plug-in", PLUGIN)],
         ]
         roomy = len(lines) + len(rest) + 2 * len(self._population) <= height
         for name, pair in self._population:
@@ -134,6 +134,6 @@ class Overview:
 
 def _line(label: str, interval: Interval[float], style: str) -> Line:
     return [
-        (fitted(label, 7) + " ", FAINT),
+        (label.ljust(3) + " ", FAINT),
         (f"{estimate(interval)} ({bounds(interval, joint=', ')})", style),
     ]

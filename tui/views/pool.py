@@ -8,6 +8,7 @@ import numpy as np
 
 from partialpool.core.fields import ESTIMATORS
 from partialpool.core.fit import ByMethod, Exceedance, Fit
+from partialpool.core.notes import show_tau, tau_summary
 from partialpool.core.numbers import percent, show, typed
 
 from ..axis import Axis
@@ -59,11 +60,9 @@ def settings_sentence(fit: Fit) -> str:
 
 def _tau_sentence(fit: Fit) -> str:
     tau = fit.tau
-    posterior = (
-        f"; posterior median {show(tau.median)} ({show(tau.lower)}, {show(tau.upper)})" if fit.proper else ""
-    )
+    posterior = f"; posterior median {tau_summary(fit)}" if fit.proper else ""
     sigma = f" σ²: plug-in {show(fit.sigma2, 4)}; the integrated intervals carry its uncertainty too."
-    return f"τ: plug-in {show(tau.plugin)}{posterior}.{sigma if fit.sigma_estimated else ''}"
+    return f"τ: plug-in {show_tau(fit, tau.plugin)}{posterior}.{sigma if fit.sigma_estimated else ''}"
 
 
 def _methods(fit: Fit) -> list[str]:

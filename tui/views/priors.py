@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from partialpool.core.notes import tau_summary
 from partialpool.core.numbers import percent, show
 from partialpool.core.sensitivity import Sensitivity
 
@@ -26,8 +27,7 @@ def priors_view(result: Sensitivity) -> View:
     taus = [
         [
             label,
-            show(fit.tau.median),
-            f"{show(fit.tau.lower)} to {show(fit.tau.upper)}" if fit.proper else "improper",
+            tau_summary(fit) if fit.proper else "improper",
             _share(np.nan_to_num(under.shift, posinf=np.inf).max()),
         ]
         for label, fit, under in zip(labels, fits, result.priors, strict=True)
@@ -44,7 +44,7 @@ def priors_view(result: Sensitivity) -> View:
     blocks: list[Block] = [
         Paragraph(result.verdict, STRONG),
         Picture(chart.draw, 10),
-        Table.of(["prior", "τ median", "τ interval", "largest move"], taus),
+        Table.of(["prior", "τ: median (interval)", "largest move"], taus),
         Table(["group", "under 1", *(f"move, {k}" for k in range(2, len(fits) + 1))], len(names), row),
     ]
 

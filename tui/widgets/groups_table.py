@@ -147,15 +147,6 @@ class GroupsTable(Widget, can_focus=True):
     def on_blur(self) -> None:
         self._edit = self._home = None
 
-    def on_click(self, event: events.Click) -> None:
-        self.go(self._top + event.y - 1, self.cursor.column)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.go(self.cursor.row + 1, self.cursor.column)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.go(self.cursor.row - 1, self.cursor.column)
-
     def on_key(self, event: events.Key) -> None:
         if self._typed(event) or self._moved(event.key):
             event.stop()
