@@ -50,8 +50,12 @@ def against_metafor(count):
         elif max(abs(ours.estimate - estimate), abs(ours.sd - sd)) < 1e-4 * ours.sd:
             outcomes["agree to 1e-4 sd"] += 1
         elif estimator in ("ml", "reml"):
-            mine, theirs = (log_likelihood(y, se, t, estimator == "reml") for t in (fit.tau.plugin, tau))
-            outcomes["our likelihood is higher" if mine > theirs else f"OURS IS LOWER: design {k}"] += 1
+            path = np.geomspace(tau + 1e-9, fit.tau.plugin + 1e-9, 200)
+            heights = [log_likelihood(y, se, t, estimator == "reml") for t in path]
+            why = (
+                "metafor on a lower peak" if min(heights) < heights[0] - 1e-6 else "metafor short of the peak"
+            )
+            outcomes[why if heights[-1] > heights[0] else f"OURS IS LOWER: design {k}"] += 1
         else:
             outcomes[f"DIFFER: {estimator}, design {k}, τ {fit.tau.plugin:.9g} against {tau:.9g}"] += 1
     print("metafor:", dict(outcomes))
