@@ -27,7 +27,10 @@ def triangle(matrix: Array) -> Array:
 def vector(values: ArrayLike, field: str, length: int | None = None) -> Array:
     """A list of floats, copied. Given a length, a lone number stands for every item."""
     try:
-        array = np.array(values, dtype=float)
+        # np.array would bring a masked array's hidden values back.
+        array = np.array(
+            values.astype(float).filled(np.nan) if hasattr(values, "filled") else values, dtype=float
+        )  # type: ignore[union-attr]
     except (TypeError, ValueError, OverflowError) as error:
         raise bad(field, f"must be numbers ({error})") from None
     if array.ndim == 0:

@@ -38,6 +38,7 @@ class Checks:
     q: float
     q_df: int
     q_p_value: float
+    q_test: str  # "F" where σ is estimated
     i_squared: float
     icc: float
     findings: list[Finding]
@@ -77,7 +78,17 @@ def check(fit: Fit) -> Checks:
             ]
             quantiles = _quantile_plot(standard[size > 1])
     icc = tau2 / (tau2 + fit.sigma2) if fit.sigma2 else math.nan
-    return Checks(q, df, p_value, i_squared, icc, findings, 0 if rows is None else rows.value.size, quantiles)
+    return Checks(
+        q,
+        df,
+        p_value,
+        "F" if fit.sigma_estimated else "chi-squared",
+        i_squared,
+        icc,
+        findings,
+        0 if rows is None else rows.value.size,
+        quantiles,
+    )
 
 
 def _outlying_groups(fit: Fit) -> Iterator[Finding]:

@@ -52,7 +52,8 @@ def build_design(groups: Groups, sigma2: float | None, mu: float | None) -> Desi
         raise InputError("the means or standard errors span over 1e20 times the smallest standard error")
     variance = np.concatenate([variance, np.full(slope_y.size, sigma2 or 1.0)]) / unit**2
 
-    average = x[observed].sum(axis=0) / mean.size
+    # Covariates are centred on their plain average, so only the intercept is left there.
+    average = np.eye(1, x.shape[1])[0] * (mu is None)
     rows = np.concatenate([x[observed], slope_x])
     if groups.covariates:
         # Orthonormal under the weights at τ = 0, which can be twelve orders of magnitude apart.

@@ -70,6 +70,13 @@ class Fit:
         self.targets = posterior.true_values(self.design, effects=settings.effects)
         self._known = None if settings.tau2 is None else self.methods.known(math.sqrt(settings.tau2))
 
+    def __repr__(self) -> str:
+        return f"<Fit of {len(self.groups):,} groups, {self.settings.estimator}, prior {self.settings.prior}>"
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.groups.names
+
     @cached_property
     def raw(self) -> Interval[Array]:
         """Each group's own mean, whatever `effects` says: without pooling there is no effect to report."""

@@ -55,6 +55,7 @@ class Groups:
 
     def index(self, name: str) -> int:
         """A group's position, by its name or, failing that, its name in another case."""
+        name = str(name)
         if name in self.names:
             return self.names.index(name)
         folded = [i for i, known in enumerate(self.names) if known.casefold() == name.strip().casefold()]

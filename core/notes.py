@@ -40,11 +40,12 @@ def fit_notes(fit: "Fit") -> Iterator[Note]:
     """The first note says what the plug-in leaves out for these data."""
     count, prior = fit.design.model.groups, fit.settings.prior
     if not fit.proper:
+        limit = "unbounded" if fit.settings.effects else "the raw one"
         groups = "One group is" if count == 1 else f"{count} groups are"
         yield Note(
             "too-few-groups",
-            f"{groups} too few to bound τ under the {prior} prior, so the integrated interval is the "
-            f"raw one. To pool, try a prior with a scale, such as half-normal:{data_scale(fit):g}.",
+            f"{groups} too few to bound τ under the {prior} prior, so the integrated interval is "
+            f"{limit}. To pool, try a prior with a scale, such as half-normal:{data_scale(fit):g}.",
         )
     if fit.tau.plugin == 0:
         reach = f"could be up to {show(fit.tau.upper)}" if fit.proper else "could be anything"

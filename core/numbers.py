@@ -78,11 +78,11 @@ def parse_list(text: str, field: str) -> list[Fraction]:
 
 def exact(value: Number) -> Fraction:
     """The decimal that a float was written as: 0.1 is one tenth."""
-    return value if isinstance(value, Fraction) else Fraction(repr(float(value)))
+    return value if isinstance(value, Fraction) else Fraction(str(value))
 
 
 def finite(value: Number, field: str) -> float:
-    if not -LARGEST <= value <= LARGEST:
+    if not -LARGEST <= (value if isinstance(value, int | Fraction) else float(value)) <= LARGEST:
         raise bad(field, f"must be a finite number within ±1e100, not {value}")
     return float(value)
 

@@ -68,6 +68,7 @@ class GroupAnswer(NamedTuple):
     result: "Conditional"
     borrowed: dict[str, float]  # what each blank field was filled with
     arguments: dict[str, Any]
+    remarks: list[str]
 
 
 def answer_group(typed: Fields, fitted: "Callable[[], Fit]", name: str) -> GroupAnswer:
@@ -83,14 +84,19 @@ def answer_group(typed: Fields, fitted: "Callable[[], Fit]", name: str) -> Group
     if "values" in given:
         given = {key: value for key, value in given.items() if key not in ("n", "means")}
     borrowed: dict[str, float] = {}
+    remarks = []
     own_data = bool(given.keys() & {"values", "n"})
     if not (own_data and given.keys() >= {"tau2", "sigma2"}):
         borrowed = {
             key: value for key, value in _from_fit(fitted(), name, own_data).items() if key not in given
         }
+        if "tau2" in borrowed and fitted().working_tau != fitted().tau.plugin:
+            remarks.append("The plug-in's τ is 0, so this τ is the posterior median.")
+        if "n" in borrowed and not (fitted().groups.n > 0).any():
+            remarks.append("With no size given, the mean counts as one observation.")
     borrowed |= {} if "fixed" in given or "fixed" in borrowed else {"fixed": 0.0}
     arguments = given | borrowed | fields.given(typed, "level") | fields.correlation_options(typed)
-    return GroupAnswer(group(**arguments), borrowed, arguments)
+    return GroupAnswer(group(**arguments), borrowed, arguments, remarks)
 
 
 def _from_fit(fit: "Fit", name: str, own_data: bool) -> dict[str, float]:

@@ -28,7 +28,6 @@ from .text import ALERT, Line
 from .widgets.field import Field
 from .widgets.groups_table import GroupsTable
 
-THEMES = ("ansi-dark", "textual-dark", "textual-light")
 _MOST_COPIED = 70_000
 
 
@@ -61,7 +60,7 @@ class PartialPool(OrderedApp):
         """`first` is what to open once the screen is up."""
         # Textual picks its NO_COLOR filter before our theme is set, and the other one paints black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.theme, self.animation_level = THEMES[0], "none"
+        self.theme, self.animation_level = "ansi-dark", "none"
         self.history, self.autosave, self.files = History(scenario), autosave, Files(self)
         self.selected = scenario.sheet.name(0) if scenario.sheet.rows else ""
         self._said: Line = [(greeting, "")] if greeting else []
@@ -180,8 +179,8 @@ class PartialPool(OrderedApp):
         self.replace(Scenario())
         self.say("Cleared; ctrl+z brings it back. Type a name, tab, n, tab, the mean, enter.")
 
-    def action_next_theme(self) -> None:
-        self.theme = THEMES[(THEMES.index(self.theme) + 1) % len(THEMES)]
+    def action_use_theme(self, name: str) -> None:
+        self.theme = name
 
     def action_files(self, method: str, *arguments: str) -> None:
         getattr(self.files, method)(*arguments)

@@ -29,6 +29,8 @@ class Axis(NamedTuple):
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        if last <= first and most < 5:
+            return self.ticks(most + 1)
         return [
             (k * step, show(k * step, 1, beside=step * 1.001) if k else "0") for k in range(first, last + 1)
         ]

@@ -68,10 +68,11 @@ class Files:
 
         self._app.push_screen(Opener(list(extras)), chosen)
 
-    def paste(self, text: str) -> None:
-        self.open(text.encode("utf-8-sig", "replace"))
+    def paste(self, text: str, into_cells: Callable[[], None] | None = None) -> None:
+        """`into_cells` is one more choice to offer, should the reader need to ask."""
+        self.open(text.encode("utf-8-sig", "replace"), into_cells)
 
-    def open(self, source: Source, **reading: Any) -> None:
+    def open(self, source: Source, into_cells: Callable[[], None] | None = None, **reading: Any) -> None:
         self._latest_load += 1
         ticket = self._latest_load
 
@@ -88,27 +89,35 @@ class Files:
                 self._source = source, reading
 
         self._app.say("Reading…")
-        self._in_background(work, loaded, partial(self._ask_about_columns, source, reading))
+        self._in_background(work, loaded, partial(self._ask_about_columns, source, reading, into_cells))
 
-    def _ask_about_columns(self, source: Source, reading: dict[str, Any], error: InputError) -> None:
+    def _ask_about_columns(
+        self,
+        source: Source,
+        reading: dict[str, Any],
+        into_cells: Callable[[], None] | None,
+        error: InputError,
+    ) -> None:
         from .screens.dialogs import Choice
 
         if not isinstance(error, ColumnsError):
             self._complain(error)
             return
-        answers = list(error.choices.values())
+        answers: dict[str, Callable[[], None]] = {
+            meaning: partial(self.open, source, **reading | {"columns": columns})
+            for meaning, columns in error.choices.items()
+        }
+        answers["name the columns myself"] = partial(self._reread, source, reading, "columns")
+        if into_cells:
+            answers["keep the table, and put these in its cells from the cursor on"] = into_cells
 
         def chosen(index: int | None) -> None:
-            if index is not None and index < len(answers):
-                self.open(source, **reading | {"columns": answers[index]})
-            elif index is not None:
-                self._reread(source, reading, "columns")
+            if index is not None:
+                list(answers.values())[index]()
 
         self._app.say("")
         question = error.cause[0].upper() + error.cause[1:] + "."
-        self._app.push_screen(
-            Choice(question, [*error.choices, "name the columns myself"], error.preview), chosen
-        )
+        self._app.push_screen(Choice(question, list(answers), error.preview), chosen)
 
     def reread(self, option: str) -> None:
         if self._source is None:
@@ -173,6 +182,8 @@ class Files:
             if not text:
                 return
             path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+            if path.name and not path.suffix:
+                path = path.with_suffix(Path(default).suffix)
             if os.path.lexists(path) and path != ours:
                 confirm = Choice(f"{path} exists.", ["keep it, and write nothing", "replace it"])
                 self._app.push_screen(confirm, lambda index: write(path) if index else None)

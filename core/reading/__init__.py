@@ -10,8 +10,9 @@ from typing import BinaryIO
 from ..errors import ColumnsError, InputError
 from ..groups import Groups, Note
 from ..numbers import Number, proportion
-from .columns import Request, assign
+from .columns import assign
 from .raw import read_raw
+from .request import Request
 from .source import open_table
 from .summary import read_summary
 

@@ -97,7 +97,7 @@ class NumberReader:
                     f"{place()} could be a decimal or a number of thousands",
                     {
                         f"it is {text.replace(either[1], '')}": f"decimal={thousands}",
-                        f"it is {text.replace(',', '.')}0": f"decimal={decimal}",
+                        f"it is the decimal {text.replace(',', '.')}": f"decimal={decimal}",
                     },
                 )
             if either[1] == self._mark:
@@ -132,6 +132,12 @@ class Labels:
                 {"they are the same": "spelling=loose", "they are different": "spelling=exact"},
             )
         return first
+
+    def group_name(self, cell: str) -> str:
+        if self._spelling is None and cell.strip() == "NA":
+            cause = f"column {self._header} has 'NA': if that marks a missing group, delete those rows"
+            raise ColumnsError(cause, {"it is a group's name": "spelling=exact"})
+        return self(cell)
 
 
 def categories(cells: list[str], labels: Labels) -> list[str]:

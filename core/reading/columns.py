@@ -1,66 +1,16 @@
 """Which column plays which role: the user's word first, then the usual spellings, and never a guess."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from ..covariates import MAX_COLUMNS
 from ..errors import ColumnsError, InputError, listed, quoted
 from ..numbers import bad
-from .cells import DECIMAL_MARKS, is_missing, is_number
-from .spellings import PLAIN_MEANS, ROLES, key, role_of, word
+from .cells import is_missing, is_number
+from .request import Request
+from .spellings import RATIOS, ROLES, is_plain_mean, key, role_of, role_within, word
 from .table import Table
 
-_OPTIONS = {"spelling": ("loose", "exact"), "decimal": tuple(DECIMAL_MARKS)}
 PRECISIONS = ("se", "variance", "lower", "upper", "sd", "sample_variance")
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the user said. A role given an empty name is to have no column."""
-
-    roles: Mapping[str, str]
-    options: Mapping[str, str]
-    covariates: Mapping[str, bool]  # whether each must be a category
-
-    @classmethod
-    def parse(cls, columns: str, covariates: Sequence[str]) -> "Request":
-        roles, options = {}, {}
-        for item in filter(str.strip, re.split(r",(?=[^,]*=)", columns)):
-            role, equals, name = (part.strip() for part in item.partition("="))
-            role = role.lower()
-            if equals and role in ROLES:
-                roles[role] = name
-            elif equals and (role == "sheet" or name in _OPTIONS.get(role, ())):
-                options[role] = name
-            else:
-                raise bad(
-                    "columns", f"{quoted(item)} is not ROLE=COLUMN, with a role from {', '.join(ROLES)}"
-                )
-        if len(covariates) > MAX_COLUMNS:
-            raise bad("covariates", f"the limit is {MAX_COLUMNS} columns")
-        terms = {}
-        for term in map(str.strip, covariates):
-            factor = re.fullmatch(r"factor\((.*)\)", term)
-            if (name := factor[1] if factor else term) in terms:
-                raise bad("covariates", f"{quoted(name)} is given twice, and is collinear with itself")
-            terms[name] = bool(factor)
-        return cls(roles, options, terms)
-
-    def names(self, cell: str) -> str | None:
-        """The cell, if it is a column that the user named."""
-        named = (*self.roles.values(), *self.covariates)
-        return cell if any(key(cell) == key(name) != "" and not name.isdigit() for name in named) else None
-
-    def extended(self, choices: Mapping[str, str]) -> dict[str, str]:
-        """Each choice, together with what the user has said so far."""
-        said = {**self.roles, **self.options}
-        return {
-            meaning: ",".join(
-                [*(f"{k}={v}" for k, v in said.items() if f",{k}=" not in f",{choice}"), choice]
-            )
-            for meaning, choice in choices.items()
-        }
 
 
 @dataclass(frozen=True)
@@ -69,6 +19,11 @@ class Layout:
     covariates: dict[int, bool]  # whether each is a category
     name_candidates: list[int]
     options: Mapping[str, str]
+
+    @property
+    def numeric(self) -> list[int]:
+        measures = [column for role, column in self.roles.items() if role != "group"]
+        return measures + [column for column, category in self.covariates.items() if not category]
 
     def describe(self, table: Table, meanings: Mapping[str, str]) -> list[str]:
         parts = [
@@ -87,10 +42,7 @@ def assign(table: Table, request: Request) -> Layout:
     taken = [*roles.values(), *covariates]
     if len(set(taken)) < len(taken):
         raise bad("columns", f"column {table.label(max(taken, key=taken.count))} is given two roles")
-    found: dict[str, list[int]] = {}
-    for column, name in enumerate(table.header):
-        if (role := role_of(name)) and column not in taken and role not in request.roles:
-            found.setdefault(role, []).append(column)
+    found = _by_spelling(table, request, taken)
     names = sorted(
         found.pop("group", []), key=lambda column: ROLES["group"].index(word(table.header[column]))
     )
@@ -125,6 +77,15 @@ def assign(table: Table, request: Request) -> Layout:
     if not table.named and not roles:
         raise _headerless(table, numeric, text)
     if measures:
+        size = roles.get("n")
+        if (
+            size is not None
+            and "n" not in request.roles
+            and word(table.header[size]) != "n"
+            and _counts_rows(table, size)
+        ):
+            choices = {"it is the size": f"n={table.handle(size)}", "it numbers the rows": "n="}
+            raise ColumnsError(f"column {table.label(size)} runs 1, 2, 3 and so on", choices)
         _settle_summary(table, roles, numeric, said=bool(said_precision))
         return Layout(
             roles,
@@ -133,12 +94,34 @@ def assign(table: Table, request: Request) -> Layout:
             request.options,
         )
     if "group" not in roles:
-        roles["group"] = _only(table, "group", names or text or numeric)
+        # A column that names each row afresh is no grouping, whatever it is called.
+        recurring = [c for c in (*names, *text) if len(set(cells := table.first.column(c))) < len(cells)]
+        if names and (word(table.header[names[0]]) == "group" or len(table.first.rows) > 150):
+            recurring = names
+        roles["group"] = _only(
+            table, "group", [c for c in names if c in recurring] or recurring or names or text or numeric
+        )
     if "value" not in roles:
         roles["value"] = _lone_value(
             table, roles["group"], [c for c in numeric if c != roles["group"] and table.header[c]]
         )
     return Layout(roles, covariates, [], request.options)
+
+
+def _by_spelling(table: Table, request: Request, taken: list[int]) -> dict[str, list[int]]:
+    def matching(rule: Callable[[str], str | None]) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for column, name in enumerate(table.header):
+            if (role := rule(name)) and column not in taken and role not in request.roles:
+                found.setdefault(role, []).append(column)
+        return found
+
+    found = matching(role_of)
+    if (found.keys() | request.roles.keys()) & {"value", *PRECISIONS}:
+        return found
+    # Headers such as mean_score and sd_score, where the table is a summary by their account.
+    loosely = matching(role_within) | found
+    return loosely if "mean" in loosely and loosely.keys() & {"n", "se", "sd"} else found
 
 
 def _find(table: Table, name: str, field: str) -> int:
@@ -210,10 +193,16 @@ def _readings(table: Table, numeric: list[int], prefix: str) -> dict[str, str]:
 
 
 def _settle_summary(table: Table, roles: dict[str, int], numeric: list[int], *, said: bool) -> None:
+    numeric = [column for column in numeric if table.header[column] or not table.named]
     if "mean" not in roles:
-        raise ColumnsError(
-            f"no column gives the mean; the table has {_all_columns(table)}", _each_as(table, "mean", numeric)
-        )
+        if ratios := [column for column in numeric if word(table.header[column]) in RATIOS]:
+            raise ColumnsError(
+                f"column {table.label(ratios[0])} is a ratio; give its log, and the log's se or bounds"
+            )
+        choices = _each_as(table, "mean", numeric)
+        if roles.keys() - {"group"} == {"n"}:
+            choices[f"these are raw rows of {table.label(roles['n'])}"] = f"value={table.handle(roles['n'])}"
+        raise ColumnsError(f"no column gives the mean; the table has {_all_columns(table)}", choices)
     if ("lower" in roles) != ("upper" in roles):
         missing = "upper" if "lower" in roles else "lower"
         if not roles.keys() & {"se", "variance"}:
@@ -226,7 +215,7 @@ def _settle_summary(table: Table, roles: dict[str, int], numeric: list[int], *, 
         raise ColumnsError("no column gives a standard error (se), variance, interval or size (n)", choices)
     if "n" not in roles and "sample_variance" in roles:
         raise ColumnsError("a sample variance needs the sizes (n)", _each_as(table, "n", numeric))
-    if not said:
+    if not said or ("sd" in roles and "n" not in roles):
         _refuse_doubtful_spread(table, roles, numeric)
     if roles.keys() & {"se", "variance", "lower"}:
         roles.pop("sd", None)
@@ -239,7 +228,7 @@ def _refuse_doubtful_spread(table: Table, roles: dict[str, int], numeric: list[i
     """Taking the observations' spread for the mean's, or the reverse, is wrong by a factor of √n."""
     if roles.keys() & {"se", "lower"}:
         return
-    plain_mean = word(table.header[roles["mean"]]) in PLAIN_MEANS
+    plain_mean = is_plain_mean(table.header[roles["mean"]])
     if "variance" in roles:
         column, meanings = roles["variance"], ("variance", "variance", "sample_variance")
         sizes = [roles["n"]] if "n" in roles and word(table.header[column]) in ("var", "v") else []
@@ -248,7 +237,7 @@ def _refuse_doubtful_spread(table: Table, roles: dict[str, int], numeric: list[i
         if "n" in roles:
             sizes = [] if plain_mean else [roles["n"]]
         else:
-            sizes = [other for other in numeric if plain_mean and _could_be_sizes(table, other)]
+            sizes = [other for other in numeric if _could_be_sizes(table, other)]
     else:
         return
     if sizes:
@@ -264,4 +253,9 @@ def _refuse_doubtful_spread(table: Table, roles: dict[str, int], numeric: list[i
 
 def _could_be_sizes(table: Table, column: int) -> bool:
     cells = [cell.strip() for cell in table.first.column(column)]
-    return key(table.header[column]) not in ("", "year") and all(c.isdigit() and c not in "01" for c in cells)
+    whole = all(cell.isdigit() for cell in cells if not is_missing(cell))
+    return whole and key(table.header[column]) != "year" and not _counts_rows(table, column)
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    return all(cell.strip() == str(row) for row, cell in enumerate(table.first.column(column), 1))

@@ -9,7 +9,8 @@ from ..groups import Groups
 from ..tally import Tally
 from .cells import Labels, NumberReader, categories
 from .columns import Layout
-from .table import Batch, Table, is_total
+from .table import Table
+from .totals import without_totals
 
 
 def read_raw(table: Table, layout: Layout) -> Groups:
@@ -18,15 +19,17 @@ def read_raw(table: Table, layout: Layout) -> Groups:
         column: Labels(table.label(column), layout.options.get("spelling"))
         for column in (group, *layout.covariates)
     }
-    numeric = [value, *(column for column, category in layout.covariates.items() if not category)]
+    numeric = layout.numeric
     sample = (cell for column in numeric for cell in table.first.column(column))
     reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
     tally = Tally(
-        [table.header[column] or str(column + 1) for column in layout.covariates],
-        lambda cell: "" if cell.strip() == "NA" else labels[group](cell),
+        [table.name(column) for column in layout.covariates],
+        labels[group].group_name,
     )
+    # A spreadsheet writes "Total" in its first column, whichever holds the groups.
+    labelled = list({group, 0} - {*numeric, *layout.covariates})
     with _collector_paused():
-        for batch in _without_total(table, group):
+        for batch in without_totals(table, labelled, layout.options.get("totals")):
             numbers = {c: reader.column(batch.column(c), batch.lines, table.label(c)) for c in numeric}
             covariates = [
                 categories(batch.column(column), labels[column]) if category else numbers[column]
@@ -37,19 +40,6 @@ def read_raw(table: Table, layout: Layout) -> Groups:
     parts = layout.describe(table, {"group": "the group", "value": "one observation"})
     counts = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
     return replace(groups, reading=f"Read {counts}, with column {', '.join(parts)}.")
-
-
-def _without_total(table: Table, group: int) -> Iterator[Batch]:
-    batches = table.batches()
-    last = next(batches)
-    for batch in batches:
-        yield last
-        last = batch
-    names = last.column(group)
-    if names.count(names[-1]) == 1 and any(map(is_total, (names[-1], last.rows[-1][0]))):
-        table.skip(int(last.lines[-1]), "a total")
-        last = Batch(last.rows[:-1], last.lines[:-1])
-    yield last
 
 
 @contextmanager

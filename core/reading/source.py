@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO
 import numpy as np
 
 from ..errors import InputError
-from .columns import Request
+from .request import Request
 from .table import Batch, Row, Table, find_header
 
 if TYPE_CHECKING:

@@ -24,8 +24,18 @@ SPELLINGS = {
 ROLES = {role: words.split() for role, words in SPELLINGS.items()}
 _ROLE_OF = {word: role for role, words in ROLES.items() for word in words}
 
-# Beside a mean, `sd` is the observations' spread. Beside an estimate it is as often a standard error.
-PLAIN_MEANS = ROLES["mean"][: ROLES["mean"].index("yi")]
+_ESTIMATES = ROLES["mean"][ROLES["mean"].index("yi") :]
+_AFFIXES = {
+    "mean": "mean",
+    "avg": "mean",
+    "average": "mean",
+    "n": "n",
+    "se": "se",
+    "sem": "se",
+    "sd": "sd",
+    "std": "sd",
+}
+RATIOS = ("or", "rr", "hr", "oddsratio", "riskratio", "hazardratio", "relativerisk")
 
 _LEVEL = re.compile(r"(\d\d(?:\.\d+)?) ?%|(?<![\d.])(80|90|95|99)(?![\d.])")
 
@@ -51,3 +61,14 @@ def role_of(header: str) -> str | None:
 def level_in(header: str) -> float | None:
     found = _LEVEL.search(header)
     return float(found[1] or found[2]) / 100 if found else None
+
+
+def role_within(header: str) -> str | None:
+    """The role that one word of a longer header names."""
+    roles = {_AFFIXES[part] for part in re.split(r"[\W_]+", header.casefold()) if part in _AFFIXES}
+    return roles.pop() if len(roles) == 1 else None
+
+
+def is_plain_mean(header: str) -> bool:
+    """Beside a mean, `sd` is the observations' spread. Beside an estimate it is as often a standard error."""
+    return "mean" in (role_of(header), role_within(header)) and word(header) not in _ESTIMATES

@@ -1,6 +1,5 @@
 """A table with one row a group: means with sizes, errors, variances or interval bounds."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -8,13 +7,14 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import ColumnsError, InputError, quoted
-from ..groups import MAX_GROUPS, Groups, first_repeat, summaries
-from ..normal import t_value, z_value
-from ..numbers import percent, show
-from .cells import Labels, NumberReader, categories, is_number, last_place, tidy_name
+from ..groups import MAX_GROUPS, Groups, Note, first_repeat, summaries
+from ..numbers import percent
+from .cells import Labels, NumberReader, categories, is_number, tidy_name
 from .columns import Layout
+from .precision import Precision
 from .spellings import level_in, role_of
-from .table import Table, is_total
+from .table import Table
+from .totals import doubt, ends_in_summary, without_totals
 
 _MEANINGS = {
     "group": "the name",
@@ -25,29 +25,24 @@ _MEANINGS = {
     "sd": "the sd of single observations",
     "sample_variance": "the variance of single observations",
 }
-_MAYBE_TOTAL = re.compile(r"(all|average|mean|sum|summary|pooled|combined)\b.*|", re.IGNORECASE)
+# Below this size, bounds made with Student's t are over 5% wider than the normal's.
+_SMALL = 25
 
 
 def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Groups:
-    cells, lines = _gather(table, {*layout.roles.values(), *layout.covariates, *layout.name_candidates})
     labelled = [layout.roles["group"]] if "group" in layout.roles else layout.name_candidates
-    if totals := {row for column in labelled for row, cell in enumerate(cells[column]) if is_total(cell)}:
-        for row in sorted(totals):
-            table.skip(int(lines[row]), "a total")
-        cells = {
-            c: [cell for row, cell in enumerate(column) if row not in totals] for c, column in cells.items()
-        }
-        lines = np.delete(lines, list(totals))
+    cells, lines = _gather(table, layout, labelled)
     measures = {role: column for role, column in layout.roles.items() if role != "group"}
-    numeric = [
-        *measures.values(),
-        *(column for column, category in layout.covariates.items() if not category),
-    ]
-    sample = (cell for column in numeric for cell in cells[column][:500])
-    reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
-    numbers = {
-        c: reader.column(cells[c], lines, table.label(c), counts=c == measures.get("n")) for c in numeric
-    }
+    numbers = _numbers(table, layout, cells, lines)
+    last_name = cells[labelled[0]][-1] if labelled else "?"
+    said = layout.options.get("totals")
+    if said != "keep" and ends_in_summary(
+        last_name, numbers[measures["mean"]], numbers.get(measures.get("n", -1))
+    ):
+        if said is None:
+            raise doubt(last_name, lines[-1])
+        table.skip(int(lines[-1]), "a total")
+        cells, numbers = {c: v[:-1] for c, v in cells.items()}, {c: v[:-1] for c, v in numbers.items()}
     values = {role: numbers[column] for role, column in measures.items()}
     # A mean left blank or NA means no data, whatever else the row holds. A NaN is the trace of a failed sum.
     for row in np.flatnonzero(np.isnan(values["mean"])).tolist():
@@ -59,15 +54,11 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
         return f"line {lines[row]}"
 
     level = bounds_level or ("lower" in measures and level_in(table.header[measures["lower"]])) or 0.95
-    se = _Errors(table, measures, cells, values, place, level).reconciled()
-    sd = values.get(
-        "sd", np.sqrt(np.maximum(0, values["sample_variance"])) if "sample_variance" in values else None
-    )
+    se = Precision(table, measures, cells, values, place, level).standard_errors()
+    sd = np.sqrt(values["sample_variance"]) if "sample_variance" in values else values.get("sd")
     chosen, names = _names(table, layout, labelled, cells, place)
-    if names and len(names) > 2 and _MAYBE_TOTAL.fullmatch(cells[chosen["group"]][-1].strip()):
-        _refuse_total(values, names[-1], place(len(names) - 1))
     covariates = {
-        table.header[column] or str(column + 1): numbers[column].tolist()
+        table.name(column): numbers[column].tolist()
         if column in numbers
         else categories(cells[column], Labels(table.label(column), layout.options.get("spelling")))
         for column in layout.covariates
@@ -75,26 +66,51 @@ def read_summary(table: Table, layout: Layout, bounds_level: float | None) -> Gr
     groups = summaries(
         values["mean"], se=se, n=values.get("n"), sd=sd, names=names, covariates=covariates, place=place
     )
+    return _with_account(groups, table, replace(layout, roles=layout.roles | chosen), level)
 
-    used = next((role for role in ("se", "variance", "lower") if role in measures), None)
+
+def _with_account(groups: Groups, table: Table, layout: Layout, level: float) -> Groups:
+    """Say how the columns were read, and what that reading takes on trust."""
+    used = next((role for role in ("se", "variance", "lower") if role in layout.roles), None)
     meanings = {role: text for role, text in _MEANINGS.items() if role != "variance" or used == role}
+    notes = groups.notes
     if used == "lower":
         meanings |= {"lower": f"the lower {percent(level)} normal bound", "upper": "the upper"}
-    parts = replace(layout, roles=layout.roles | chosen).describe(table, meanings)
-    numbered = "" if names else "; groups are numbered by row"
-    return replace(groups, reading=f"Read {len(groups):,} groups, with column {', '.join(parts)}{numbered}.")
+        if ((groups.n > 0) & (groups.n < _SMALL)).any():
+            notes += (Note("t-bounds", "If the bounds came from Student's t, give standard errors instead."),)
+    elif used == "se" and role_of(table.header[layout.roles["se"]]) == "sd" and "n" not in layout.roles:
+        notes += (
+            Note(
+                "sd-as-se",
+                "With no sizes, the sd column is taken to describe the means; add n if it does not.",
+            ),
+        )
+    numbered = "" if "group" in layout.roles else "; groups are numbered by row"
+    reading = (
+        f"Read {len(groups):,} groups, with column {', '.join(layout.describe(table, meanings))}{numbered}."
+    )
+    return replace(groups, reading=reading, notes=notes)
 
 
-def _gather(table: Table, columns: set[int]) -> tuple[dict[int, list[str]], Array]:
-    cells: dict[int, list[str]] = {column: [] for column in columns}
+def _gather(table: Table, layout: Layout, labelled: list[int]) -> tuple[dict[int, list[str]], Array]:
+    cells: dict[int, list[str]] = {c: [] for c in (*layout.roles.values(), *layout.covariates, *labelled)}
     lines, count = [], 0
-    for batch in table.batches():
+    for batch in without_totals(table, labelled, layout.options.get("totals")):
         if (count := count + len(batch.rows)) > MAX_GROUPS:
             raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
         lines.append(batch.lines)
-        for column in columns:
+        for column in cells:
             cells[column] += batch.column(column)
+    if not count:
+        raise InputError("the table has a total but no groups")
     return cells, np.concatenate(lines)
+
+
+def _numbers(table: Table, layout: Layout, cells: dict[int, list[str]], lines: Array) -> dict[int, Array]:
+    sample = (cell for column in layout.numeric for cell in cells[column][:500])
+    reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
+    size = layout.roles.get("n")
+    return {c: reader.column(cells[c], lines, table.label(c), counts=c == size) for c in layout.numeric}
 
 
 def _names(
@@ -123,104 +139,3 @@ def _names(
             "these are raw rows": f"group={table.handle(column)},value={table.handle(layout.roles['mean'])}",
         },
     )
-
-
-def _refuse_total(values: dict[str, Array], name: str, place: str) -> None:
-    """A last row called "All" or "Average" may be a group, unless its numbers summarise the rest."""
-    mean, n = values["mean"], values.get("n")
-    summed = n is not None and n[-1] == np.nansum(n[:-1])
-    others = mean[:-1][~np.isnan(mean[:-1])]
-    averaged = (
-        others.size > 1
-        and np.isclose(mean[-1], [others.mean(), others.sum()], rtol=0, atol=0.005 * others.std()).any()
-    )
-    if summed or averaged:
-        raise InputError(
-            f"{place}: {quoted(name)} looks like a summary of the other rows; delete it or rename it"
-        )
-
-
-class _Errors:
-    """Standard errors from whichever columns give them, which must agree to within their rounding."""
-
-    def __init__(
-        self,
-        table: Table,
-        columns: dict[str, int],
-        cells: dict[int, list[str]],
-        values: dict[str, Array],
-        place: Callable[[int], str],
-        level: float,
-    ) -> None:
-        self.table, self.columns, self.cells = table, columns, cells
-        self.values, self.place, self.level = values, place, level
-
-    def reconciled(self) -> Array | None:
-        values, sources = self.values, {}
-        for role in ("variance", "sample_variance"):
-            if role in values and (wrong := values[role] <= (0 if role == "variance" else -1e-300)).any():
-                row = int(wrong.argmax())
-                raise InputError(
-                    f"{self._at(role, row)}: a variance must be above zero, not {values[role][row]:g}"
-                )
-        if "se" in values:
-            sources["se"] = values["se"]
-        if "variance" in values:
-            sources["variance"] = np.sqrt(values["variance"])
-        if "lower" in values:
-            self._check_bounds()
-            sources["lower"] = (values["upper"] - values["lower"]) / (2 * z_value(self.level))
-        if not sources:
-            return None
-        (first, se), *others = sources.items()
-        for role, other in others:
-            for row in np.flatnonzero((np.abs(other - se) > 0.02 * se) & (se > 0)).tolist():
-                self._check_agreement(first, role, row, sources)
-        for _, other in others:
-            se = np.where(np.isnan(se), other, se)
-        return se
-
-    def _at(self, role: str, row: int) -> str:
-        return f"{self.place(row)}, column {self.table.label(self.columns[role])}"
-
-    def _rounding(self, role: str, row: int) -> float:
-        return last_place(self.cells[self.columns[role]][row])
-
-    def _check_bounds(self) -> None:
-        mean, lower, upper = (self.values[role] for role in ("mean", "lower", "upper"))
-        if (wrong := upper <= lower).any():
-            raise InputError(
-                f"{self._at('upper', int(wrong.argmax()))}: the upper bound is not above the lower"
-            )
-        excess = np.abs((lower + upper) / 2 - mean) - 0.005 * (upper - lower)
-        for row in np.flatnonzero(excess > 0).tolist():
-            rounding = [self._rounding(role, row) for role in ("mean", "lower", "upper")]
-            if excess[row] > 2 * min(rounding):
-                raise InputError(
-                    f"{self.place(row)}: the bounds {lower[row]:g} and {upper[row]:g} are not centred on the "
-                    f"estimate {mean[row]:g}, so they are on another scale or not a normal interval. "
-                    "For odds or risk ratios, give the logs of the estimate and its bounds"
-                )
-
-    def _check_agreement(self, first: str, second: str, row: int, sources: dict[str, Array]) -> None:
-        se, other = sources[first][row], sources[second][row]
-        slack = 0.02 * se
-        for role in (first, second):
-            rounding = self._rounding(role, row)
-            slack += min(rounding / sources[role][row], rounding**0.5) if role == "variance" else rounding
-        widest = 1.0
-        if second == "lower":
-            # Bounds from Student's t are wider than the normal's, by a factor that n would tell.
-            n = self.values["n"][row] if "n" in self.values else np.nan
-            widest = t_value(self.level, max(1, n - 2) if n > 1 else 10) / z_value(self.level)
-        if se - slack <= other <= se * widest + slack:
-            return
-        raise ColumnsError(
-            f"{self._at(first, row)} and column {self.table.label(self.columns[second])} "
-            f"contradict each other: they give standard errors of {show(se)} and {show(other)}",
-            {f"use {self.table.label(self.columns[role])}": self._choice(role) for role in (first, second)},
-        )
-
-    def _choice(self, role: str) -> str:
-        roles = ("lower", "upper") if role == "lower" else (role,)
-        return ",".join(f"{role}={self.table.handle(self.columns[role])}" for role in roles)

@@ -5,27 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, compress
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError, listed, quoted
 from .cells import is_missing, is_number
+from .request import Request
 from .spellings import role_of
-
-if TYPE_CHECKING:
-    from .columns import Request
 
 Row = list[str]
 
 MAX_COLUMNS = 20_000
 _RULE = re.compile(r"[-=:+_─━ ]{3,}|```.*")
 _UNIT = re.compile(r"\(.*\)|\[.*\]|units?|", re.IGNORECASE)
-_TOTAL = re.compile(
-    r"(grand |sub-?)?totals?( \(.*\))?:?|overall:?|(re|fe|random.effects?|fixed.effects?) model",
-    re.IGNORECASE,
-)
 
 
 class Batch(NamedTuple):
@@ -52,11 +46,7 @@ def _filled(row: Row) -> int:
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
 
 
-def is_total(name: str) -> bool:
-    return _TOTAL.fullmatch(name.strip()) is not None
-
-
-def find_header(rows: list[Row], request: "Request") -> Header:
+def find_header(rows: list[Row], request: Request) -> Header:
     """The header is the row with most known names, or else the last row of text above the numbers."""
     numeric = [any(map(is_number, row)) for row in rows]
 
@@ -100,7 +90,7 @@ def find_header(rows: list[Row], request: "Request") -> Header:
 class Table:
     """`first` holds the opening rows; `batches` yields them and then the rest, all as wide as `header`."""
 
-    def __init__(self, batches: Iterator[Batch], separator: str, request: "Request") -> None:
+    def __init__(self, batches: Iterator[Batch], separator: str, request: Request) -> None:
         self.separator, self._rest = separator, batches
         self._skipped: list[str] = []
         self._skipped_count = 0
@@ -120,7 +110,7 @@ class Table:
         if self.named and self._has_row_names(body):
             self.header.insert(0, "")
         if self.named and body.rows and self._is_units(body.rows[0]):
-            self.skip(int(body.lines[0]), "units")
+            self.skip(int(body.lines[0]), "part of the header")
             body = Batch(body.rows[1:], body.lines[1:])
         self.first = self._evened(body)
         if not self.first.rows:
@@ -141,7 +131,9 @@ class Table:
 
     def _is_units(self, row: Row) -> bool:
         unnamed = _UNIT.fullmatch(row[0].strip()) is not None
-        return all(map(is_missing, row)) or (unnamed and not any(map(is_number, row)))
+        # pandas puts the name of the index, alone, in a row under the header.
+        blank = all(map(is_missing, row[not self.header[0] :]))
+        return blank or (unnamed and not any(map(is_number, row)))
 
     def batches(self) -> Iterator[Batch]:
         return (batch for batch in chain([self.first], map(self._evened, self._rest)) if batch.rows)
@@ -190,6 +182,9 @@ class Table:
         rest = f" and {more:,} more" if more else ""
         return [f"Not read as data: {listed(self._skipped)}{rest}."] if self._skipped else []
 
+    def name(self, column: int) -> str:
+        return self.header[column] or str(column + 1)
+
     def label(self, column: int) -> str:
         """How a message names a column."""
         return quoted(self.header[column]) if self.header[column] else str(column + 1)
@@ -201,4 +196,4 @@ class Table:
         return name if usable else str(column + 1)
 
     def preview(self) -> list[Row]:
-        return [[name or str(place) for place, name in enumerate(self.header, 1)], *self.first.rows[:5]]
+        return [list(map(self.name, range(len(self.header)))), *self.first.rows[:5]]

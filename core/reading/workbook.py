@@ -13,7 +13,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import ColumnsError, InputError, quoted
-from .columns import Request
+from .request import Request
 from .table import Batch, Table, find_header
 
 MAX_BYTES = 100_000_000

@@ -53,6 +53,15 @@ def test_a_group_without_data_is_a_new_group_and_changes_no_other():
     assert gapped.integrated.lower[1:] == pytest.approx(full.integrated.lower)
 
 
+def test_a_given_mu_is_exact_with_covariates():
+    fit = pool(SCHOOLS[:4], se=SCHOOLS_SE[:4], covariates={"x": [1, 2, 4.1, 3]}, mu=0)
+    assert fit.mu.integrated.parts() == (0, 0, 0, 0)
+
+
+def test_a_masked_value_is_missing():
+    assert observations("aab", np.ma.array([1, 99, 3], mask=[0, 1, 0])).mean.tolist() == [1, 3]
+
+
 def test_own_sd_is_a_standard_error_for_each_group():
     own = pool([1, 5, 2, 9], n=[4, 9, 4, 16], sd=[2, 3, 1, 8], own_sd=True)
     assert own.integrated.lower == pytest.approx(pool([1, 5, 2, 9], se=[1, 1, 0.5, 2]).integrated.lower)

@@ -66,6 +66,27 @@ def test_files_as_people_save_them(name):
     assert groups.reading.startswith("Read 3 groups")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",y,y,y\n,count,mean,std\ng,,,\nA,5,1,2\nB,4,3,1\n",
+        "group,n_obs,mean_score,sd_score\nA,5,1,2\nB,4,3,1\n",
+    ],
+)
+def test_summaries_from_data_frames(text):
+    groups = table(text)
+    assert (groups.names, groups.n.tolist(), groups.sd.tolist()) == (["A", "B"], [5, 4], [2, 1])
+
+
+def test_naming_one_column_does_not_settle_another():
+    with pytest.raises(ColumnsError, match="ambiguous"):
+        table("Study,Mean,SD,Total\nA,1,2,30\nB,2,2,40\n", columns="sd=SD")
+
+
+def test_the_group_is_a_column_that_recurs():
+    assert table("subject,treatment,value\ns1,x,1\ns2,x,2\ns3,y,4\n").names == ["x", "y"]
+
+
 def test_bounds_are_95_percent_unless_said():
     rows = "\nA,0,-1.96,1.96\n"
     assert table("group,mean,lower,upper" + rows).se == pytest.approx([1], abs=1e-4)
@@ -87,6 +108,11 @@ def test_bounds_are_95_percent_unless_said():
         "group;value\nA;1.545\nA;1.440\n",
         'group,value\nA,"1,545"\nA,"1,440"\n',
         "Reaction,Days,Subject\n250,0,a\n260,1,a\n",
+        "Klinik;Anzahl;estimate;SD\nA;12;5,4;1,2\nB;8;6,1;1,5\n",
+        "Number,Name,Mean,SD\n1,A,10,4\n2,B,12,5\n3,C,15,4\n",
+        "site,value\nA,1\nA,2\nA Total,3\nB,2\nB,4\nB Total,6\nGrand Total,9\n",
+        "name,mean,se\nShell,1,1\nTotal,7,2\nEni,3,1\n",
+        "site,n,mean,sd\nA,5,1,1\nB,5,2,1\nC,10,4,1\nGesamt,20,2.75,1.5\n",
         "group,estimate,effect,se\nA,1,2,1\nB,3,4,1\n",
         workbook(ROWS, [*ROWS, ["D", 1, 1]]),
     ],
@@ -123,7 +149,9 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
         ("group,value\nA,1\n,2\n", "line 3: the group's name is missing"),
         ('group,mean,se\n"A,1,1\nB,2,1\n"C",3,1\n', "line 2: a quotation mark"),
         ("study,estimate,se,lower,upper\nA,0.72,0.197,0.489,1.059\n", "not centred"),
-        ("group,n,mean\nA,2,1\nB,3,2\nAll,5,1.6\n", "line 4.*summary of the other rows"),
+        ("group,n,mean\nA,2,1\nB,3,2\nAll,5,1.6\n", "line 4.*summary of other rows"),
+        ("study,OR,lower,upper\nA,0.95,0.88,1.03\n", "is a ratio"),
+        ("region,value\nNA,1\nNA,2\nEU,2\n", "has 'NA'.*\n.*spelling=exact"),
         ("group,value\n" + "A" * 1_100_000 + ",1\n", "line 2 is longer than the limit"),
     ],
     ids=lambda value: repr(value[:30] if isinstance(value, str) else value[:4]),

@@ -150,6 +150,9 @@ def test_pasting():
     async def script(user):
         await user.paste("1\r2,5\r")
         assert [row[2] for row in user.app.scenario.sheet.rows[:3]] == ["1", "2,5", "0.4"]
+        await user.paste("A\t10\t2.9\t3.1\rB\t12\t1.6\t2.9\r")
+        await user.press("enter")
+        assert user.app.scenario.sheet.rows[0] == ("A", "10", "2.9", "", "3.1")
         await user.paste("area\tni\tyi\tSD\rx\t9\t1\t0.5\ry\t4\t2\t0.25\rz\t5\t4\t1\r")
         assert "is ambiguous" in user.text
         assert "x 9 1 0.5" in user.text

@@ -11,7 +11,7 @@ from partialpool.core.errors import InputError
 
 from ..document import View
 from ..formats import render
-from ..text import escape_controls
+from ..text import escape_controls, shown
 from .inputs import Inputs
 
 
@@ -22,10 +22,9 @@ def run(options: Namespace, words: list[str]) -> Iterator[str]:
     form, plots = "markdown" if report else options.format, report or "plot" in inputs.typed
     if options.format in ("json", "csv"):
         inputs.refuse(f"with --format {options.format}", "plot", "report")
-    if form == "csv" and inputs.groups is not None:
-        # CSV has no room for these, and no result may go without them.
-        for sentence in filter(None, (inputs.groups.reading, *(note.text for note in inputs.groups.notes))):
-            print(escape_controls(sentence), file=sys.stderr)
+    if form == "csv" and inputs.account:
+        # CSV has no room for this, and no result may go without it.
+        print(shown(inputs.account), file=sys.stderr)
     command = escape_controls(shlex.join(["partialpool", *words]))
     if report and options.file == "-" and inputs.groups is not None:
         from partialpool.core.scenario import Scenario, Sheet
@@ -101,7 +100,7 @@ def _plan(inputs: Inputs) -> View:
     answer = answer_plan(
         typed, inputs.fit if inputs.groups else None, inputs.lists("n").get("n"), target="goal" in typed
     )
-    return plan_view(*answer, reading=inputs.groups.reading if inputs.groups else "")
+    return plan_view(*answer, reading=inputs.account)
 
 
 def _coverage(inputs: Inputs) -> View:
@@ -126,7 +125,7 @@ def _coverage(inputs: Inputs) -> View:
     finally:
         if watched:
             print("\r" + " " * 20, end="\r", file=sys.stderr)
-    return coverage_view(result, inputs.groups.reading if inputs.groups else "")
+    return coverage_view(result, inputs.account)
 
 
 def _compare(inputs: Inputs) -> View:

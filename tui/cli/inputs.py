@@ -89,6 +89,16 @@ class Inputs:
             if not typed_fields.text(self.fields, name):
                 raise bad(name, f"needed; give --{name}")
 
+    @property
+    def account(self) -> str:
+        """How the file was read, and what was left out of it."""
+        own_sd = ["Each group's own sd is taken as known."] * bool(self.fields.get("own_sd"))
+        return (
+            " ".join([self.groups.reading, *(note.text for note in self.groups.notes), *own_sd]).strip()
+            if self.groups
+            else ""
+        )
+
     def lists(self, *names: str) -> dict[str, Any]:
         return {name: values for name in names if (values := typed_fields.numbers(self.fields, name))}
 

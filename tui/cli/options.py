@@ -89,6 +89,8 @@ COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and {"--tau", "--sigma"} & set(message.split()):
+            message += " (give the variances --tau2 and --sigma2; 1.5^2 squares an sd)"
         raise InputError(f"{message}; see {self.prog} --help")
 
 

@@ -50,11 +50,11 @@ class GroupPage(GroupStepper["GroupAnswer"]):
 
     def resting_status(self) -> Line:
         borrowed = self.result.borrowed if self.result else {}
-        if "n" in borrowed:
-            return [
-                (f"Faint values come from the fit and its group {self.app.selected}; type over any.", FAINT)
-            ]
-        return [("A faint τ² or σ² comes from the fit." if borrowed.keys() - {"fixed"} else "", FAINT)]
+        if not borrowed.keys() - {"fixed"}:
+            return [("", FAINT)]
+        group = f" and its group {self.app.selected}" if "n" in borrowed else ""
+        remarks = " ".join(self.result.remarks) if self.result else ""
+        return [(f"Faint values come from the fit{group}; type over any. {remarks}".strip(), FAINT)]
 
     def view(self, result: "GroupAnswer") -> View:
         from ..views.group import group_view

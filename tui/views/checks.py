@@ -19,7 +19,7 @@ def checks_view(checks: Checks) -> View:
     figures = [f"Q = {show(checks.q)} on {checks.q_df:,} df"]
     if checks.q_df:
         figures = [
-            f"{figures[0]} (p {probability(checks.q_p_value)})",
+            f"{figures[0]} (p {probability(checks.q_p_value)} by {checks.q_test})",
             f"I² = {percent(checks.i_squared, 0)}",
         ]
     if not math.isnan(checks.icc):

@@ -31,7 +31,7 @@ def group_view(result: Conditional) -> View:
         return [str(result.n[j]), *shares, *spreads, *effect]
 
     has_data = not np.isnan(result.residual).all()
-    header = ["n", "shrink", "reliab.", "variance", "sd", "σ²/n", "new y var."]
+    header = ["n", "shrink", "reliab.", "variance", "sd", "σ²/n" if result.plain else "se²", "new y var."]
     blocks: list[Block] = [Table(header + ["effect", percent(result.level)] * has_data, result.n.size, row)]
     if result.n.size == 1:
         blocks += [Paragraph("".join(text for text, _ in line)) for line in working(result)]
@@ -69,7 +69,7 @@ def working(result: Conditional) -> list[Line]:
             f"V = 1/(1/τ² + 1/se²) = 1/(1/{tau2} + 1/{se2})",
             f"{variance}, sd {show(result.sd[0], 4)}",
         ),
-        ("new response", "V + σ²", new),
+        ("new response", "V + σ²" if result.plain else "with an independent residual, V + σ²", new),
     ]
     if not math.isnan(result.residual[0]):
         effect = f"b = (1 − B) × mean residual = {reliability} × {show(result.residual[0], 4)}"

@@ -67,6 +67,7 @@ def _sentences(plan: Plan, pilot: "PilotPlan | None") -> list[Paragraph]:
     kind, n = plan.target.kind, plan.n
     aim = f"{kind} {'≥' if kind == 'reliability' else '≤'} {float(plan.target.value):.6g}"
     aim += f" (centre from {plan.groups:,} groups)" if plan.groups else ""
+    goal = aim
     aim += f" at the plug-in τ² = {show(plan.tau2)}" if pilot else ""
 
     def value(size: int) -> str:
@@ -82,11 +83,16 @@ def _sentences(plan: Plan, pilot: "PilotPlan | None") -> list[Paragraph]:
     else:
         below = f", and {value(n - 1)} at {n - 1:,}" if n else ", before any data"
         said = [Paragraph(f"n = {n:,} gives {aim}: {value(n)} there{below}.", STRONG)]
+    if pilot and not plan.tau2:
+        enough = "no n" if n is None else f"n = {n}"
+        said = [Paragraph(f"The plug-in estimates τ as 0, and so says that {enough} is enough.", FAINT)]
     if pilot:
         chance = "" if n is None else f"; n = {n:,} does with probability {probability(pilot.probability(n))}"
         size = "No n" if pilot.n is None else f"n = {pilot.n:,}"
         said.append(
-            Paragraph(f"{size} meets it with {percent(pilot.assurance)} assurance over τ{chance}.", STRONG)
+            Paragraph(
+                f"{size} gives {goal} with {percent(pilot.assurance)} assurance over τ{chance}.", STRONG
+            )
         )
     if plan.have is not None:
         outcome = (
@@ -102,7 +108,7 @@ def _sentences(plan: Plan, pilot: "PilotPlan | None") -> list[Paragraph]:
                     f"{count} groups of {plan.have:,} would meet it with the centre estimated from them."
                 )
             )
-    if plan.gain is not None:
+    if plan.gain:
         at = n if plan.have is None else plan.have
         said.append(
             Paragraph(f"One more observation at n = {at:,} lowers the variance by {show(plan.gain)}.")
@@ -144,7 +150,11 @@ def variance_chart(
     if not bare:
         marks.append(Mark(None, plan.target_variance, "┈", "", "target"))
         marks += [Mark(None, plan.floor, "─", ALERT, "floor")] if plan.floor else []
-        marks += [Mark(assured, None, "┊", INTEGRATED, f"assured {assured:,}")] if assured else []
+        marks += (
+            [Mark(assured, None, "┊", INTEGRATED, f"assured {assured:,}")]
+            if assured and assured <= last
+            else []
+        )
         marks += [Mark(needed, None, "│", PLUGIN, f"n = {needed:,}")] if needed else []
     present = np.array([size for size in {*sizes, plan.have or 0} if 1 <= size <= last][:200], dtype=float)
     marks += [

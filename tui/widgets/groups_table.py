@@ -1,7 +1,5 @@
 """The editable table of groups, with a spreadsheet's habits."""
 
-import csv
-import io
 import math
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
@@ -14,10 +12,11 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from partialpool.core.errors import InputError, quoted
-from partialpool.core.scenario import Sheet, cell_value
+from partialpool.core.scenario import Sheet
 
 from ..actions import ACTIONS
 from ..nudging import nudged
+from ..pasting import belongs_at_cursor, cells_of, number_in
 from ..text import ALERT, STRONG
 from .grid import Cursor, Grid
 from .panel import strip_of
@@ -217,26 +216,20 @@ class GroupsTable(Widget, can_focus=True):
             self._write(text, run=("nudge", row, column))
 
     def on_paste(self, event: events.Paste) -> None:
-        """A block of bare numbers lands at the cursor; anything else is a table for the reader."""
         event.stop()
-        lines = io.StringIO(event.text.strip("\r\n"), newline=None)
-        try:
-            block = [[cell.strip() for cell in row] or [""] for row in csv.reader(lines, delimiter="\t")]
-        except csv.Error:
-            block = [["", "?"], ["?"]]
+        block = cells_of(event.text)
+
+        def into_cells() -> None:
+            self.app.change_sheet(lambda sheet: sheet.with_cells(*self.cursor, block))
+
         if not block:
             return
-        lone = len(block) == 1 and len(block[0]) == 1
-        names = self.cursor.column == 0 and not any(
-            len(row) > 1 or set(row[0]) & set(",;") or _ends_in_numbers(row[0]) for row in block
-        )
-        numbers = all(_value(cell) is not None for row in block for cell in row[self.cursor.column == 0 :])
-        if lone and self._edit:
+        if self._edit and [len(row) for row in block] == [1]:
             self._write(self._text + block[0][0])
-        elif lone or names or (numbers and (self.cursor.column or len(block[0]) > 1)):
-            self.app.change_sheet(lambda sheet: sheet.with_cells(*self.cursor, block))
+        elif belongs_at_cursor(block, among_names=self.cursor.column == 0):
+            into_cells()
         else:
-            self.app.files.paste(event.text)
+            self.app.files.paste(event.text, into_cells)
 
     def action_jump(self, row: int) -> None:
         self.go(row % max(1, len(self.sheet.rows)), self.cursor.column)
@@ -254,7 +247,7 @@ class GroupsTable(Widget, can_focus=True):
         column, rows = self.cursor.column, self.sheet.rows
 
         def key(row: int) -> tuple[float, str]:
-            value = _value(rows[row][column])
+            value = number_in(rows[row][column])
             return (
                 (math.inf, rows[row][column].casefold())
                 if value is None or math.isnan(value)
@@ -293,16 +286,3 @@ class GroupsTable(Widget, can_focus=True):
                 self.app.say(f"No group's name contains {quoted(sought)}.", alert=True)
 
         self.app.push_screen(Prompt("Find a group by name", self._sought), found)
-
-
-def _value(cell: str) -> float | None:
-    try:
-        return cell_value(cell, "")
-    except InputError:
-        return None
-
-
-def _ends_in_numbers(text: str) -> bool:
-    """Whether a line looks like a row of a table split by spaces, and not like "Site 4"."""
-    words = text.split()
-    return len(words) > 2 and all(_value(word) is not None for word in words[-2:])
