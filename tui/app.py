@@ -64,7 +64,7 @@ class PartialPool(OrderedApp):
         self.history, self.autosave, self.files = History(scenario), autosave, Files(self)
         self.selected = scenario.sheet.name(0) if scenario.sheet.rows else ""
         self._said: Line = [(greeting, "")] if greeting else []
-        self._first, self._typed_in = first, bool(greeting)
+        self._first = first
         self.pages: list[Page[Any]] = []
 
     @property
@@ -91,6 +91,9 @@ class PartialPool(OrderedApp):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *[_ASCII] * text.ascii_only]
+
+    def clear_selection(self) -> None:
+        """Nothing is selectable. From Python 3.12, a field calls this before Textual has a screen to ask."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not isinstance(self.screen, ModalScreen):
@@ -121,7 +124,6 @@ class PartialPool(OrderedApp):
     def edit(self, scenario: Scenario, run: Hashable = None, *, sync: bool = True) -> None:
         """`sync` is off for the widget being typed into, which already shows its own text."""
         self.history.record(scenario, run)
-        self._typed_in = True
         self._changed(sync=sync)
 
     def abandon(self, run: Hashable) -> None:
@@ -134,21 +136,21 @@ class PartialPool(OrderedApp):
         except InputError as error:
             self.say(str(error), alert=True)
 
-    def replace(self, scenario: Scenario) -> None:
+    def replace(self, scenario: Scenario, *, unsaved: bool = False) -> None:
         """New data bring their own settings: a σ² left over from the last would give wrong numbers."""
-        if self._typed_in:
-            self.autosave.start_afresh()
+        self.autosave.start_afresh()
         for page in self.pages:
             page.forget()
-        self.edit(scenario)
-        self._typed_in = False
+        self.history.record(scenario)
+        self._changed(unsaved=unsaved)
         self.selected = scenario.sheet.name(0) if scenario.sheet.rows else ""
         for table in self.page.query(GroupsTable):
             table.focus().go(0, 2 if scenario.sheet.rows else 0)
 
-    def _changed(self, *, sync: bool = True) -> None:
+    def _changed(self, *, sync: bool = True, unsaved: bool = True) -> None:
         self._said = []
-        self.autosave.keep(self.scenario)
+        if unsaved:
+            self.autosave.keep(self.scenario)
         (self.page.sync if sync else self.page.changed)()
 
     def on_paste(self, event: events.Paste) -> None:

@@ -85,7 +85,7 @@ class Files:
 
         def loaded(scenario: Scenario) -> None:
             if ticket == self._latest_load:
-                self._app.replace(scenario)
+                self._app.replace(scenario, unsaved=isinstance(source, bytes))
                 self._source = source, reading
 
         self._app.say("Reading…")

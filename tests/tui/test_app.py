@@ -177,6 +177,19 @@ def test_opening_a_file_and_choosing_covariates(data, monkeypatch):
     drive(script)
 
 
+def test_opening_other_data_leaves_typed_work_in_its_autosave(tmp_path):
+    async def script(user):
+        await user.press("7", "ctrl+l")
+        await user.press("ctrl+o", "down", "enter")
+        await user.press("8")
+
+    drive(script, folder=tmp_path)
+    assert sorted(storage.loads(path.read_bytes()).sheet.rows[0][2] for path in tmp_path.glob("*.json")) == [
+        "7",
+        "8",
+    ]
+
+
 def test_saving_and_exporting_never_overwrite_unasked(tmp_path, monkeypatch):
     async def script(user):
         await user.press("ctrl+s", *"data.csv", "enter", "enter")
