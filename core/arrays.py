@@ -27,12 +27,12 @@ def triangle(matrix: Array) -> Array:
 def vector(values: ArrayLike, field: str, length: int | None = None) -> Array:
     """A list of floats, copied. Given a length, a lone number stands for every item."""
     try:
-        # np.array would bring a masked array's hidden values back.
-        array = np.array(
-            values.astype(float).filled(np.nan) if hasattr(values, "filled") else values, dtype=float
-        )  # type: ignore[union-attr]
+        array = np.array(values, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise bad(field, f"must be numbers ({error})") from None
+    # np.array brings a masked array's hidden values back.
+    if isinstance(mask := getattr(values, "mask", None), np.ndarray):
+        array[mask] = np.nan
     if array.ndim == 0:
         return np.full(1 if length is None else length, array)
     if array.ndim > 1:

@@ -22,6 +22,7 @@ from .numbers import Number, finite, positive, proportion
 from .posterior import Posterior, Quantities, VarianceParts
 from .priors import Prior
 from .tau import Tau
+from .unpooled import Unpooled
 
 T = TypeVar("T")
 
@@ -182,8 +183,10 @@ class Fit:
         if a == b:
             raise InputError(f"compare two different groups, not {quoted(first)} with itself")
         gap = posterior.difference(self.targets, a, b)
-        probability = float(self.methods.integrated.above(gap, 0)[0])
-        return Comparison(self.groups.names[a], self.groups.names[b], self._each(gap)[0], probability)
+        # A difference has no spread at τ = 0, so it needs nodes that look closer there.
+        mixed = Methods(self.design, self.settings.prior, self.settings.level, vanishing=True).integrated
+        probability = float(mixed.above(gap, 0)[0])
+        return Comparison(self.groups.names[a], self.groups.names[b], self._each(gap, mixed)[0], probability)
 
     def above(self, threshold: Number) -> Exceedance:
         limit, mixed = finite(threshold, "threshold"), self.methods.integrated
@@ -193,9 +196,14 @@ class Fit:
     def with_prior(self, prior: Prior) -> "Fit":
         return self if prior == self.settings.prior else Fit(self.groups, replace(self.settings, prior=prior))
 
-    def _each(self, of: Quantities) -> list[ByMethod[Interval[float]]]:
+    def _each(
+        self, of: Quantities, over: Posterior | Unpooled | None = None
+    ) -> list[ByMethod[Interval[float]]]:
         level = self.settings.level
-        plugin, mixed = self.plugin_posterior.interval(of, level), self.methods.integrated.interval(of, level)
+        plugin, mixed = (
+            self.plugin_posterior.interval(of, level),
+            (over or self.methods.integrated).interval(of, level),
+        )
         known = self._known.interval(of, level) if self._known else None
         return [ByMethod(plugin.at(i), mixed.at(i), known.at(i) if known else None) for i in range(len(of.x))]
 

@@ -42,7 +42,7 @@ def cdf_for(size: int) -> Callable[[Array], Array]:
 
 def _small_cdf(z: Array) -> Array:
     arguments = (z * -math.sqrt(0.5)).ravel().data
-    return np.multiply(0.5, np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape))
+    return np.asarray(0.5 * np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape))
 
 
 def coverage_from_width(ratio: Array, level: float) -> Array:

@@ -13,7 +13,6 @@ Number = float | Fraction
 LARGEST = 1e100
 SMALLEST = 1e-100
 LARGEST_COUNT = 10**15
-HIGHEST_LEVEL = 0.999999
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -109,8 +108,8 @@ def proportion(value: Number, field: str) -> float:
     if not 0 < number < 1:
         hint = f"; for {number:g}% give {number / 100:g}" if 1 < number < 100 else ""
         raise bad(field, f"must be between 0 and 1, not {number:g}{hint}")
-    if number > HIGHEST_LEVEL:
-        raise bad(field, f"the limit is {HIGHEST_LEVEL}")
+    if not 0.000001 <= number <= 0.999999:
+        raise bad(field, "the limits are 0.000001 and 0.999999")
     return number
 
 
@@ -121,7 +120,7 @@ def show(value: Number | None, digits: int = 3, *, beside: float | None = None) 
     value = float(value)
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    unit = beside if beside and math.isfinite(beside) else abs(value)
+    unit = abs(beside if beside and math.isfinite(beside) else value)
     if unit == 0:
         return "0"
     decimals = digits - 1 - math.floor(math.log10(unit))

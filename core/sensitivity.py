@@ -41,7 +41,7 @@ def prior_sensitivity(fit: Fit) -> Sensitivity:
     base, results = fit.integrated, []
     for prior in dict.fromkeys((fit.settings.prior, *standard_priors(fit))):
         other = fit.with_prior(prior)
-        with np.errstate(invalid="ignore"):
+        with np.errstate(divide="ignore", invalid="ignore"):
             moved = np.maximum(
                 np.abs(other.integrated.lower - base.lower), np.abs(other.integrated.upper - base.upper)
             )

@@ -72,7 +72,7 @@ class _Count:
     def result(self, datasets: int, integrated: "_Count", level: float) -> MethodCoverage:
         intervals = datasets * self.hits.size
         share = float(self.hits.sum()) / intervals
-        with np.errstate(divide="ignore"):
+        with np.errstate(divide="ignore", invalid="ignore"):
             ratios, ratio = integrated.widths / self.widths, integrated.widths.sum() / self.widths.sum()
         return MethodCoverage(
             coverage=share,

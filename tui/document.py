@@ -1,11 +1,11 @@
 """A view is one result, ready for any output: blocks to read, and a record for programs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .text import STRONG, Line, fitted, shown, width_of, wrapped
+from .text import STRONG, Line, fitted, shown, width_of
 
 _WIDEST_CELL = 40
 
@@ -78,11 +78,3 @@ class View:
     @property
     def pictures(self) -> list[Picture]:
         return [block for block in self.blocks if isinstance(block, Picture)]
-
-
-def lines_of(block: Block, width: int) -> Iterator[Line]:
-    if isinstance(block, Table):
-        return map(block.line, range(block.count + 1))
-    if isinstance(block, Picture):
-        return iter(block.draw(width, block.height))
-    return iter(wrapped(block.text, width, block.style))

@@ -64,15 +64,17 @@ class Files:
             if answer == _EXAMPLE:
                 self._app.replace(examples.EIGHT_GROUPS)
             elif source is not None:
-                self.open(source)
+                self.open(source, {})
 
         self._app.push_screen(Opener(list(extras)), chosen)
 
     def paste(self, text: str, into_cells: Callable[[], None] | None = None) -> None:
         """`into_cells` is one more choice to offer, should the reader need to ask."""
-        self.open(text.encode("utf-8-sig", "replace"), into_cells)
+        self.open(text.encode("utf-8-sig", "replace"), {}, into_cells)
 
-    def open(self, source: Source, into_cells: Callable[[], None] | None = None, **reading: Any) -> None:
+    def open(
+        self, source: Source, reading: dict[str, Any], into_cells: Callable[[], None] | None = None
+    ) -> None:
         self._latest_load += 1
         ticket = self._latest_load
 
@@ -104,7 +106,7 @@ class Files:
             self._complain(error)
             return
         answers: dict[str, Callable[[], None]] = {
-            meaning: partial(self.open, source, **reading | {"columns": columns})
+            meaning: partial(self.open, source, reading | {"columns": columns})
             for meaning, columns in error.choices.items()
         }
         answers["name the columns myself"] = partial(self._reread, source, reading, "columns")
@@ -131,7 +133,7 @@ class Files:
 
         def answered(text: str | None) -> None:
             if text is not None:
-                self.open(source, **reading | {option: text if option == "columns" else split_names(text)})
+                self.open(source, reading | {option: text if option == "columns" else split_names(text)})
 
         if option == "columns":
             prompt = Prompt(

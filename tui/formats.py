@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from . import text
-from .document import Block, Columns, Paragraph, Picture, Table, View, lines_of
+from .document import Block, Columns, Paragraph, Picture, Table, View
 
 _ROWS_AT_ONCE = 2000
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
@@ -32,7 +32,15 @@ def _plain(blocks: list[Block], width: int) -> Iterator[str]:
     for place, block in enumerate(blocks):
         if place and not (isinstance(block, Paragraph) and isinstance(blocks[place - 1], Paragraph)):
             yield "\n"
-        yield from (text.plain(line) + "\n" for line in lines_of(block, width))
+        yield from (text.plain(line) + "\n" for line in _lines(block, width))
+
+
+def _lines(block: Block, width: int) -> Iterator[text.Line]:
+    if isinstance(block, Table):
+        return map(block.line, range(block.count + 1))
+    if isinstance(block, Picture):
+        return iter(block.draw(width, block.height))
+    return iter(text.wrapped(block.text, width, block.style))
 
 
 def _markdown(title: str, blocks: list[Block], command: str) -> Iterator[str]:

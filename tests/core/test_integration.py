@@ -6,7 +6,7 @@ from slow_route import DenseRows, NumericMu
 
 from partialpool.core import observations, pool
 from partialpool.core.integration import Integral
-from partialpool.core.posterior import Posterior
+from partialpool.core.posterior import Posterior, difference
 
 PRIORS = ["flat", "half-normal:3", "half-cauchy:3", "jeffreys", "flat-variance"]
 
@@ -61,6 +61,16 @@ def test_unknown_sigma_and_covariates_match_dense_matrices(prior, names):
     assert fit.tau.mean == pytest.approx(dense.mass @ dense.tau, rel=2e-4)
     assert integrate.quad(lambda t: fit.tau.density([t])[0], 0, fit.tau.median)[0] == pytest.approx(
         0.5, abs=1e-6
+    )
+
+
+def test_a_difference_near_complete_pooling_matches_a_much_finer_rule():
+    fit = pool([0.1, -0.2, 0.0, 0.3, -0.1, 9], se=[1, 1, 1, 1, 1, 8], level=0.5)
+    fine = Posterior(fit.design, fit.methods.integral.rule(2000)[0]).interval(
+        difference(fit.targets, 0, 1), 0.5
+    )
+    assert fit.compare("1", "2").difference.integrated.lower == pytest.approx(
+        fine.lower[0], abs=1e-7 * fine.sd[0]
     )
 
 

@@ -41,7 +41,7 @@ def launch(options: Namespace) -> int:
         recovered, greeting = autosave.recover()
         scenario = recovered or EIGHT_GROUPS
     else:
-        scenario, greeting, first = Scenario(), "", lambda files: files.open(source, **reading)
+        scenario, greeting, first = Scenario(), "", lambda files: files.open(source, reading)
     app = PartialPool(scenario, autosave, greeting, first)
     try:
         # With the mouse left to the terminal, text can be selected and copied as usual.

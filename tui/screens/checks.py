@@ -5,7 +5,7 @@ from dataclasses import replace
 from partialpool.core.scenario import Scenario
 
 from ..document import View
-from .page import ReadingPage
+from .kinds import ReadingPage
 
 
 class ChecksPage(ReadingPage):

@@ -30,7 +30,7 @@ _BAR = 30
 class CoveragePage(Page["Coverage"]):
     NAME = "coverage"
     FIELDS = (
-        (Spec("tau", "true τ", "1fr"), Spec("datasets", "datasets"), Spec("seed", "seed", 4), LEVEL, PRIOR),
+        (Spec("tau", "true τ", 15), Spec("datasets", "datasets", 6), Spec("seed", "seed", 3), LEVEL, PRIOR),
     )
     KEYS = "← → τ|tab field|esc cancel|^r rerun|^e export"
     BINDINGS = [  # noqa: RUF012

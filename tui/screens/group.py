@@ -13,7 +13,8 @@ from ..document import View
 from ..text import FAINT, Line
 from ..widgets.field import Spec
 from ..widgets.panel import Panel
-from .page import CORRELATION, SIGMA2, TAU2, GroupStepper
+from .kinds import GroupStepper
+from .page import CORRELATION, SIGMA2, TAU2
 
 if TYPE_CHECKING:
     from partialpool.core.questions import GroupAnswer

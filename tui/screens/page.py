@@ -22,7 +22,7 @@ from ..document import View
 from ..report import self_contained
 from ..text import ALERT, FAINT, INTEGRATED, STRONG, Line, wrapped
 from ..widgets.field import Field, Spec
-from ..widgets.panel import Panel, Reader
+from ..widgets.panel import Panel, Reader, Result
 
 if TYPE_CHECKING:
     from ..app import PartialPool
@@ -69,7 +69,6 @@ class Page(Screen[None], Generic[R]):
         self._asked: object = None
         self._computing = False
         self._timer: Timer | None = None
-        self._stale = False
 
     def body(self) -> Iterator[Widget]:
         raise NotImplementedError
@@ -232,11 +231,8 @@ class Page(Screen[None], Generic[R]):
         return [(self.app.scenario.sheet.reading, FAINT)]
 
     def show_status(self) -> None:
-        stale = self.error is not None or not self.settled
-        if stale != self._stale:
-            self._stale = stale
-            for widget in self.query(".result"):
-                widget.set_stale(stale)  # type: ignore[attr-defined]
+        for widget in self.query(".result").results(Result):
+            widget.stale = self.error is not None or not self.settled
         line = self.app.message or (self.resting_status() if self.settled else self.busy_status())
         if self.error and self.settled and not self.app.message:
             line = [(f"{'Stale. ' if self.result else ''}{self.error}", ALERT)]
@@ -258,41 +254,3 @@ class Page(Screen[None], Generic[R]):
             reader.scroll_relative(
                 y=direction * max(1, reader.size.height - 2), animate=False, immediate=True
             )
-
-
-class ReadingPage(Page[View]):
-    """A screen that is one view to read."""
-
-    EXTRA: ClassVar[str]
-
-    def body(self) -> Iterator[Widget]:
-        yield Reader().add_class("body", "result")
-
-    def present(self, result: View) -> None:
-        self.query_one(Reader).show(result.blocks)
-
-    def view(self, result: View) -> View:
-        return result
-
-    def command(self, scenario: Scenario, result: View) -> str:
-        return self_contained(scenario, {self.EXTRA: "yes"})
-
-
-class GroupStepper(Page[R]):
-    """A screen about the selected group, with keys to step through the others."""
-
-    KEYS = "↑ ↓ group|tab field|[ ] nudge|^e export"
-    BINDINGS = [Binding("up", "step(-1)"), Binding("down", "step(1)")]  # noqa: RUF012
-
-    def inputs(self) -> object:
-        return self.app.scenario, self.app.selected
-
-    def action_step(self, by: int) -> None:
-        sheet = self.app.scenario.sheet
-        if names := [sheet.name(row) for row, cells in enumerate(sheet.rows) if any(cells)]:
-            at = names.index(self.app.selected) if self.app.selected in names else 0
-            self.app.selected = names[(at + by) % len(names)]
-            self.changed()
-
-    def action_leave_fields(self) -> None:
-        self.action_step(1)

@@ -9,7 +9,8 @@ from ..report import self_contained
 from ..text import FAINT, Line
 from ..widgets.field import Spec
 from ..widgets.panel import Reader
-from .page import CORRELATION, SIGMA2, TAU2, ReadingPage
+from .kinds import ReadingPage
+from .page import CORRELATION, SIGMA2, TAU2
 
 
 class PlanPage(ReadingPage):

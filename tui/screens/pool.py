@@ -63,7 +63,7 @@ class PoolPage(Page["Overview"]):
     def compute(self, scenario: Scenario) -> "Overview":
         from ..views.overview import Overview
 
-        return Overview(scenario.fit())
+        return Overview(scenario.fit(), self.table.marks)
 
     def present(self, result: "Overview") -> None:
         self._arrange()
@@ -80,9 +80,10 @@ class PoolPage(Page["Overview"]):
 
     def on_groups_table_moved(self) -> None:
         if self.result:
-            self.query_one("#details", Panel).show(
-                partial(self.result.details, self.app.selected, self.table.marks)
-            )
+            self.query_one("#details", Panel).show(partial(self.result.details, self.app.selected))
+
+    def on_groups_table_marked(self) -> None:
+        self.changed()
 
     def mark_wrong(self, error: InputError | None) -> None:
         super().mark_wrong(error)

@@ -3,7 +3,8 @@
 from partialpool.core.scenario import Scenario
 
 from ..document import View
-from .page import LEVEL, PRIOR, ReadingPage
+from .kinds import ReadingPage
+from .page import LEVEL, PRIOR
 
 
 class PriorsPage(ReadingPage):

@@ -5,7 +5,8 @@ from partialpool.core.scenario import Scenario
 
 from ..document import View
 from ..widgets.field import Spec
-from .page import LEVEL, ReadingPage
+from .kinds import ReadingPage
+from .page import LEVEL
 
 
 class RanksPage(ReadingPage):

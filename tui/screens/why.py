@@ -10,7 +10,7 @@ from partialpool.core.scenario import Scenario
 from ..document import Picture, View
 from ..report import self_contained
 from ..widgets.panel import Panel, Reader
-from .page import GroupStepper
+from .kinds import GroupStepper
 
 
 class WhyPage(GroupStepper[View]):

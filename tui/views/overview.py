@@ -1,5 +1,7 @@
 """A fit as the Pool screen shows it: beside each row of the table, and in the panels below."""
 
+from collections.abc import Sequence
+
 from partialpool.core.fit import Fit
 from partialpool.core.interval import Interval
 from partialpool.core.notes import show_tau, tau_summary
@@ -22,12 +24,14 @@ _LEAST_FOREST = 12
 class Overview:
     """Everything slow is done on construction, which happens off the thread that handles keys."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, marks: Sequence[str]) -> None:
         self.fit, self.notes = fit, fit.notes
         self._index = {name: j for j, name in enumerate(fit.groups.names)}
         self._methods = [("━ plug-in", fit.plugin, PLUGIN), ("├ integrated", fit.integrated, INTEGRATED)]
         if fit.known:
             self._methods.insert(0, ("known τ", fit.known, RAW))
+        marked = [name for name in marks if name in self._index]
+        self._comparison = fit.compare(*marked) if len(marked) == 2 else None
         self._extent = extent(fit.plugin, fit.integrated)
         self._population = [("μ", fit.mu), ("new", fit.new_group)]
         self._ratio, self._shrinkage = fit.width_ratio, fit.shrinkage
@@ -99,14 +103,13 @@ class Overview:
         forest = self._plan(room)[3]
         return [(" " * (room - forest) + Axis.over(*self._extent, forest).labels(), FAINT)] if forest else []
 
-    def details(self, selected: str, marks: list[str], width: int, height: int) -> list[Line]:
+    def details(self, selected: str, width: int, height: int) -> list[Line]:
         """The marked pair's difference, or the selected group's moments; then the population."""
-        fit, marks = self.fit, [name for name in marks if name in self._index]
+        fit = self.fit
         lines: list[Line] = []
-        if len(marks) == 2:
-            result = fit.compare(*marks)
+        if result := self._comparison:
             lines += wrapped(verdict(result), width, STRONG)
-            lines.append([(f"{marks[0]} − {marks[1]}", STRONG)])
+            lines.append([(f"{result.first} − {result.second}", STRONG)])
             lines += [
                 _line("plug-in", result.difference.plugin, PLUGIN),
                 _line("integr.", result.difference.integrated, INTEGRATED),

@@ -143,9 +143,9 @@ def variance_chart(
     last = min(last, plan.dependence.largest_size)
     n = np.unique(np.concatenate([np.linspace(1, last, 25), np.geomspace(1, last, 16)]))
     pooled, unpooled = plan.curve(n)
-    band = Band(n, *pilot.band(n), INTEGRATED, f"{percent(pilot.assurance)} either side") if pilot else None
+    band = Band(n, *pilot.band(n), INTEGRATED, "uncertain τ") if pilot else None
     highest = max(pooled[0], 0 if band is None else band.high[0], 0 if bare else 1.3 * plan.target_variance)
-    top = highest if bare else min(highest, 6 * max(plan.target_variance, plan.floor) or highest)
+    top = highest if bare else min(highest, 4 * max(plan.target_variance, plan.floor) or highest)
     marks = []
     if not bare:
         marks.append(Mark(None, plan.target_variance, "┈", "", "target"))
@@ -166,4 +166,4 @@ def variance_chart(
         Curve(n, unpooled, FAINT if bare else RAW, "σ²/n", dotted=True),
         Curve(n, pooled, PLUGIN, "" if bare else "V(n)"),
     ]
-    return Chart("V(n)" if bare else "Variance against n", (0, last), (0, top), curves, marks, band)
+    return Chart("V(n)" if bare else "Variance by n", (0, last), (0, top), curves, marks, band)

@@ -43,7 +43,7 @@ def priors_view(result: Sensitivity) -> View:
     chart = _overlay(result)
     blocks: list[Block] = [
         Paragraph(result.verdict, STRONG),
-        Picture(chart.draw, 10),
+        Picture(chart.draw, 9),
         Table.of(["prior", "τ: median (interval)", "largest move"], taus),
         Table(["group", "under 1", *(f"move, {k}" for k in range(2, len(fits) + 1))], len(names), row),
     ]

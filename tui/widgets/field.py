@@ -31,7 +31,7 @@ class Spec(NamedTuple):
     name: str
     label: str
     width: int | str = 7
-    blank: str = ""  # what an empty field means, where it has no default
+    blank: str = "none"  # what an empty field means, where it has no default
 
 
 class Field(Input):

@@ -9,7 +9,6 @@ from textual.binding import Binding
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from partialpool.core.errors import InputError, quoted
 from partialpool.core.scenario import Sheet
@@ -19,7 +18,7 @@ from ..nudging import nudged
 from ..pasting import belongs_at_cursor, cells_of, number_in
 from ..text import ALERT, STRONG
 from .grid import Cursor, Grid
-from .panel import strip_of
+from .panel import Result, strip_of
 
 if TYPE_CHECKING:
     from ..app import PartialPool
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 _MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1), "shift+tab": (0, -1)}
 
 
-class GroupsTable(Widget, can_focus=True):
+class GroupsTable(Result, can_focus=True):
     """Draws only the rows in view, so its speed does not depend on their number."""
 
     app: "PartialPool"
@@ -36,7 +35,10 @@ class GroupsTable(Widget, can_focus=True):
     BINDINGS = [Binding(action.keys, action.name) for action in ACTIONS if action.in_table]  # noqa: RUF012
 
     class Moved(Message):
-        """The cursor or the marks have changed."""
+        """The cursor has moved."""
+
+    class Marked(Message):
+        """The marks have changed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +46,6 @@ class GroupsTable(Widget, can_focus=True):
         self.marks: list[str] = []
         self._overview: Overview | None = None
         self._grid: Grid | None = None
-        self._stale = False
         self._wrong: Cursor | None = None
         self._edit: Hashable = None  # stands for the cell edit in progress
         self._home: int | None = None  # the column that Enter returns to, after tabbing along a row
@@ -70,11 +71,6 @@ class GroupsTable(Widget, can_focus=True):
     def show(self, overview: "Overview | None") -> None:
         self._overview = overview
         self._redraw()
-
-    def set_stale(self, stale: bool) -> None:
-        if stale != self._stale:
-            self._stale = stale
-            self.refresh()
 
     def mark_wrong(self, error: InputError | None) -> None:
         columns, wrong = self.sheet.columns, None
@@ -116,7 +112,7 @@ class GroupsTable(Widget, can_focus=True):
         marked = row < count and self.sheet.name(row) in self.marks
         mark = "!" if self._wrong and self._wrong.row == row else "*" if marked else "▸" if here else " "
         editing = self.cursor.column if here and self._edit else None
-        return strip_of(self._grid.row(row, mark, styles, editing, stale=self._stale), self)
+        return strip_of(self._grid.row(row, mark, styles, editing, stale=self.stale), self)
 
     def go(self, row: int, column: int) -> None:
         before, top, visible = self.cursor, self._top, max(1, self.size.height - 2)
@@ -265,8 +261,7 @@ class GroupsTable(Widget, can_focus=True):
                 if name in self.marks
                 else [*self.marks[-1:], name]
             )
-            self.refresh()
-            self.post_message(self.Moved())
+            self.post_message(self.Marked())
 
     def action_find(self) -> None:
         from ..screens.dialogs import Prompt

@@ -3,18 +3,19 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
+from textual.reactive import reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..document import Block, Paragraph, Table, lines_of
-from ..text import Line, shown, width_of
+from ..document import Block, Paragraph, Picture, Table
+from ..text import Line, shown, width_of, wrapped
 
 Draw = Callable[[int, int], list[Line]]
 
@@ -34,7 +35,13 @@ def strip_of(line: Line, widget: Widget, *, stale: bool = False, start: int = 0)
     return strip.crop_extend(start, end, base)
 
 
-class Panel(Widget):
+class Result(Widget):
+    """Goes faint while what it shows no longer matches the scenario."""
+
+    stale = reactive(False)
+
+
+class Panel(Result):
     """Draws itself to fit its size, and repaints only the lines that change."""
 
     def __init__(
@@ -44,7 +51,6 @@ class Panel(Widget):
         self._draw: Draw = draw or (lambda width, height: [])
         self._lines: list[Line] = []
         self._drawn_at: Size | None = None
-        self._stale = False
 
     def show(self, draw: Draw) -> None:
         before, self._draw, self._drawn_at = self._lines, draw, None
@@ -58,11 +64,6 @@ class Panel(Widget):
     def say(self, *lines: Line) -> None:
         self.show(lambda width, height: list(lines))
 
-    def set_stale(self, stale: bool) -> None:
-        if stale != self._stale:
-            self._stale = stale
-            self.refresh()
-
     def _current(self) -> list[Line]:
         if self._drawn_at != self.size:
             self._lines, self._drawn_at = self._draw(*self.size), self.size
@@ -70,10 +71,10 @@ class Panel(Widget):
 
     def render_line(self, y: int) -> Strip:
         lines = self._current()
-        return strip_of(lines[y] if y < len(lines) else [], self, stale=self._stale)
+        return strip_of(lines[y] if y < len(lines) else [], self, stale=self.stale)
 
 
-class Reader(ScrollView, can_focus=True):
+class Reader(ScrollView, Result, can_focus=True):
     """A scrolling document. A table's rows are formatted only when they come into view."""
 
     def __init__(self, blocks: Sequence[Block] = ()) -> None:
@@ -81,35 +82,36 @@ class Reader(ScrollView, can_focus=True):
         self._blocks = blocks
         self._parts: list[Callable[[int], Line]] = []
         self._starts = [0]
-        self._stale = False
 
     def show(self, blocks: Sequence[Block]) -> None:
-        self._blocks, self._parts, counts = blocks, [], []
-        width = widest = self.size.width
-        for place, block in enumerate(blocks if width else ()):
-            if isinstance(block, Table):
-                part, count = partial(block.line, room=width), block.count + 1
-                widest = max(widest, sum(width_of(text) for text, _ in part(0)))
-                self._parts.append(part)
-            else:
-                lines = list(lines_of(block, width))
-                self._parts.append(lines.__getitem__)
-                count = len(lines)
-            counts.append(count)
-            if (
-                not all(isinstance(near, Paragraph) for near in blocks[place : place + 2])
-                and block is not blocks[-1]
-            ):
-                self._parts.append(lambda _: [])
-                counts.append(1)
+        self._blocks = blocks
+        width, height = self.size
+        runs = [self._run(block) for block in blocks if width]
+        gaps = [not (isinstance(a, Paragraph) and isinstance(b, Paragraph)) for a, b in pairwise(blocks)]
+        spare = height - sum(count for count, _ in runs) - sum(gaps)
+        self._parts, counts = [], []
+        for block, (count, line), gap in zip(blocks, runs, [*gaps, False], strict=False):
+            if isinstance(block, Picture):
+                # A picture takes up the room that is left, and gives a little back to fit the screen.
+                count, spare = count + (spare if spare >= -3 else 0), 0
+                lines = block.draw(width, count)
+                count, line = len(lines), lines.__getitem__
+            self._parts += [line, lambda _: []]
+            counts += [count, gap]
         self._starts = list(accumulate(counts, initial=0))
-        self.virtual_size = Size(widest, self._starts[-1])
+        tables = (block.line(0, width) for block in blocks if isinstance(block, Table))
+        widest = max((sum(width_of(text) for text, _ in header) for header in tables), default=0)
+        self.virtual_size = Size(max(width, widest), self._starts[-1])
         self.refresh()
 
-    def set_stale(self, stale: bool) -> None:
-        if stale != self._stale:
-            self._stale = stale
-            self.refresh()
+    def _run(self, block: Block) -> tuple[int, Callable[[int], Line]]:
+        """A block's number of lines, and how to get each. Pictures are drawn once their room is known."""
+        if isinstance(block, Table):
+            return block.count + 1, partial(block.line, room=self.size.width)
+        if isinstance(block, Picture):
+            return block.height, lambda _: []
+        lines = wrapped(block.text, self.size.width, block.style)
+        return len(lines), lines.__getitem__
 
     def on_resize(self, event: events.Resize) -> None:
         self.show(self._blocks)
@@ -120,4 +122,4 @@ class Reader(ScrollView, can_focus=True):
             return strip_of([(f"… {self._starts[-1] - at:,} more lines: page down", "dim")], self)
         part = bisect_right(self._starts, at) - 1
         line = self._parts[part](at - self._starts[part]) if part < len(self._parts) else []
-        return strip_of(line, self, stale=self._stale, start=self.scroll_offset.x)
+        return strip_of(line, self, stale=self.stale, start=self.scroll_offset.x)
