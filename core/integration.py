@@ -18,7 +18,7 @@ from .priors import Prior
 from .quadrature import chebyshev_points, chebyshev_series, gauss_legendre
 
 # The range ends where the density, even weighted by τ², is this many e-folds below its peak.
-DEPTH = 24.0
+DEPTH = 23.0
 _MOST_POINTS = 2048
 # The estimate of a rule's error takes a leap as steady across the step; this allows for one that is not.
 _MARGIN = 1.7
@@ -146,7 +146,7 @@ class Integral:
             hope[:, 1:-1] += (rise[:, :-1] - rise[:, 1:]) * ((rise[:, :-1] > 0) & (rise[:, 1:] < 0))
             # The answers need the means of 1, of τ² and, where it is unknown, of σ².
             matters = np.zeros(height.shape, bool)
-            for lift in (0, order * u, *[2 * np.log(sigma)] * (self.model.within_squares is not None)):
+            for lift in (0, order * u, *([] if sigma.size == 1 else [2 * np.log(sigma)])):
                 matters |= hope + lift > (height + lift).max(axis=1, keepdims=True) - depth
             first, last = np.flatnonzero(matters.any(axis=0))[[0, -1]].tolist()
             low, high = max(low, u[first] - step), min(high, u[last] + step)

@@ -1,6 +1,7 @@
 """Mixtures of normals: one for each row, with components along the last axis."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ class Mixture(NamedTuple):
     mean: Array
     sd: Array
 
-    def interval(self, level: float) -> Interval[Array]:
+    def interval(self, level: float, cdf: Callable[[Array], Array]) -> Interval[Array]:
         mean = np.vecdot(self.weight, self.mean)
         offset = self.mean - mean[:, None]
         sd = np.sqrt(np.vecdot(self.weight, self.sd**2 + offset**2))
@@ -28,7 +29,7 @@ class Mixture(NamedTuple):
         weight, offset, spread = (part.compress(kept, axis=1) for part in (self.weight, offset, self.sd))
         # An upper quantile is the lower one of the mirror image, which keeps small tail areas exact.
         both = Mixture(*map(np.concatenate, ([weight] * 2, [offset, -offset], [spread] * 2)))
-        ends = both._lower_quantile(tail, z, np.concatenate([sd, sd]))
+        ends = both._lower_quantile(tail, z, np.concatenate([sd, sd]), cdf)
         return Interval(mean, sd, mean + ends[: mean.size], mean - ends[mean.size :])
 
     def above(self, threshold: Array) -> Array:
@@ -42,13 +43,11 @@ class Mixture(NamedTuple):
         sd = np.where(self.sd > 0, self.sd, np.inf)
         return np.asarray(np.vecdot(self.weight, normal.density(x[:, None], self.mean, sd)))
 
-    def _lower_quantile(self, tail: float, z: float, total_sd: Array) -> Array:
+    def _lower_quantile(self, tail: float, z: float, total_sd: Array, cdf: Callable[[Array], Array]) -> Array:
         """Halley's method on the log of the tail area, inside a bracket. The mixtures have mean zero."""
         weight, mean, precision = self.weight, self.mean, 1 / np.maximum(self.sd, 1e-100)
-        cdf = normal.cdf_for(mean.size)
         own = mean - z * self.sd
         low, high = own.min(axis=1), own.max(axis=1)
-        scale = 1 / np.vecdot(weight, precision)
         x = np.minimum(np.maximum(-z * np.minimum(total_sd, 3 * np.vecdot(weight, self.sd)), low), high)
         answer, rows = np.empty(x.size), np.arange(x.size)
         height = weight * precision / math.sqrt(2 * math.pi)
@@ -56,25 +55,28 @@ class Mixture(NamedTuple):
             for turn in range(200):
                 standard = (x[:, None] - mean) * precision
                 area = np.vecdot(weight, cdf(standard))
-                density = height * np.exp(-0.5 * standard * standard)
-                slope = density.sum(axis=1) / area
-                bend = -np.vecdot(density, standard * precision) / area - slope * slope
+                bell = np.exp(-0.5 * standard * standard)
+                slope = np.vecdot(height, bell) / area
                 miss = np.log(area / tail)
-                low, high = np.where(miss < 0, x, low), np.where(miss > 0, x, high)
-                correction = 0.5 * miss * bend / slope**2
-                x = x - miss / slope / np.maximum(1 - correction, 0.3)
-                # Convergence is cubic, so a step from this close lands within about 1e-9.
-                done = (np.abs(miss) < 1e-3) & (np.abs(correction) < 1e-3)
-                astray = ~done & (~((x > low) & (x < high)) | (turn % 8 == 7))
-                if astray.any():
-                    middle = scale * np.sinh((np.arcsinh(low / scale) + np.arcsinh(high / scale)) / 2)
-                    x = np.where(astray, middle, x)
-                    done |= high - low <= 1e-14 * (scale + np.abs(x))
+                step = miss / slope
+                correction = (
+                    -0.5 * step * (np.vecdot(height * bell, standard * precision) / area / slope + slope)
+                )
+                before, x = x, x - step / np.maximum(1 - correction, 0.3)
                 answer[rows] = x
-                if done.all():
+                # Convergence is cubic, so a step from this close lands within about 1e-9.
+                left = ~(np.maximum(np.abs(miss), np.abs(correction)) < 1e-3)
+                if not (remaining := np.count_nonzero(left)):
                     break
-                if 3 * done.sum() > done.size:
-                    left = ~done
-                    rows, x, low, high, scale = rows[left], x[left], low[left], high[left], scale[left]
+                low, high = np.where(miss < 0, before, low), np.where(miss > 0, before, high)
+                astray = left if turn % 8 == 7 else left & ~((x > low) & (x < high))
+                if np.count_nonzero(astray):
+                    scale = 1 / np.vecdot(weight, precision)
+                    middle = scale * np.sinh((np.arcsinh(low / scale) + np.arcsinh(high / scale)) / 2)
+                    answer[rows] = x = np.where(astray, middle, x)
+                    left = left & (high - low > 1e-14 * (scale + np.abs(x)))
+                    remaining = np.count_nonzero(left)
+                if 3 * remaining < 2 * left.size:
+                    rows, x, low, high = rows[left], x[left], low[left], high[left]
                     weight, mean, precision, height = weight[left], mean[left], precision[left], height[left]
         return answer

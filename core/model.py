@@ -5,7 +5,7 @@ Everything here is in standard units. Where σ is known it is folded into the ro
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -68,6 +68,15 @@ class Model:
         return (np.arange(self.variance.size) < self.groups).astype(float)
 
     @cached_property
+    def _ones(self) -> Array:
+        """Summing short rows is several times quicker as a product."""
+        return np.ones(self.variance.size)
+
+    @cached_property
+    def mean_only(self) -> bool:
+        return self.x.shape[1] == 1 and bool((self.x == 1).all())
+
+    @cached_property
     def finest(self) -> float:
         """The ratio below which nothing changes: the sd of the completely pooled mean."""
         return float((1 / self.variance[: self.groups]).sum() ** -0.5)
@@ -94,11 +103,11 @@ class Model:
     def regress(self, w: Array) -> tuple[Array, Array, Array, Array]:
         """Coefficients, their covariance, log det X'WX and the residuals, under these weights."""
         x, y = self.x, self.y[:, None, :]
-        if x.shape[1] == 1:
-            # One coefficient is the usual case, and needs none of LAPACK's overhead.
-            information = w @ (x * x)
-            beta = np.vecdot(w, y * x[:, 0])[..., None] / information
-            return beta, 1 / information[..., None], np.log(information[..., 0]), y - beta * x[:, 0]
+        if self.mean_only:
+            # The usual case needs none of LAPACK's overhead.
+            information = (w @ x)[..., None]
+            beta = np.vecdot(w, y)[..., None] / information[..., 0]
+            return beta, 1 / information, np.log(information[..., 0, 0]), y - beta
         weighted = x.T * w[..., None, :]
         information = weighted @ x
         covariance = np.linalg.inv(information)
@@ -114,7 +123,9 @@ class Model:
             beta, covariance, log_information, residual = self.regress(w)
             own = w[..., : self.groups]
             squares = np.vecdot(w * residual, residual)
-            parts.append((beta, covariance, squares, np.log(w).sum(-1), log_information, np.vecdot(own, own)))
+            parts.append(
+                (beta, covariance, squares, np.log(w) @ self._ones, log_information, np.vecdot(own, own))
+            )
         return Solution(*_joined(parts))
 
     def slopes(self, ratio: Array) -> Slopes:
@@ -123,7 +134,9 @@ class Model:
             _, covariance, _, residual = self.regress(w)
             pull, own = w * residual, w * self.has_tau
             leverage = np.vecdot(own * own, self.leverage(covariance))
-            parts.append((np.vecdot(pull, residual), own.sum(-1), (pull * pull) @ self.has_tau, leverage))
+            parts.append(
+                (np.vecdot(pull, residual), w @ self.has_tau, (pull * pull) @ self.has_tau, leverage)
+            )
         return Slopes(*_joined(parts))
 
     def steepest(self, ratio: Array) -> Array:
@@ -134,8 +147,10 @@ class Model:
             parts.append(((pull * pull * (w * (self.variance * self.has_tau))).max(axis=-1),))
         return np.asarray(_joined(parts)[0] * ratio**2)
 
-    def _weight_blocks(self, ratio: Array) -> Iterator[Array]:
+    def _weight_blocks(self, ratio: Array) -> Iterable[Array]:
         cost = max(self.y.size, len(ratio) * self.x.size)
+        if cost * ratio.shape[1] <= BLOCK:
+            return [self.weights(ratio)]
         return map(self.weights, (ratio[:, nodes] for nodes in blocks(ratio.shape[1], cost, 2 * BLOCK)))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Array
 
 # Importing scipy.special takes as long as a few million calls of math.erfc.
-_WORTH_SCIPY = 15_000
+_WORTH_SCIPY = 30_000
 
 
 def z_value(level: float) -> float:

@@ -16,6 +16,7 @@ from .integration import Nodes
 from .interval import Interval
 from .mixture import Mixture
 from .model import Model
+from .normal import cdf_for
 
 
 class Quantities(NamedTuple):
@@ -142,8 +143,10 @@ class Posterior:
         ]
 
     def interval(self, of: Quantities, level: float) -> Interval[Array]:
+        # One node needs no Φ at all.
+        cdf = cdf_for(len(of.x) * self._components[2].size * (self.nodes.weight[0].size > 1))
         parts: list[tuple[Array, ...]] = [
-            self.mixture(block).interval(level).parts() for block in self._blocks(of)
+            self.mixture(block).interval(level, cdf).parts() for block in self._blocks(of)
         ]
         mean, sd, lower, upper = parts[0] if len(parts) == 1 else self._joined(parts)
         origin = np.concatenate([of.origin] * len(self.nodes.weight))

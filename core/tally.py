@@ -77,10 +77,13 @@ class Tally:
     def _merge(self, group: Array, rows: Array) -> None:
         width = rows.shape[1]
         self._means = _grown(self._means, len(self._means), width)
-        counts, position = np.bincount(group), np.empty(self._n.size, np.intp)
-        seen = np.flatnonzero(counts)
-        position[seen] = np.arange(seen.size)
-        member, n = position[group], counts[seen]
+        # Number the groups in this batch, without a sort and without touching the others.
+        position, order = np.empty(self._n.size, np.intp), np.arange(group.size)
+        position[group] = order
+        seen = group[position[group] == order]
+        position[seen] = order[: seen.size]
+        member = position[group]
+        n = np.bincount(member)
         # Sums are taken from a member of the group, so that a constant column has no spread at all.
         anchor = np.empty((seen.size, width))
         anchor[member] = rows

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_LINE = 1_000_000
 _HEAD = 2**16
-_BATCH_CELLS = 2**15
+_BATCH_CELLS = 2**12
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1a\ufffd]")
 _ALIGNED, _SPACES = "two or more spaces", " "

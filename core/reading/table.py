@@ -22,12 +22,21 @@ _RULE = re.compile(r"[-=:+_─━ ]{3,}|```.*")
 _UNIT = re.compile(r"\(.*\)|\[.*\]|units?|", re.IGNORECASE)
 
 
-class Batch(NamedTuple):
-    rows: list[Row]
-    lines: Array
+class Batch:
+    def __init__(self, rows: list[Row], lines: Array) -> None:
+        self.rows, self.lines = rows, lines
+        self._columns: dict[int, list[str]] = {}
+        self._distinct: dict[int, set[str]] = {}
 
     def column(self, index: int) -> list[str]:
-        return list(map(itemgetter(index), self.rows))
+        if index not in self._columns:
+            self._columns[index] = list(map(itemgetter(index), self.rows))
+        return self._columns[index]
+
+    def distinct(self, index: int) -> set[str]:
+        if index not in self._distinct:
+            self._distinct[index] = set(self.column(index))
+        return self._distinct[index]
 
     def where(self, keep: list[bool]) -> "Batch":
         return Batch(list(compress(self.rows, keep)), self.lines[np.array(keep, dtype=bool)])
@@ -140,8 +149,11 @@ class Table:
 
     def _evened(self, batch: Batch) -> Batch:
         rows, width = batch.rows, len(self.header)
-        if set(map(len, rows)) == {width} and all(map(any, rows)) and self._header_row not in rows:
-            return batch
+        if set(map(len, rows)) == {width}:
+            # An empty row or a repeated header would show in the first column.
+            firsts = batch.distinct(0)
+            if ("" not in firsts or all(map(any, rows))) and firsts.isdisjoint(self._header_row[:1]):
+                return batch
         keep = [self._is_data(row, line) for row, line in zip(rows, batch.lines.tolist(), strict=True)]
         batch = batch.where(keep)
         return Batch(

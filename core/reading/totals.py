@@ -27,7 +27,14 @@ def without_totals(table: Table, labels: Sequence[int], said: str | None) -> Ite
     ahead = next(batches, None)
     while (batch := ahead) is not None:
         ahead = next(batches, None)
-        names = {name for column in labels for name in set(batch.column(column)) if _is_total(name)}
+        cells = set().union(*map(batch.distinct, labels))
+        # One search of all the names together clears most batches.
+        together = "".join(cells).lower()
+        names = (
+            set(filter(_is_total, cells))
+            if any(hint in together for hint in ("total", "all", "model"))
+            else set()
+        )
         if names and said != "keep":
             found = [next((row[c] for c in labels if row[c] in names), None) for row in batch.rows]
             for row, name in enumerate(found):
