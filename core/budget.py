@@ -79,7 +79,7 @@ def _most_urgent(urgency: Callable[[Array], Array], groups: int, total: int) -> 
     """What giving out one at a time would give, found by bisecting on the urgency of the last one."""
     few, many = np.zeros(groups, np.int64), np.full(groups, total)
     low, high = max(float(urgency(many).max()) / 2, 1e-300), float(urgency(few).max())
-    while few.sum() < total and high > low * (1 + 1e-14):
+    while few.sum() < total and high > low * (1 + 1e-11):
         cut = low**0.5 * high**0.5
         given, beyond = few, many
         while (open_ := given < beyond).any():
@@ -91,7 +91,7 @@ def _most_urgent(urgency: Callable[[Array], Array], groups: int, total: int) -> 
             many, low = given, cut
         else:
             few, high = given, cut
-    # What is left is a tie, so deal it out evenly.
+    # What is left is a tie, to within rounding, so deal it out evenly.
     while left := total - int(few.sum()):
         tied = np.flatnonzero(few < many)[:left]
         few[tied] += np.minimum(left // tied.size, (many - few)[tied])

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from . import normal
-from .arrays import Array
+from .arrays import Array, blocks
 from .interval import Interval
+
+# Larger temporaries leave the cache, and are handed back to the system after every step.
+_IN_CACHE = 7000
 
 
 class Mixture(NamedTuple):
@@ -17,6 +20,14 @@ class Mixture(NamedTuple):
     sd: Array
 
     def interval(self, level: float, cdf: Callable[[Array], Array]) -> Interval[Array]:
+        if self.mean.size > _IN_CACHE and len(self.mean) > 1:
+            pieces = (
+                Mixture(*(part[rows] for part in self))
+                for rows in blocks(len(self.mean), self.mean.shape[1], _IN_CACHE)
+            )
+            return Interval(
+                *map(np.concatenate, zip(*(p.interval(level, cdf).parts() for p in pieces), strict=True))
+            )
         mean = np.vecdot(self.weight, self.mean)
         offset = self.mean - mean[:, None]
         sd = np.sqrt(np.vecdot(self.weight, self.sd**2 + offset**2))
@@ -25,7 +36,7 @@ class Mixture(NamedTuple):
             return Interval(mean, sd, mean - z * sd, mean + z * sd)
         # The far tail of τ counts towards the variance, but has too little weight to move a quantile.
         tail = (1 - level) / 2
-        kept = self.weight.max(axis=0) > 2e-9 * tail
+        kept = self.weight.max(axis=0) > 2e-8 * tail / self.weight.shape[1]
         weight, offset, spread = (part.compress(kept, axis=1) for part in (self.weight, offset, self.sd))
         # An upper quantile is the lower one of the mirror image, which keeps small tail areas exact.
         both = Mixture(*map(np.concatenate, ([weight] * 2, [offset, -offset], [spread] * 2)))

@@ -1,5 +1,6 @@
 """Planning from pilot data, where τ (and perhaps σ) is itself uncertain."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,22 +20,33 @@ class PilotPlan:
     plugin: Plan
     assurance: float
     tau: TauDistribution
-    sigma2: Array  # one for each of the τ distribution's values of σ
+    sigma_estimated: bool
 
     def probability(self, n: int) -> float:
         """The posterior probability that n observations meet the target."""
         target, groups = self.plugin.target, self.plugin.groups
+        for_reliability, variance = target.kind == "reliability", float(target.variance(0))
         if n == 0:
-            hopeless = groups or target.kind == "reliability"
-            return 0.0 if hopeless else float(self.tau.below(np.sqrt([float(target.variance(0))])))
-        se2 = self.sigma2 / float(self.plugin.dependence.effective_size(n))
-        if target.kind == "reliability":
-            # The hard case here is a small τ; for every other target it is a large one.
-            return 1 - float(self.tau.below(np.sqrt(se2 * float(target.value / (1 - target.value)))))
-        limit = float(target.variance(0))
-        room = np.maximum(0, limit - (se2 / groups if groups else 0))
-        tau2 = np.divide(se2 * room, se2 - limit, out=np.full_like(se2, np.inf), where=se2 > limit)
-        return float(self.tau.below(np.sqrt(tau2)))
+            return 0.0 if groups or for_reliability else float(self.tau.below(np.sqrt(variance)))
+        worth = float(self.plugin.dependence.effective_size(n))
+
+        def just_met(sigma: Array) -> Array:
+            """The τ at which the target is met exactly."""
+            se2 = sigma**2 / worth
+            if for_reliability:
+                return np.asarray(np.sqrt(se2 * float(target.value / (1 - target.value))))
+            room = se2 * np.maximum(0, variance - (se2 / groups if groups else 0))
+            return np.asarray(
+                np.sqrt(np.divide(room, se2 - variance, out=np.full_like(se2, np.inf), where=se2 > variance))
+            )
+
+        if self.sigma_estimated:
+            corners = [] if for_reliability else [math.sqrt(variance * worth * k) for k in {1, groups or 1}]
+            below = self.tau.below_curve(just_met, corners)
+        else:
+            below = float(self.tau.below(just_met(np.sqrt([float(self.plugin.sigma2)])))[0])
+        # The hard case for reliability is a small τ; for every other target it is a large one.
+        return 1 - below if for_reliability else below
 
     @cached_property
     def n(self) -> int | None:
@@ -46,7 +58,8 @@ class PilotPlan:
         tails = np.sort([1 - self.assurance, self.assurance])
         matters = self.tau.grid_mass > 1e-3 / self.tau.grid_mass.size
         tau2, mass = self.tau.grid_tau[matters] ** 2, self.tau.grid_mass[matters]
-        sigma2 = np.broadcast_to(self.sigma2[:, None], matters.shape)[matters]
+        each = self.tau.sigma[:, None] ** 2 if self.sigma_estimated else float(self.plugin.sigma2)
+        sigma2 = np.broadcast_to(each, matters.shape)[matters]
         ends = [
             weighted_quantile(pooled_variance(tau2, sigma2 / size, self.plugin.groups), mass, tails)
             for size in self.plugin.dependence.effective_size(n)
@@ -73,5 +86,4 @@ def plan_from_pilot(fit: Fit, *, assurance: Number = 0.9, **options: Any) -> Pil
     at_plugin = plan(tau2=fit.tau.plugin**2, sigma2=sigma2, **{"level": fit.settings.level, **options})
     if tau is None:
         raise needs_scale(fit)
-    each = tau.sigma**2 if fit.sigma_estimated else np.array([sigma2])
-    return PilotPlan(at_plugin, proportion(assurance, "assurance"), tau, each)
+    return PilotPlan(at_plugin, proportion(assurance, "assurance"), tau, fit.sigma_estimated)

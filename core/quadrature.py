@@ -27,6 +27,15 @@ def _phases(count: int) -> Array:
     return phases
 
 
+def integrated_series(series: Array) -> Array:
+    """The series of the integral from −1, along the last axis. NumPy's `chebint` loops in Python."""
+    order = np.arange(1, series.shape[-1] + 1)
+    padded = np.concatenate([series, np.zeros_like(series[..., :2])], axis=-1)
+    padded[..., 0] *= 2
+    terms = (padded[..., :-2] - padded[..., 2:]) / (2 * order)
+    return np.concatenate([-(terms @ (-1.0) ** order)[..., None], terms], axis=-1)
+
+
 def evaluate_series(series: Array, x: Array) -> Array:
     """Each series (last axis) at its own x."""
     angle = np.arccos(np.clip(x, -1, 1))

@@ -1,6 +1,7 @@
 """The marginal posterior of τ: its density, distribution function and summaries."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from .arrays import Array
 from .fields import ESTIMATORS, choice
 from .integration import Integral, Nodes
 from .methods import Methods
-from .quadrature import chebyshev_points, chebyshev_series, evaluate_series
+from .quadrature import chebyshev_points, chebyshev_series, evaluate_series, gauss_legendre, integrated_series
 from .roots import find_roots
 
 _MOST_POINTS = 2048
@@ -23,33 +24,53 @@ class TauDistribution:
         sigma = _sigma_grid(self._nodes)
         count = 64 * math.ceil(integral.degree / 32)
         while True:
-            u = integral.spread(chebyshev_points(count))
-            ratio = integral.knee * np.sinh(u)
-            height = integral.log_density(ratio[None], integral.model.solve(ratio[None]), sigma)[0].T
-            table = np.exp(height - height.max()) * np.cosh(u)
+            self._u = integral.spread(chebyshev_points(count))
+            self._ratio = integral.knee * np.sinh(self._u)[None]
+            self._solution = integral.model.solve(self._ratio)
+            table = self._table(sigma)
             series = chebyshev_series(table)
             if count >= _MOST_POINTS or np.abs(series[:, -4:]).sum() < 1e-8 * series[:, 0].sum():
                 break
             count *= 2
-        area = np.polynomial.chebyshev.chebint(series, lbnd=-1, axis=1)
+        area = integrated_series(series)
         self._series, self._area = series / area.sum(), area / area.sum()
         self.sigma: Array = sigma * unit
         mass = table * np.sqrt(1 - chebyshev_points(count) ** 2)
         # The joint posterior as points, fine enough to draw a band or start a search from.
-        self.grid_tau: Array = self.sigma[:, None] * ratio
+        self.grid_tau: Array = self.sigma[:, None] * self._ratio
         self.grid_mass: Array = mass / mass.sum()
 
-    def _position(self, tau: Array) -> Array:
-        low, high = self._integral.span
-        return np.asarray(2 * (np.arcsinh(tau / (self.sigma * self._integral.knee)) - low) / (high - low) - 1)
+    def _table(self, sigma: Array) -> Array:
+        """The joint density of log σ and u, up to a constant."""
+        height = self._integral.log_density(self._ratio, self._solution, sigma)[0].T
+        return np.asarray(np.exp(height - height.max()) * np.cosh(self._u))
 
-    def below(self, limit: Array) -> Array:
-        """P(τ ≤ limit), where the last axis gives a limit for each value in `sigma`, or one for all."""
-        return np.asarray(np.clip(evaluate_series(self._area, self._position(limit)).sum(axis=-1), 0, 1))
+    def _position(self, ratio: Array) -> Array:
+        low, high = self._integral.span
+        return np.asarray(2 * (np.arcsinh(ratio / self._integral.knee) - low) / (high - low) - 1)
+
+    def below(self, tau: Array) -> Array:
+        """The distribution function."""
+        x = self._position(tau[..., None] / self.sigma)
+        return np.asarray(np.clip(evaluate_series(self._area, x).sum(axis=-1), 0, 1))
+
+    def below_curve(self, limit: Callable[[Array], Array], corners: Sequence[float]) -> float:
+        """P(τ ≤ limit(σ)), for an unknown σ. The rule closes in on the limit's sharp `corners`."""
+        even = np.log(self.sigma)
+        near = np.log(corners)[:, None] + np.outer([-1, 1], (even[1] - even[0]) / 4.0 ** np.arange(6)).ravel()
+        edges = np.sort(np.clip(np.concatenate([even, np.log(corners), near.ravel()]), even[0], even[-1]))
+        (x, weights), half = gauss_legendre(3), np.diff(edges)[:, None] / 2
+        sigma = np.exp(edges[:-1, None] + half * (x + 1)).ravel()
+        area = integrated_series(chebyshev_series(self._table(sigma / self._unit))) * (
+            half * weights
+        ).reshape(-1, 1)
+        return float(
+            np.clip(evaluate_series(area, self._position(limit(sigma) / sigma)).sum() / area.sum(), 0, 1)
+        )
 
     def density(self, tau: Array) -> Array:
         low, high = self._integral.span
-        x = self._position(tau[:, None])
+        x = self._position(tau[:, None] / self.sigma)
         stretch = 2 / (high - low) / np.hypot(tau[:, None], self.sigma * self._integral.knee)
         height = evaluate_series(self._series, x) * stretch * (np.abs(x) <= 1 + 1e-12)
         return np.asarray(np.maximum(0, height.sum(axis=1)))
@@ -59,10 +80,10 @@ class TauDistribution:
         rough = weighted_quantile(self.grid_tau, self.grid_mass, probability)
         ladder = np.unique(np.clip([*ends, *np.outer(rough, [0.5, 0.95, 1.05, 2]).ravel()], *ends))
         ladder = np.concatenate([[0], ladder])
-        area = np.maximum.accumulate(self.below(ladder[:, None]))
+        area = np.maximum.accumulate(self.below(ladder))
         right = np.clip(np.searchsorted(area, probability), 1, ladder.size - 1)
         return find_roots(
-            lambda tau: self.below(tau[:, None]) - probability,
+            lambda tau: self.below(tau) - probability,
             ladder[right - 1],
             ladder[right],
             area[right - 1] - probability,

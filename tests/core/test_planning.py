@@ -3,12 +3,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from designs import SCHOOLS, SCHOOLS_SE, SIZES, raw_rows
+from designs import SCHOOLS, SCHOOLS_SE, SIZES
 from hypothesis import given
 from hypothesis import strategies as st
-from slow_route import DenseRows
 
-from partialpool.core import InputError, group, observations, plan, plan_from_pilot, pool, share_budget
+from partialpool.core import InputError, group, plan, plan_from_pilot, pool, share_budget
 
 TENTHS = st.integers(1, 90).map(lambda k: Fraction(k, 10))
 
@@ -72,14 +71,21 @@ def test_assurance_looks_to_large_tau_for_variance_and_small_tau_for_reliability
     )
 
 
-def test_assurance_carries_an_unknown_sigma():
-    labels, value, _ = raw_rows()
-    pilot, dense = (
-        plan_from_pilot(pool(observations(labels, value)), sd=0.5),
-        DenseRows(labels, value, np.zeros((value.size, 0))),
+@pytest.mark.parametrize("groups", [None, 3])
+@pytest.mark.parametrize("spread", [0.5, 300])
+def test_assurance_carries_an_unknown_sigma(spread, groups):
+    means, n, within_df = spread * np.array([-1, 0.2, 0.9, -0.3, 1.4, 0]), 4, 18
+    pilot = plan_from_pilot(pool(means, n=n, sd=1), sd=0.3, groups=groups)
+    # With equal sizes, σ² and τ² + σ²/n are independent scaled inverse χ², but for the flat prior on τ.
+    random = np.random.default_rng(1)
+    sigma2 = within_df / random.chisquare(within_df, 2_000_000)
+    total = 5 * means.var(ddof=1) / random.chisquare(4, sigma2.size)
+    sigma2, total = sigma2[total > sigma2 / n], total[total > sigma2 / n]
+    tau2, se2 = total - sigma2 / n, sigma2 / pilot.n
+    met = se2 * (tau2 + (se2 / groups if groups else 0)) / (tau2 + se2) <= 0.09
+    assert pilot.probability(pilot.n) == pytest.approx(
+        np.average(met, weights=np.sqrt(total / tau2)), abs=1e-3
     )
-    met = 1 / dense.tau**2 + pilot.n / dense.sigma**2 >= 4
-    assert dense.mass @ met == pytest.approx(pilot.probability(pilot.n), abs=0.02)
     assert pilot.probability(pilot.n - 1) < 0.9 <= pilot.probability(pilot.n)
 
 
