@@ -107,7 +107,9 @@ class Integral:
             # In logs the condition for the mode has a slope from 2 to 4, so this gains a factor of 3 a turn.
             mode *= (squares / mode**2 / (power - self.prior.slope(ratio * mode) + 1e-9)) ** (1 / 3)
         fineness = (0.65 if scaled else 0.95) / (1 + self.rarity / 12)
+        # About one sd of log σ, and less at a small df, where its density is skewed.
         step = fineness / np.sqrt(2 * squares / mode**2 + 16)
+        # The lower tail falls like a normal's, but the upper only as σ^−df, less 2 for E σ².
         df = max(1, power if scaled else self.sigma_moments)
         decay = df - 2 if df > 2 else df if df < 2 else 1
         reach = (DEPTH + self.rarity) / decay

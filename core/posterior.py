@@ -100,9 +100,7 @@ class Posterior:
         if loading.shape[-1] == 1:
             mean = mean + loading[..., 0] * at.beta[:, None, :, 0]
             return Moments(mean, own, loading[..., 0] ** 2 * at.covariance[:, None, :, 0, 0])
-        by_node = np.broadcast_to(loading, (*loading.shape[:2], tau2.shape[2], loading.shape[3])).swapaxes(
-            1, 2
-        )
+        by_node = loading.swapaxes(1, 2)
         centre = np.maximum(0, np.vecdot(by_node @ at.covariance, by_node)).swapaxes(1, 2)
         return Moments(mean + np.vecdot(loading, at.beta[:, None]), own, centre)
 
@@ -113,9 +111,8 @@ class Posterior:
         if weight.shape[2] == 1:
             return slice(None), sigma[:, None, :, 0], weight[:, None, :, 0]
         matters = weight > 1e-12
-        for size in (weight * sigma**2, weight * (sigma * self.nodes.ratio[..., None]) ** 2)[
-            : 1 + self.finite_tau2
-        ]:
+        for scale in (sigma, sigma * self.nodes.ratio[..., None]) if self.finite_tau2 else (sigma,):
+            size = weight * scale**2
             matters |= size > 1e-12 * size.sum(axis=(1, 2), keepdims=True)
         node, which = np.nonzero(matters.any(axis=0))
         return node, sigma[:, None, node, which], weight[:, None, node, which]

@@ -35,7 +35,7 @@ ACTIONS = (
     Action("files('choose')", "ctrl+o", "Open a file, an example or earlier work"),
     Action("files('save')", "ctrl+s", "Save the scenario"),
     Action("files('export')", "ctrl+e", "Export as CSV, JSON or a Markdown report"),
-    Action("copy", "ctrl+g", "Copy the results"),
+    Action("files('copy')", "ctrl+g", "Copy the results"),
     Action("clear", "ctrl+l", "Clear everything, for new data"),
     Action("switch('spread')", "ctrl+t", "Type τ and σ, or τ² and σ²"),
     Action("switch('effects')", "", "Show effects b, or true values θ"),

@@ -28,7 +28,7 @@ from .text import ALERT, Line
 from .widgets.field import Field
 from .widgets.groups_table import GroupsTable
 
-_MOST_COPIED = 70_000
+_ASCII = AsciiFilter()
 
 
 def _make_page(name: str) -> Screen[Any]:
@@ -187,18 +187,6 @@ class PartialPool(OrderedApp):
     def action_files(self, method: str, *arguments: str) -> None:
         getattr(self.files, method)(*arguments)
 
-    def action_copy(self) -> None:
-        from .formats import render
-
-        if prepared := self.page.for_export():
-            copied = ""
-            for piece in render(prepared.view(), "table"):
-                if len(copied := copied + piece) > _MOST_COPIED:
-                    self.say("Too much for a terminal's clipboard; export with ctrl+e.", alert=True)
-                    return
-            self.copy_to_clipboard(copied)
-            self.say("Sent to the terminal (OSC 52), which may ignore it. ctrl+e writes a file.")
-
     def action_help(self) -> None:
         from .glossary import GLOSSARY
         from .screens.dialogs import Help
@@ -207,6 +195,3 @@ class PartialPool(OrderedApp):
         if isinstance(self.focused, GroupsTable):
             topic = (*COLUMNS, "covariate")[min(self.focused.cursor.column, len(COLUMNS))]
         self.push_screen(Help(GLOSSARY.get(topic or "", "")))
-
-
-_ASCII = AsciiFilter()

@@ -1,4 +1,4 @@
-"""The app's dealings with files: open, paste, save and export."""
+"""The app's dealings with files: open, paste, save, export and copy."""
 
 import io
 import os
@@ -15,11 +15,13 @@ from partialpool.core.scenario import Scenario
 
 if TYPE_CHECKING:
     from .app import PartialPool
+    from .document import View
 
 T = TypeVar("T")
 Source = Path | bytes
 
 _FORMATS = {".csv": "csv", ".json": "json", ".md": "markdown", ".txt": "table"}
+_MOST_COPIED = 70_000
 _EXAMPLE = "Example: eight groups of sizes and means"
 
 
@@ -169,6 +171,23 @@ class Files:
                 )
 
         self._ask_for_path("Export to a .csv, .json or .md (report) file", f"{self._app.page.NAME}.md", write)
+
+    def copy(self) -> None:
+        from .formats import render
+
+        def as_text(view: Callable[[], "View"]) -> str:
+            text = ""
+            for piece in render(view(), "table"):
+                if len(text := text + piece) > _MOST_COPIED:
+                    raise InputError("That is too much for a terminal's clipboard; export it with ctrl+e.")
+            return text
+
+        def send(text: str) -> None:
+            self._app.copy_to_clipboard(text)
+            self._app.say("Sent to the terminal (OSC 52), which may ignore it. ctrl+e writes a file.")
+
+        if prepared := self._app.page.for_export():
+            self._in_background(partial(as_text, prepared.view), send)
 
     def _write(self, path: Path, chunks: Callable[[], Iterable[str]], done: str) -> None:
         self._in_background(

@@ -203,6 +203,9 @@ def test_saving_and_exporting_never_overwrite_unasked(tmp_path, monkeypatch):
         await user.press("ctrl+g")
         assert "3.80" in user.app.clipboard
         assert "may ignore" in user.text
+        await user.press("f8", "x", "f2")
+        await user.press("ctrl+g")
+        assert "threshold: 'x' is not a number" in user.text
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data.csv").write_text("precious")

@@ -17,10 +17,10 @@ from textual.widgets import Label
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import Scenario
 
-from ..actions import PAGES
 from ..document import View
 from ..report import self_contained
-from ..text import ALERT, FAINT, INTEGRATED, STRONG, Line, wrapped
+from ..text import ALERT, FAINT, Line, wrapped
+from ..widgets.bars import SMALLEST, footer, tabs, too_small
 from ..widgets.field import Field, Spec
 from ..widgets.panel import Panel, Reader, Result
 
@@ -33,7 +33,6 @@ TAU2, SIGMA2 = Spec("tau2", "τ²", blank="estim."), Spec("sigma2", "σ²")
 LEVEL, PRIOR = Spec("level", "level", 5), Spec("prior", "prior", "1fr")
 CORRELATION = (Spec("correlation", "ρ", 5, "0"), Spec("structure", "as", 6))
 
-SMALLEST = 60, 16
 # Keys that arrive closer together than this are one burst, and get one repaint.
 _SETTLE = 0.012
 _PATIENCE = 0.15
@@ -110,7 +109,7 @@ class Page(Screen[None], Generic[R]):
         self._prior_field = next(self.query("#prior").results(Field), None)
 
     def compose(self) -> ComposeResult:
-        yield Panel(classes="bar", draw=self._tabs)
+        yield Panel(classes="bar", draw=partial(tabs, self.NAME))
         for row in self.FIELDS:
             with Horizontal(classes="fields"):
                 for spec in row:
@@ -118,33 +117,8 @@ class Page(Screen[None], Generic[R]):
                     yield Field(spec)
         yield from self.body()
         yield Panel(id="status", classes="bar")
-        yield Panel(classes="bar", draw=self._footer)
-        yield Panel(
-            id="too-small",
-            draw=lambda width, _: wrapped("Too small: partialpool needs {}×{}.".format(*SMALLEST), width),
-        )
-
-    def _tabs(self, width: int, height: int) -> list[Line]:
-        line: Line = []
-        for number, name in enumerate(PAGES, 2):
-            here = name == self.NAME
-            key = f"F{number} " if width >= 80 else ""
-            line += [(key, f"reverse {INTEGRATED}" if here else FAINT)]
-            line += [
-                (name.title(), f"{STRONG} reverse {INTEGRATED}" if here else ""),
-                ("  " if width >= 100 or not key else " ", ""),
-            ]
-        return [
-            line
-            + [("  partialpool".rjust(width - sum(len(text) for text, _ in line)), FAINT)] * (width >= 100)
-        ]
-
-    def _footer(self, width: int, height: int) -> list[Line]:
-        hints = [*self.KEYS.split("|"), "^p actions", "? help", "^q quit"]
-        while len("  ".join(hints)) > width and len(hints) > 3:
-            del hints[-4]
-        pairs = (hint.rpartition(" ") for hint in hints)
-        return [[span for key, _, what in pairs for span in ((key, STRONG), (f" {what}  ", FAINT))]]
+        yield Panel(classes="bar", draw=partial(footer, self.KEYS))
+        yield Panel(id="too-small", draw=too_small)
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < SMALLEST[0] or event.size.height < SMALLEST[1], "cramped")
