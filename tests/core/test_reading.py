@@ -174,6 +174,22 @@ def test_a_late_fault_in_a_long_file_is_placed():
         table("group;value\n" + "A;1,5\n" * 50_000 + "B;1,5x\n")
 
 
+@pytest.mark.parametrize("odd", ["", ",", ", ", "group,value", '"B",4', '"B\nB",4', " A, 2", "# remark"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_odd_line_deep_in_a_plain_file_reads_as_it_does_at_the_top(odd, ending):
+    plain = ["A,1", "B,5", "A,2"] * 3000
+    early, late = (ending.join(["group,value", *plain[:at], odd, *plain[at:], ""]) for at in (3, 7002))
+    assert table(early).names == table(late).names
+    assert table(early).mean == pytest.approx(table(late).mean, abs=1e-12)
+    with pytest.raises(InputError, match=f"line {9003 + odd.count(chr(10))},"):
+        table(late + "A,x")
+
+
+def test_rows_whose_widths_only_add_up_are_refused():
+    with pytest.raises(InputError, match="line 302 has 3 fields"):
+        table("group,value\n" + "A,1\n" * 300 + "A,1,5\nB\n")
+
+
 def test_memory_follows_groups_not_rows():
     def peak(rows):
         file = io.BytesIO(b"group,value\n" + b"A,1.5\nB,2.5\nA,2\nB,7\n" * (rows // 4))
