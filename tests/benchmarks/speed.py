@@ -48,30 +48,31 @@ def in_python(folder):
     )
 
 
+def race(job, ours, peers, rounds):
+    """Taking turns and keeping each one's best time, so that a busy spell on the machine favours no one."""
+    commands = [(PROGRAM, *ours), *peers.values()]
+    times = [[process(*words, runs=1)[0] for words in commands] for _ in range(rounds)]
+    our_best, *their_best = map(min, zip(*times, strict=True))
+    for peer, best in zip(peers, their_best, strict=True):
+        beside(job, our_best, peer, best)
+
+
 def whole_processes(folder, python):
-    eight = summary_file(folder, 8)
-    ours = process(PROGRAM, "pool", eight)[0]
-    beside("`pool`, 8 groups", ours, "metafor script", process(*R, "metafor", eight)[0])
-    if python:
-        beside(
-            "`pool`, 8 groups",
-            ours,
-            "PyMC script",
-            process(python, HERE / "peers.py", "pymc", eight, runs=3)[0],
-        )
-    numpy = process(sys.executable, "-c", "import numpy", runs=15)[0]
+    def python_peer(name, job, path):
+        return {name: (python, HERE / "peers.py", job, path)} if python else {}
+
+    eight, million = summary_file(folder, 8), raw_file(folder, 10**6, 1000)
+    peers = {"metafor script": (*R, "metafor", eight)} | python_peer("PyMC script", "pymc", eight)
+    race("`pool`, 8 groups", ("pool", eight), peers, 5)
     for line in ("plan --tau2 2.25 --sigma2 4 --variance 0.25", "group --tau2 4 --sigma2 9 --n 5"):
-        beside(f"`{line.split()[0]}`", process(PROGRAM, *line.split(), runs=15)[0], "`import numpy`", numpy)
-    million = raw_file(folder, 10**6, 1000)
-    ours = process(PROGRAM, "pool", million, runs=5)[0]
-    beside("`pool`, 1,000,000 rows", ours, "lmer script", process(*R, "lmer", million, runs=3)[0])
-    if python:
-        beside(
-            "`pool`, 1,000,000 rows",
-            ours,
-            "MixedLM script",
-            process(python, HERE / "peers.py", "mixedlm", million, runs=3)[0],
+        race(
+            f"`{line.split()[0]}`",
+            line.split(),
+            {"`import numpy`": (sys.executable, "-c", "import numpy")},
+            15,
         )
+    peers = {"lmer script": (*R, "lmer", million)} | python_peer("MixedLM script", "mixedlm", million)
+    race("`pool`, 1,000,000 rows", ("pool", million), peers, 5)
     for job, path in (
         ("100,000 groups", summary_file(folder, 10**5)),
         ("10,000,000 rows", raw_file(folder, 10**7, 1000)),
