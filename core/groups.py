@@ -53,6 +53,11 @@ class Groups:
     def observed(self) -> Array:
         return ~np.isnan(self.mean)
 
+    @property
+    def distinct_sizes(self) -> list[float]:
+        """Of the groups that have a size, in rising order."""
+        return sorted(set(self.n[self.n > 0].tolist()))
+
     def index(self, name: str) -> int:
         """A group's position, by its name or, failing that, its name in another case."""
         name = str(name)

@@ -15,11 +15,10 @@ import numpy as np
 from .arrays import Array
 from .model import Model, Solution
 from .priors import Prior
-from .quadrature import chebyshev_points, chebyshev_series, gauss_legendre
+from .quadrature import MOST_POINTS, chebyshev_points, chebyshev_series, gauss_legendre
 
 # The range ends where the density, even weighted by τ², is this many e-folds below its peak.
 DEPTH = 23.0
-_MOST_POINTS = 2048
 # The estimate of a rule's error takes a leap as steady across the step; this allows for one that is not.
 _MARGIN = 1.7
 _ONE = np.ones((1, 1, 1))
@@ -170,7 +169,7 @@ class Integral:
             height, _ = self._log_marginal(self.spread(chebyshev_points(count)))
             series = np.abs(chebyshev_series(np.exp(height - height.max(axis=1, keepdims=True))))
             degree = int(np.flatnonzero((series > 3e-5 * series[:, :1]).any(axis=0))[-1])
-            if degree < 0.85 * count or count >= _MOST_POINTS:
+            if degree < 0.85 * count or count >= MOST_POINTS:
                 return degree
             count *= 2
 
@@ -188,7 +187,7 @@ class Integral:
         A smooth density is not enough: an outlier's estimate can leap many of its own sds between nodes.
         Leaps of s sds leave an error near exp(−2π²/s²) of the weight there.
         """
-        x, weights = gauss_legendre(4 * math.ceil(min(count, _MOST_POINTS) / 4))
+        x, weights = gauss_legendre(4 * math.ceil(min(count, MOST_POINTS) / 4))
         u = self.spread(x)
         nodes = self.evaluate(u[None])
         mass = np.exp(nodes.weight - nodes.weight.max(axis=(1, 2), keepdims=True)) * weights[:, None]

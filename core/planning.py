@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,7 @@ class Plan:
             limit = pooled_variance(self.tau2, limit / self.target.value, self.groups)
         return float(limit)
 
-    @property
+    @cached_property
     def n(self) -> int | None:
         return smallest_size(self.meets_at, self.dependence)
 

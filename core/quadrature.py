@@ -6,6 +6,9 @@ import numpy as np
 
 from .arrays import Array
 
+# No rule grows past this.
+MOST_POINTS = 2048
+
 
 @cache
 def chebyshev_points(count: int) -> Array:

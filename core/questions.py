@@ -11,7 +11,7 @@ from .planning import Plan, plan
 if TYPE_CHECKING:
     from .budget import Allocation
     from .conditional import Conditional
-    from .fit import Fit
+    from .fit import Exceedance, Fit
     from .pilot import PilotPlan
 
 
@@ -38,7 +38,7 @@ def answer_plan(
         from .pilot import plan_from_pilot, planning_sigma2
 
         known = {"sigma2": planning_sigma2(fit)} | known
-        sizes = sorted(set(fit.groups.n[fit.groups.n > 0].tolist()))
+        sizes = fit.groups.distinct_sizes
         if target and "tau2" not in known:
             pilot = plan_from_pilot(fit, **fields.given(typed, "assurance"), **options)
             exact = pilot.plugin
@@ -62,6 +62,11 @@ def _equal_groups(typed: Fields) -> list[float]:
     if have is None or groups is None:
         raise bad("budget", "needs the present groups: a table, their sizes (n), or both have and groups")
     return [float(have)] * whole(groups, "groups", 1, MAX_GROUPS)
+
+
+def answer_threshold(typed: Fields, fit: "Fit") -> "Exceedance | None":
+    threshold = fields.number(typed, "threshold")
+    return None if threshold is None else fit.above(threshold)
 
 
 class GroupAnswer(NamedTuple):

@@ -10,10 +10,15 @@ from .arrays import Array
 from .fields import ESTIMATORS, choice
 from .integration import Integral, Nodes
 from .methods import Methods
-from .quadrature import chebyshev_points, chebyshev_series, evaluate_series, gauss_legendre, integrated_series
+from .quadrature import (
+    MOST_POINTS,
+    chebyshev_points,
+    chebyshev_series,
+    evaluate_series,
+    gauss_legendre,
+    integrated_series,
+)
 from .roots import find_roots
-
-_MOST_POINTS = 2048
 
 
 class TauDistribution:
@@ -29,7 +34,7 @@ class TauDistribution:
             self._solution = integral.model.solve(self._ratio)
             table = self._table(sigma)
             series = chebyshev_series(table)
-            if count >= _MOST_POINTS or np.abs(series[:, -4:]).sum() < 1e-8 * series[:, 0].sum():
+            if count >= MOST_POINTS or np.abs(series[:, -4:]).sum() < 1e-8 * series[:, 0].sum():
                 break
             count *= 2
         area = integrated_series(series)

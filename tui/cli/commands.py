@@ -52,10 +52,12 @@ def _group(inputs: Inputs) -> View:
 
 
 def _pool(inputs: Inputs) -> View:
+    from partialpool.core.questions import answer_threshold
+
     from ..views.pool import pool_view
 
     fit, options, extras = inputs.fit(), inputs.options, {}
-    threshold = fields.number(inputs.fields, "threshold")
+    above = answer_threshold(inputs.fields, fit)
     if options.check:
         from partialpool.core.checks import check
 
@@ -80,7 +82,7 @@ def _pool(inputs: Inputs) -> View:
         from ..views.why import why_view
 
         extras["why"] = why_view(explain(fit, options.why), fit.tau.plugin)
-    return pool_view(fit, None if threshold is None else fit.above(threshold), extras)
+    return pool_view(fit, above, extras)
 
 
 def _plan(inputs: Inputs) -> View:

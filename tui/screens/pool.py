@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from partialpool.core import fields
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import Scenario
 
@@ -107,10 +106,11 @@ class PoolPage(Page["Overview"]):
         self.table.focus()
 
     def view(self, result: "Overview") -> View:
+        from partialpool.core.questions import answer_threshold
+
         from ..views.pool import pool_view
 
-        threshold = fields.number(self.app.scenario.fields, "threshold")
-        return pool_view(result.fit, None if threshold is None else result.fit.above(threshold))
+        return pool_view(result.fit, answer_threshold(self.app.scenario.fields, result.fit))
 
 
 def _sentence(result: "Overview", width: int, height: int) -> list[Line]:

@@ -14,10 +14,11 @@ class RanksPage(ReadingPage):
     FIELDS = ((Spec("threshold", "threshold", 10), LEVEL, Spec("seed", "seed", 6)),)
 
     def compute(self, scenario: Scenario) -> View:
+        from partialpool.core.questions import answer_threshold
         from partialpool.core.ranking import ranks
 
         from ..views.ranks import ranks_view
 
-        fit, threshold = scenario.fit(), fields.number(scenario.fields, "threshold")
-        above = None if threshold is None else fit.above(threshold)
+        fit = scenario.fit()
+        above = answer_threshold(scenario.fields, fit)
         return ranks_view(fit, ranks(fit, **fields.given(scenario.fields, "seed")), above)

@@ -4,7 +4,7 @@ from partialpool.core.fit import Comparison, Fit
 
 from ..document import Block, Columns, Paragraph, Table, View
 from .common import method_record, probability, side_by_side
-from .pool import settings_sentence
+from .pool import method_names, settings_sentence
 
 
 def verdict(result: Comparison) -> str:
@@ -13,13 +13,12 @@ def verdict(result: Comparison) -> str:
 
 def compare_view(fit: Fit, result: Comparison) -> View:
     difference = method_record(result.difference)
-    methods = ["known"] * (result.difference.known is not None) + ["plug-in", "integrated"]
     said = [fit.groups.reading, settings_sentence(fit)]
     notes = [note for note in fit.notes if note.code != "plugin-gap"]
     blocks: list[Block] = [
         *(Paragraph(sentence) for sentence in said if sentence),
         Table.of(
-            ["difference", *methods],
+            ["difference", *method_names(fit)],
             [[f"{result.first} − {result.second}", *side_by_side(result.difference)]],
         ),
         Paragraph(f"{verdict(result)}, with τ integrated out."),

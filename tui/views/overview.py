@@ -44,7 +44,7 @@ class Overview:
 
     def _variance_chart(self) -> Chart | None:
         fit = self.fit
-        sizes = sorted(set(fit.groups.n[fit.groups.n > 0].tolist()))
+        sizes = fit.groups.distinct_sizes
         if not sizes or fit.sigma2 is None:
             return None
         curve: Plan = plan(tau2=fit.working_tau**2, sigma2=fit.sigma2, variance=1e100)

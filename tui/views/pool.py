@@ -65,7 +65,7 @@ def _tau_sentence(fit: Fit) -> str:
     return f"τ: plug-in {show_tau(fit, tau.plugin)}{posterior}.{sigma if fit.sigma_estimated else ''}"
 
 
-def _methods(fit: Fit) -> list[str]:
+def method_names(fit: Fit) -> list[str]:
     return ["known"] * (fit.known is not None) + ["plug-in", "integrated"]
 
 
@@ -79,13 +79,13 @@ def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
         chance = [probability(above.groups[j])] if above else []
         return [groups.names[j], *inputs, *side_by_side(result), show(fit.width_ratio[j], beside=1), *chance]
 
-    header = ["group", *["n"] * sized, "mean", "se", *_methods(fit), "wider"]
+    header = ["group", *["n"] * sized, "mean", "se", *method_names(fit), "wider"]
     return Table(header + ([f"P(>{typed(above.threshold)})"] if above else []), len(groups), row)
 
 
 def population_table(fit: Fit) -> Table:
     results = [("μ", fit.mu), ("new group", fit.new_group), *fit.coefficients.items()]
-    return Table.of(["", *_methods(fit)], [[name, *side_by_side(result)] for name, result in results])
+    return Table.of(["", *method_names(fit)], [[name, *side_by_side(result)] for name, result in results])
 
 
 def _forest(fit: Fit, width: int) -> list[Line]:
