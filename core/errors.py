@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+_SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "tau": "tau (τ)"}
+
 
 class InputError(ValueError):
     """Input that cannot be used. `field` and `row` let an interface mark the place."""
@@ -37,3 +39,7 @@ def quoted(text: str, most: int = 40) -> str:
 def listed(words: Sequence[str], most: int = 8) -> str:
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
+
+
+def field_error(field: str, cause: str) -> InputError:
+    return InputError(f"{_SYMBOLS.get(field, field)}: {cause}", field)

@@ -9,20 +9,20 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import posterior
-from .arrays import Array
-from .design import build_design
+from .analysis.notes import fit_notes
+from .data.groups import Groups, Note, summaries
 from .errors import InputError, quoted
-from .fields import ESTIMATORS, choice
-from .groups import Groups, Note, summaries
-from .interval import Interval
-from .methods import Methods
-from .notes import fit_notes
+from .model import posterior
+from .model.design import build_design
+from .model.methods import Methods
+from .model.posterior import Posterior, Quantities, VarianceParts
+from .model.priors import Prior
+from .model.tau import Tau
+from .model.unpooled import Unpooled
 from .numbers import Number, finite, positive, proportion
-from .posterior import Posterior, Quantities, VarianceParts
-from .priors import Prior
-from .tau import Tau
-from .unpooled import Unpooled
+from .numerics.arrays import Array
+from .numerics.interval import Interval
+from .scenario.fields import ESTIMATORS, choice
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from fractions import Fraction
 
-from .errors import InputError, quoted
+from .errors import InputError, field_error, quoted
 
 Number = float | Fraction
 
@@ -17,7 +17,6 @@ LARGEST_COUNT = 10**15
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _DASHES = str.maketrans("−–‐‑⁄", "----/")
-_SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "tau": "tau (τ)"}
 
 
 def plain_digits(text: str) -> str:
@@ -33,27 +32,23 @@ def is_decimal(text: str) -> bool:
     return len(text) <= 100 and _DECIMAL.fullmatch(text) is not None
 
 
-def bad(field: str, cause: str) -> InputError:
-    return InputError(f"{_SYMBOLS.get(field, field)}: {cause}", field)
-
-
 def parse_number(text: str, field: str) -> Fraction:
     """Read 1.5, 1,5, 2e-3, 36/29 or 95% exactly."""
     plain = plain_digits(text)
     if not plain:
-        raise bad(field, "a number is needed")
+        raise field_error(field, "a number is needed")
     if _MAYBE_THOUSANDS.fullmatch(plain):
         either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
-        raise bad(field, f"{quoted(text)} could be {either}; type one of those")
+        raise field_error(field, f"{quoted(text)} could be {either}; type one of those")
     parts = [part.strip() for part in plain.removesuffix("%").replace(",", ".").split("/")]
     if len(parts) > 2 or not all(map(is_decimal, parts)):
-        raise bad(field, f"{quoted(text)} is not a number")
+        raise field_error(field, f"{quoted(text)} is not a number")
     top, bottom = Fraction(parts[0]), Fraction(parts[1] if len(parts) == 2 else 1)
     if bottom == 0:
-        raise bad(field, f"{quoted(text)} divides by zero")
+        raise field_error(field, f"{quoted(text)} divides by zero")
     value = top / bottom / (100 if plain.endswith("%") else 1)
     if value and not SMALLEST <= max(value, -value) <= LARGEST:
-        raise bad(field, f"{quoted(text)} is outside the limits of 1e-100 to 1e100")
+        raise field_error(field, f"{quoted(text)} is outside the limits of 1e-100 to 1e100")
     return value
 
 
@@ -82,7 +77,7 @@ def exact(value: Number) -> Fraction:
 
 def finite(value: Number, field: str) -> float:
     if not -LARGEST <= (value if isinstance(value, int | Fraction) else float(value)) <= LARGEST:
-        raise bad(field, f"must be a finite number within ±1e100, not {value}")
+        raise field_error(field, f"must be a finite number within ±1e100, not {value}")
     return float(value)
 
 
@@ -90,16 +85,16 @@ def positive(value: Number, field: str, *, or_zero: bool = False) -> float:
     number = finite(value, field)
     if number < SMALLEST and not (or_zero and number == 0):
         least = "at least 1e-100" if number > 0 else "zero or more" if or_zero else "above zero"
-        raise bad(field, f"must be {least}, not {number:g}")
+        raise field_error(field, f"must be {least}, not {number:g}")
     return number
 
 
 def whole(value: Number, field: str, least: int = 0, most: int = LARGEST_COUNT) -> int:
     number = finite(value, field)
     if not number.is_integer() or number < least:
-        raise bad(field, f"must be a whole number, {least} or more, not {number:g}")
+        raise field_error(field, f"must be a whole number, {least} or more, not {number:g}")
     if number > most:
-        raise bad(field, f"the limit is {most:,}, not {number:,.0f}")
+        raise field_error(field, f"the limit is {most:,}, not {number:,.0f}")
     return int(number)
 
 
@@ -107,13 +102,13 @@ def proportion(value: Number, field: str) -> float:
     number = finite(value, field)
     if not 0 < number < 1:
         hint = f"; for {number:g}% give {number / 100:g}" if 1 < number < 100 else ""
-        raise bad(field, f"must be between 0 and 1, not {number:g}{hint}")
+        raise field_error(field, f"must be between 0 and 1, not {number:g}{hint}")
     if not 0.000001 <= number <= 0.999999:
-        raise bad(field, "the limits are 0.000001 and 0.999999")
+        raise field_error(field, "the limits are 0.000001 and 0.999999")
     return number
 
 
-def show(value: Number | None, digits: int = 3, *, beside: float | None = None) -> str:
+def rounded(value: Number | None, digits: int = 3, *, beside: float | None = None) -> str:
     """Round to significant digits: the value's own, or those of the uncertainty `beside` it."""
     if value is None or math.isnan(value):
         return "–"
@@ -133,7 +128,7 @@ def show(value: Number | None, digits: int = 3, *, beside: float | None = None) 
     return f"{mantissa}e{int(exponent)}"
 
 
-def typed(value: Number) -> str:
+def as_typed(value: Number) -> str:
     """The shortest text that reads back as this number; empty for a missing one."""
     return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
 

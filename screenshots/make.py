@@ -13,8 +13,8 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from partialpool.core.examples import EIGHT_GROUPS, FILES
-from partialpool.core.loading import as_scenario, load
+from partialpool.core.data.examples import EIGHT_GROUPS, FILES
+from partialpool.core.scenario.loading import as_scenario, load
 
 FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "tests"))

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from textual import events
 
-from partialpool.core.autosave import Autosave
-from partialpool.core.examples import EIGHT_GROUPS
-from partialpool.tui.app import PartialPool
+from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.tui.app.app import PartialPool
+from partialpool.tui.app.autosave import Autosave
 
 PROGRAM = str(Path(sys.executable).with_name("partialpool"))
 

@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 
 from partialpool.core import InputError, check, pool
-from partialpool.core.loading import load
 from partialpool.core.numbers import parse_list
-from partialpool.core.scenario import Scenario
-from partialpool.tui.formats import render
-from partialpool.tui.views.checks import checks_view
-from partialpool.tui.views.pool import pool_view
+from partialpool.core.scenario.loading import load
+from partialpool.core.scenario.scenario import Scenario
+from partialpool.tui.output.formats import render
+from partialpool.tui.output.views.checks import checks_view
+from partialpool.tui.output.views.pool import pool_view
 
 DATA = Path(__file__).parent / "data"
 SAMPLES = [

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from partialpool.core import storage
-from partialpool.tui.actions import ACTIONS, key_label
+from partialpool.core.scenario import storage
+from partialpool.tui.app.actions import ACTIONS, key_label
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

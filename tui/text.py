@@ -35,7 +35,7 @@ def escape_controls(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def shown(text: str) -> str:
+def printable(text: str) -> str:
     """Text as the terminal may receive it."""
     if not text.isprintable():
         text = escape_controls(text)
@@ -53,17 +53,17 @@ def width_of(text: str) -> int:
 
 def fitted(text: str, width: int, *, right: bool = False) -> str:
     """Exactly `width` cells: padded, or cut with an ellipsis."""
-    text = shown(text)
+    text = printable(text)
     if (spare := width - width_of(text)) >= 0:
         return " " * spare + text if right else text + " " * spare
     from rich.cells import set_cell_size
 
-    return set_cell_size(text, width - 1) + shown("…") if width > 0 else ""
+    return set_cell_size(text, width - 1) + printable("…") if width > 0 else ""
 
 
 def wrapped(text: str, width: int, style: str = "") -> list[Line]:
     lines: list[str] = []
-    for word in shown(text).split(" "):
+    for word in printable(text).split(" "):
         if lines and width_of(lines[-1]) + 1 + width_of(word) <= width:
             lines[-1] += " " + word
         else:
@@ -72,7 +72,7 @@ def wrapped(text: str, width: int, style: str = "") -> list[Line]:
 
 
 def plain(line: Line) -> str:
-    return shown("".join(text for text, _ in line)).rstrip()
+    return printable("".join(text for text, _ in line)).rstrip()
 
 
 def merged(cells: Iterable[Span]) -> Line:

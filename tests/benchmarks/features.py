@@ -15,9 +15,9 @@ from timing import PROGRAM, process, raw_file, row, seconds, summary_file
 
 from driving import drive  # isort: skip
 from partialpool.core import check, coverage, plan_from_pilot, pool, prior_sensitivity, ranks, read
-from partialpool.core.scenario import Scenario, Sheet
-from partialpool.tui.formats import render
-from partialpool.tui.views.pool import pool_view
+from partialpool.core.scenario.scenario import Scenario, Sheet
+from partialpool.tui.output.formats import render
+from partialpool.tui.output.views.pool import pool_view
 
 
 def both(fit):

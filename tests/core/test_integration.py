@@ -5,8 +5,8 @@ from scipy import integrate, stats
 from slow_route import DenseRows, NumericMu
 
 from partialpool.core import observations, pool
-from partialpool.core.integration import Integral
-from partialpool.core.posterior import Posterior, difference
+from partialpool.core.model.integration import Integral
+from partialpool.core.model.posterior import Posterior, difference
 
 PRIORS = ["flat", "half-normal:3", "half-cauchy:3", "jeffreys", "flat-variance"]
 

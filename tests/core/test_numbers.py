@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 from partialpool.core import InputError
-from partialpool.core.fields import number
-from partialpool.core.numbers import parse_list, parse_number, show
+from partialpool.core.numbers import parse_list, parse_number, rounded
+from partialpool.core.scenario.fields import number
 
 
 @pytest.mark.parametrize(
@@ -49,4 +49,4 @@ def test_a_variance_typed_either_way(text):
     ],
 )
 def test_digits_follow_the_uncertainty(value, beside, text):
-    assert show(value, beside=beside) == text
+    assert rounded(value, beside=beside) == text

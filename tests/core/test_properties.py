@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from slow_route import NumericMu
 
 from partialpool.core import observations, pool
-from partialpool.core.fields import ESTIMATORS
-from partialpool.core.tally import Tally
+from partialpool.core.data.tally import Tally
+from partialpool.core.scenario.fields import ESTIMATORS
 
 ERRORS = st.floats(-2, 2).map(lambda power: 10**power)
 DESIGNS = st.lists(st.tuples(st.floats(-50, 50), ERRORS), min_size=3, max_size=12).map(

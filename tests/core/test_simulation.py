@@ -5,7 +5,7 @@ import pytest
 from designs import SIZES, raw_rows
 
 from partialpool.core import coverage, observations, pool
-from partialpool.core.methods import Methods
+from partialpool.core.model.methods import Methods
 
 
 def test_the_eight_group_design():

@@ -6,10 +6,11 @@ import stat
 import pytest
 from designs import raw_rows
 
-from partialpool.core import InputError, check, observations, pool, storage
-from partialpool.core.autosave import Autosave
-from partialpool.core.examples import EIGHT_GROUPS
-from partialpool.core.scenario import Scenario, Sheet
+from partialpool.core import InputError, check, observations, pool
+from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.core.scenario import storage
+from partialpool.core.scenario.scenario import Scenario, Sheet
+from partialpool.tui.app.autosave import Autosave
 
 
 def test_a_version_1_file_opens_whole(data):

@@ -7,14 +7,15 @@ from driving import PROGRAM, drive
 from rich.cells import cell_len
 from textual import events
 
-from partialpool.core import pool, read, storage
-from partialpool.core.examples import EIGHT_GROUPS
-from partialpool.core.scenario import Scenario, Sheet
-from partialpool.tui.actions import PAGES
-from partialpool.tui.glossary import GLOSSARY
-from partialpool.tui.nudging import nudged
-from partialpool.tui.screens.pool import PoolPage
-from partialpool.tui.widgets.field import Field
+from partialpool.core import pool, read
+from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.core.scenario import storage
+from partialpool.core.scenario.scenario import Scenario, Sheet
+from partialpool.tui.app.actions import PAGES
+from partialpool.tui.app.glossary import GLOSSARY
+from partialpool.tui.app.nudging import nudged
+from partialpool.tui.app.screens.pool import PoolPage
+from partialpool.tui.app.widgets.field import Field
 
 
 def test_it_opens_on_both_intervals_and_the_plots():

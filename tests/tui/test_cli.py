@@ -12,8 +12,8 @@ import pytest
 from driving import PROGRAM
 from rich.cells import cell_len
 
-from partialpool.core import storage
-from partialpool.core.examples import EIGHT_GROUPS
+from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.core.scenario import storage
 
 LINES = [
     "group --tau2 4 --sigma2 9 --values 11,12 --fixed -1",
@@ -137,7 +137,7 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet():
             ["textual", "rich", "plotext", "partialpool.tui"],
         ),
         ("main('pool --means 1,5,2,4 --se 1,1,1,1 --format csv'.split())", ["scipy", "textual", "plotext"]),
-        ("import partialpool.tui.app, partialpool.tui.screens.pool", ["numpy", "plotext"]),
+        ("import partialpool.tui.app.app, partialpool.tui.app.screens.pool", ["numpy", "plotext"]),
     ],
 )
 def test_nothing_heavy_loads_unless_needed(code, absent):

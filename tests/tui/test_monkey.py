@@ -5,8 +5,8 @@ import random
 from driving import drive
 from textual import events
 
-from partialpool.core.examples import EIGHT_GROUPS
-from partialpool.tui.actions import ACTIONS
+from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.tui.app.actions import ACTIONS
 
 KEYS = [
     *(key for action in ACTIONS for key in action.keys.split(",") if key not in ("", "ctrl+q", "ctrl+c")),
@@ -54,5 +54,5 @@ def test_random_keys_pastes_and_resizes_never_crash(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     # The palette can reach Quit, which is no crash but would end the run.
-    monkeypatch.setattr("partialpool.tui.app.PartialPool.action_quit", lambda app: None)
+    monkeypatch.setattr("partialpool.tui.app.app.PartialPool.action_quit", lambda app: None)
     drive(script)

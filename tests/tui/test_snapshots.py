@@ -3,10 +3,10 @@
 import pytest
 from driving import User
 
-from partialpool.core.autosave import Autosave
-from partialpool.core.examples import EIGHT_GROUPS
-from partialpool.tui.actions import PAGES
-from partialpool.tui.app import PartialPool
+from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.tui.app.actions import PAGES
+from partialpool.tui.app.app import PartialPool
+from partialpool.tui.app.autosave import Autosave
 
 
 @pytest.mark.parametrize("screen", [*PAGES, "help"])

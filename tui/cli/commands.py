@@ -6,12 +6,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from partialpool.core import fields
 from partialpool.core.errors import InputError
+from partialpool.core.scenario import fields
 
-from ..document import View
-from ..formats import render
-from ..text import escape_controls, shown
+from ..output.document import View
+from ..output.formats import render
+from ..text import escape_controls, printable
 from .inputs import Inputs
 
 
@@ -24,12 +24,12 @@ def run(options: Namespace, words: list[str]) -> Iterator[str]:
         inputs.refuse(f"with --format {options.format}", "plot", "report")
     if form == "csv" and inputs.account:
         # CSV has no room for this, and no result may go without it.
-        print(shown(inputs.account), file=sys.stderr)
+        print(printable(inputs.account), file=sys.stderr)
     command = escape_controls(shlex.join(["partialpool", *words]))
     if report and options.file == "-" and inputs.groups is not None:
-        from partialpool.core.scenario import Scenario, Sheet
+        from partialpool.core.scenario.scenario import Scenario, Sheet
 
-        from ..report import self_contained
+        from ..output.reproduce import self_contained
 
         command = self_contained(Scenario(inputs.fields, Sheet.of(inputs.groups)), inputs.typed)
     return render(
@@ -38,9 +38,9 @@ def run(options: Namespace, words: list[str]) -> Iterator[str]:
 
 
 def _group(inputs: Inputs) -> View:
-    from partialpool.core.conditional import group
+    from partialpool.core.planning.conditional import group
 
-    from ..views.group import group_view
+    from ..output.views.group import group_view
 
     inputs.require("tau2", "sigma2")
     typed = inputs.fields
@@ -52,43 +52,43 @@ def _group(inputs: Inputs) -> View:
 
 
 def _pool(inputs: Inputs) -> View:
-    from partialpool.core.questions import answer_threshold
+    from partialpool.core.scenario.questions import answer_threshold
 
-    from ..views.pool import pool_view
+    from ..output.views.pool import pool_view
 
     fit, options, extras = inputs.fit(), inputs.options, {}
     above = answer_threshold(inputs.fields, fit)
     if options.check:
-        from partialpool.core.checks import check
+        from partialpool.core.analysis.checks import check
 
-        from ..views.checks import checks_view
+        from ..output.views.checks import checks_view
 
         extras["checks"] = checks_view(check(fit))
     if options.ranks:
-        from partialpool.core.ranking import ranks
+        from partialpool.core.analysis.ranking import ranks
 
-        from ..views.ranks import ranks_view
+        from ..output.views.ranks import ranks_view
 
         extras["ranks"] = ranks_view(fit, ranks(fit, **fields.given(inputs.fields, "seed")))
     if options.sensitivity:
-        from partialpool.core.sensitivity import prior_sensitivity
+        from partialpool.core.analysis.sensitivity import prior_sensitivity
 
-        from ..views.priors import priors_view
+        from ..output.views.priors import priors_view
 
         extras["sensitivity"] = priors_view(prior_sensitivity(fit))
     if options.why:
-        from partialpool.core.explanation import explain
+        from partialpool.core.analysis.explanation import explain
 
-        from ..views.why import why_view
+        from ..output.views.why import why_view
 
         extras["why"] = why_view(explain(fit, options.why), fit.tau.plugin)
     return pool_view(fit, above, extras)
 
 
 def _plan(inputs: Inputs) -> View:
-    from partialpool.core.questions import answer_plan
+    from partialpool.core.scenario.questions import answer_plan
 
-    from ..views.plan import plan_view
+    from ..output.views.plan import plan_view
 
     targets = [(kind, goal) for kind in fields.TARGETS if (goal := inputs.typed.get(kind.replace("-", "_")))]
     typed = inputs.fields | (dict(zip(("target", "goal"), targets[0], strict=True)) if targets else {})
@@ -106,9 +106,9 @@ def _plan(inputs: Inputs) -> View:
 
 
 def _coverage(inputs: Inputs) -> View:
-    from partialpool.core.simulation import coverage
+    from partialpool.core.analysis.coverage import coverage
 
-    from ..views.coverage import coverage_view
+    from ..output.views.coverage import coverage_view
 
     def progress(share: float) -> None:
         print(f"\rSimulating: {share:4.0%}", end="", file=sys.stderr, flush=True)
@@ -131,7 +131,7 @@ def _coverage(inputs: Inputs) -> View:
 
 
 def _compare(inputs: Inputs) -> View:
-    from ..views.compare import compare_view
+    from ..output.views.compare import compare_view
 
     fit = inputs.fit()
     return compare_view(fit, fit.compare(inputs.options.first, inputs.options.second))

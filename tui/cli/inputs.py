@@ -6,13 +6,12 @@ from argparse import Namespace
 from io import BufferedReader
 from typing import TYPE_CHECKING, Any, cast
 
-from partialpool.core import fields as typed_fields
-from partialpool.core.errors import InputError
-from partialpool.core.numbers import bad
+from partialpool.core.errors import InputError, field_error
+from partialpool.core.scenario import fields as typed_fields
 
 if TYPE_CHECKING:
+    from partialpool.core.data.groups import Groups
     from partialpool.core.fit import Fit
-    from partialpool.core.groups import Groups
 
 
 def split_names(text: str | None) -> list[str]:
@@ -42,7 +41,7 @@ class Inputs:
         }
         for name, value in vars(options).items():
             if isinstance(value, str) and not value.strip():
-                raise bad(name, "the value is empty")
+                raise field_error(name, "the value is empty")
         if "ar1" in self.typed:
             if "correlation" in self.typed:
                 raise InputError("give --correlation or --ar1, not both")
@@ -57,8 +56,8 @@ class Inputs:
             self.refuse("without a FILE", "columns", "covariates", "bounds_level")
 
     def _load(self) -> None:
-        from partialpool.core.loading import load
-        from partialpool.core.scenario import Scenario
+        from partialpool.core.scenario.loading import load
+        from partialpool.core.scenario.scenario import Scenario
 
         self.refuse(
             "with a FILE",
@@ -87,7 +86,7 @@ class Inputs:
     def require(self, *names: str) -> None:
         for name in names:
             if not typed_fields.text(self.fields, name):
-                raise bad(name, f"needed; give --{name}")
+                raise field_error(name, f"needed; give --{name}")
 
     @property
     def account(self) -> str:

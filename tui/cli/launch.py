@@ -6,11 +6,11 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from partialpool.core.autosave import Autosave
+from partialpool.core.data.examples import EIGHT_GROUPS
 from partialpool.core.errors import InputError
-from partialpool.core.examples import EIGHT_GROUPS
-from partialpool.core.scenario import Scenario
+from partialpool.core.scenario.scenario import Scenario
 
+from ..app.autosave import Autosave
 from .inputs import reading_options
 
 _NO_TERMINAL = (
@@ -32,8 +32,8 @@ def launch(options: Namespace) -> int:
         source = source or _piped() or None
         _take_keys_from_terminal()
 
-    from ..app import PartialPool
-    from ..files import Files
+    from ..app.app import PartialPool
+    from ..app.files import Files
 
     autosave = Autosave()
     first: Callable[[Files], None] | None = None
@@ -49,7 +49,7 @@ def launch(options: Namespace) -> int:
     finally:
         autosave.close()
     if autosave.problem:
-        from partialpool.core.storage import dumps
+        from partialpool.core.scenario.storage import dumps
 
         print(
             f"Your work could not be saved. Here it is, to keep as a .json file:\n{dumps(app.scenario)}",

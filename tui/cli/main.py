@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _say(message: str, stream: TextIO) -> None:
-    print("\n".join(map(text.shown, message.split("\n"))), file=stream)
+    print("\n".join(map(text.printable, message.split("\n"))), file=stream)
 
 
 def _run(words: list[str]) -> int:

@@ -1,0 +1,16 @@
+from .analysis.checks import check as check
+from .analysis.coverage import coverage as coverage
+from .analysis.explanation import explain as explain
+from .analysis.ranking import ranks as ranks
+from .analysis.sensitivity import prior_sensitivity as prior_sensitivity
+from .data.groups import Groups as Groups
+from .data.reading import read as read
+from .data.tally import observations as observations
+from .errors import InputError as InputError
+from .fit import Fit as Fit
+from .fit import pool as pool
+from .numerics.interval import Interval as Interval
+from .planning.budget import share_budget as share_budget
+from .planning.conditional import group as group
+from .planning.pilot import plan_from_pilot as plan_from_pilot
+from .planning.sizes import plan as plan

@@ -1,0 +1,84 @@
+"""Covariates as columns of numbers: a category becomes one indicator for each level after the first."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, field_error, quoted
+from ..numbers import LARGEST
+from ..numerics.arrays import Array, vector
+
+MAX_COLUMNS = 100
+
+
+class Coder:
+    """Codes rows a batch at a time, adding columns as it meets new levels. Text is a category."""
+
+    def __init__(self, covariates: Sequence[str]) -> None:
+        self._covariates = covariates
+        self._columns: list[tuple[str, str | None]] = []
+
+    def encode(self, columns: Sequence[Sequence[Any]], rows: int, where: Callable[[int], str]) -> Array:
+        coded: dict[int, Array] = {}
+        for name, values in zip(self._covariates, columns, strict=True):
+            if len(values) != rows:
+                raise field_error("covariates", f"{quoted(name)} has {len(values)} values for {rows} rows")
+            numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+            if not numeric and any(isinstance(cell, str) for cell in values):
+                levels = {cell: self._level(name, cell) for cell in dict.fromkeys(values)}
+                codes = np.array([levels[cell] for cell in values])
+                coded |= {column: codes == column for column in set(levels.values())}
+                wrong = codes < 0
+            else:
+                coded[self._column(name, None)] = numbers = vector(values, name)
+                wrong = ~(np.abs(numbers) <= LARGEST)
+            if wrong.any():
+                row = int(wrong.argmax())
+                raise InputError(f"{where(row)}: covariate {quoted(name)} is missing or infinite", name, row)
+        matrix = np.zeros((rows, len(self._columns)))
+        for column, numbers in coded.items():
+            matrix[:, column] = numbers
+        return matrix
+
+    def kept(self) -> list[int]:
+        """The columns of the design: as in R, a category's first level in sorted order is the baseline."""
+        kept: list[int] = []
+        for name in self._covariates:
+            own = sorted(
+                (level and level.casefold(), column)
+                for column, (covariate, level) in enumerate(self._columns)
+                if covariate == name
+            )
+            if len(own) == 1 and own[0][0] is not None:
+                raise field_error(
+                    "covariates", f"{quoted(name)} has one level, so it is collinear with the mean"
+                )
+            kept += [column for _, column in own[len(own) > 1 :]]
+        if len(kept) > MAX_COLUMNS:
+            raise self._too_many()
+        return kept
+
+    def named(self, matrix: Array) -> dict[str, Array]:
+        design = {}
+        for column in self.kept():
+            name, level = self._columns[column]
+            design[name if level is None else f"{name}={level}"] = matrix[:, column]
+        return design
+
+    def _level(self, name: str, cell: Any) -> int:
+        if cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell)):
+            return -1
+        return self._column(name, str(cell))
+
+    def _column(self, name: str, level: str | None) -> int:
+        if (name, level) not in self._columns:
+            self._columns.append((name, level))
+            if len(self._columns) > MAX_COLUMNS + min(len(self._covariates), MAX_COLUMNS):
+                raise self._too_many()
+        return self._columns.index((name, level))
+
+    def _too_many(self) -> InputError:
+        last = quoted(self._columns[-1][0])
+        return field_error("covariates", f"{last} takes the design past the limit of {MAX_COLUMNS} columns")

@@ -1,0 +1,1 @@
+"""The likelihood, the priors, and each method's posterior."""

@@ -1,0 +1,192 @@
+"""The marginal posterior of τ: its density, distribution function and summaries."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from ..numerics.quadrature import (
+    MOST_POINTS,
+    chebyshev_points,
+    chebyshev_series,
+    evaluate_series,
+    gauss_legendre,
+    integrated_series,
+)
+from ..numerics.roots import find_roots
+from ..scenario.fields import ESTIMATORS, choice
+from .integration import Integral, Nodes
+from .methods import Methods
+
+
+class TauDistribution:
+    """In the user's units. Holds, for each σ on an even grid in log σ, a Chebyshev series in u."""
+
+    def __init__(self, integral: Integral, unit: float) -> None:
+        self._integral, self._nodes, self._unit = integral, integral.nodes, unit
+        sigma = _sigma_grid(self._nodes)
+        count = 64 * math.ceil(integral.degree / 32)
+        while True:
+            self._u = integral.spread(chebyshev_points(count))
+            self._ratio = integral.knee * np.sinh(self._u)[None]
+            self._solution = integral.model.solve(self._ratio)
+            table = self._table(sigma)
+            series = chebyshev_series(table)
+            if count >= MOST_POINTS or np.abs(series[:, -4:]).sum() < 1e-8 * series[:, 0].sum():
+                break
+            count *= 2
+        area = integrated_series(series)
+        self._series, self._area = series / area.sum(), area / area.sum()
+        self.sigma: Array = sigma * unit
+        mass = table * np.sqrt(1 - chebyshev_points(count) ** 2)
+        # The joint posterior as points, fine enough to draw a band or start a search from.
+        self.grid_tau: Array = self.sigma[:, None] * self._ratio
+        self.grid_mass: Array = mass / mass.sum()
+
+    def _table(self, sigma: Array) -> Array:
+        """The joint density of log σ and u, up to a constant."""
+        height = self._integral.log_density(self._ratio, self._solution, sigma)[0].T
+        return np.asarray(np.exp(height - height.max()) * np.cosh(self._u))
+
+    def _position(self, ratio: Array) -> Array:
+        low, high = self._integral.span
+        return np.asarray(2 * (np.arcsinh(ratio / self._integral.knee) - low) / (high - low) - 1)
+
+    def below(self, tau: Array) -> Array:
+        """The distribution function."""
+        x = self._position(tau[..., None] / self.sigma)
+        return np.asarray(np.clip(evaluate_series(self._area, x).sum(axis=-1), 0, 1))
+
+    def below_curve(self, limit: Callable[[Array], Array], corners: Sequence[float]) -> float:
+        """P(τ ≤ limit(σ)), for an unknown σ. The rule closes in on the limit's sharp `corners`."""
+        even = np.log(self.sigma)
+        near = np.log(corners)[:, None] + np.outer([-1, 1], (even[1] - even[0]) / 4.0 ** np.arange(6)).ravel()
+        edges = np.sort(np.clip(np.concatenate([even, np.log(corners), near.ravel()]), even[0], even[-1]))
+        (x, weights), half = gauss_legendre(3), np.diff(edges)[:, None] / 2
+        sigma = np.exp(edges[:-1, None] + half * (x + 1)).ravel()
+        area = integrated_series(chebyshev_series(self._table(sigma / self._unit))) * (
+            half * weights
+        ).reshape(-1, 1)
+        return float(
+            np.clip(evaluate_series(area, self._position(limit(sigma) / sigma)).sum() / area.sum(), 0, 1)
+        )
+
+    def density(self, tau: Array) -> Array:
+        low, high = self._integral.span
+        x = self._position(tau[:, None] / self.sigma)
+        stretch = 2 / (high - low) / np.hypot(tau[:, None], self.sigma * self._integral.knee)
+        height = evaluate_series(self._series, x) * stretch * (np.abs(x) <= 1 + 1e-12)
+        return np.asarray(np.maximum(0, height.sum(axis=1)))
+
+    def quantile(self, probability: Array) -> Array:
+        ends = self.grid_tau.min() / 1e3, self.grid_tau.max() * 2
+        rough = weighted_quantile(self.grid_tau, self.grid_mass, probability)
+        ladder = np.unique(np.clip([*ends, *np.outer(rough, [0.5, 0.95, 1.05, 2]).ravel()], *ends))
+        ladder = np.concatenate([[0], ladder])
+        area = np.maximum.accumulate(self.below(ladder))
+        right = np.clip(np.searchsorted(area, probability), 1, ladder.size - 1)
+        return find_roots(
+            lambda tau: self.below(tau) - probability,
+            ladder[right - 1],
+            ladder[right],
+            area[right - 1] - probability,
+            area[right] - probability,
+        )
+
+    @property
+    def mean(self) -> float:
+        if self._integral.tau_moments <= 1:
+            return math.inf
+        return float(
+            (self._nodes.weight * self._nodes.sigma * self._nodes.ratio[..., None]).sum() * self._unit
+        )
+
+    @cached_property
+    def mode(self) -> float:
+        tau = np.unique([0, *weighted_quantile(self.grid_tau, self.grid_mass, np.linspace(0.001, 0.99, 40))])
+        height = self.density(tau)
+        at_zero = height[0]
+        for _ in range(4):
+            best = int(height.argmax())
+            tau = np.linspace(tau[max(best - 1, 0)], tau[min(best + 1, tau.size - 1)], 17)
+            height = self.density(tau)
+        if at_zero >= height.max() * (1 - 1e-7):
+            return 0.0
+        best = int(np.clip(height.argmax(), 1, tau.size - 2))
+        before, top, after = height[best - 1 : best + 2]
+        bend = 2 * top - before - after
+        return float(
+            tau[best] + (tau[1] - tau[0]) * (np.clip((after - before) / (2 * bend), -1, 1) if bend > 0 else 0)
+        )
+
+
+def _sigma_grid(nodes: Nodes) -> Array:
+    if nodes.sigma.shape[2] == 1:
+        return np.ones(1)
+    log_sigma, matters = np.log(nodes.sigma[0]), nodes.weight[0] > 1e-13
+    step = (log_sigma[:, 1] - log_sigma[:, 0])[matters.any(axis=1)].min()
+    low, high = log_sigma[matters].min() - step, log_sigma[matters].max() + step
+    return np.exp(np.linspace(low, high, min(1500, math.ceil((high - low) / (0.6 * step)))))
+
+
+def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
+    order = values.ravel().argsort()
+    share = mass.ravel()[order]
+    return np.asarray(np.interp(probability, share.cumsum() - share / 2, values.ravel()[order]))
+
+
+class Tau:
+    """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
+
+    def __init__(self, methods: Methods, estimator: str) -> None:
+        self._methods, self._estimator = methods, estimator
+
+    @cached_property
+    def distribution(self) -> TauDistribution | None:
+        integral = self._methods.integral
+        return TauDistribution(integral, self._methods.design.unit) if integral.tau_moments > 0 else None
+
+    def estimate(self, estimator: str) -> float:
+        nodes = self._methods.plugin(choice(estimator, ESTIMATORS, "estimator")).nodes
+        return float(nodes.ratio.item() * nodes.sigma.item() * self._methods.design.unit)
+
+    @property
+    def plugin(self) -> float:
+        return self.estimate(self._estimator)
+
+    @cached_property
+    def _quantiles(self) -> list[float]:
+        if self.distribution is None:
+            return [math.inf] * 3
+        return list(
+            map(
+                float,
+                self.distribution.quantile(0.5 + self._methods.integral.level * np.array([-0.5, 0, 0.5])),
+            )
+        )
+
+    @property
+    def lower(self) -> float:
+        return self._quantiles[0]
+
+    @property
+    def median(self) -> float:
+        return self._quantiles[1]
+
+    @property
+    def upper(self) -> float:
+        return self._quantiles[2]
+
+    @property
+    def mean(self) -> float:
+        return math.inf if self.distribution is None else self.distribution.mean
+
+    @property
+    def mode(self) -> float:
+        return math.inf if self.distribution is None else self.distribution.mode
+
+    def density(self, tau: Array) -> Array:
+        tau = np.asarray(tau, dtype=float)
+        return np.zeros_like(tau) if self.distribution is None else self.distribution.density(tau)

@@ -1,0 +1,68 @@
+"""Fewer nodes for large jobs.
+
+An integral's nodes must draw the posterior's own shape. Where that posterior is narrow, a Gauss rule
+built for it need only follow the answer, which hardly bends across it: a few nodes do the work of dozens.
+"""
+
+import math
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from ..numerics.quadrature import gauss_rule
+from .integration import Integral, Nodes
+
+# With fewer quantities than this, building a rule costs more than it saves.
+_WORTHWHILE = 50
+_FLOOR = 1e-300
+
+
+def thinned(integral: Integral) -> Nodes:
+    nodes = integral.nodes
+    if integral.model.y.size * nodes.weight.shape[2] < _WORTHWHILE:
+        return nodes
+    return _fewer_sigmas(integral, _fewer_ratios(integral, nodes))
+
+
+def _count(movement: float, rarity: float) -> int:
+    """The nodes needed where the answer moves by √movement of its own sds for each posterior sd."""
+    return max(3, math.ceil((22 + 2 * rarity) / math.log1p(1 / movement)))
+
+
+def _variance(x: Array, mass: Array) -> Array:
+    share = mass / mass.sum(axis=-1, keepdims=True)
+    return np.asarray(np.vecdot(share, (x - np.vecdot(share, x)[..., None]) ** 2))
+
+
+def _fewer_ratios(integral: Integral, nodes: Nodes) -> Nodes:
+    u, mass = np.arcsinh(nodes.ratio / integral.knee), nodes.weight.sum(axis=2)
+    spread = _variance(u, mass)
+    if spread.max() > 0.05:
+        return nodes
+    # Each group's estimate moves with log τ², and so does its sd.
+    sigma2 = np.vecdot(nodes.weight, nodes.sigma**2).sum(axis=1, keepdims=True)
+    rate = (integral.model.steepest(nodes.ratio) / sigma2 + 1) * (2 / np.tanh(u)) ** 2
+    count = _count(float((spread[:, None] * rate * (mass > 1e-4)).max()), integral.rarity)
+    if count > u.size / 2:
+        return nodes
+    points, weights = gauss_rule(u, mass, count)
+    fewer = integral.evaluate(points)
+    given = np.exp(fewer.weight - fewer.weight.max(axis=2, keepdims=True))
+    given *= (weights / given.sum(axis=2))[..., None]
+    return fewer._replace(sigma=np.broadcast_to(fewer.sigma, given.shape), weight=given)
+
+
+def _fewer_sigmas(integral: Integral, nodes: Nodes) -> Nodes:
+    if nodes.weight.shape[2] == 1 or integral.sigma_moments < 10:
+        return nodes
+    count = _count(1.5 / integral.sigma_moments, integral.rarity)
+    if integral.prior.scale is not None:
+        log_sigma, weight = gauss_rule(np.log(nodes.sigma), nodes.weight + _FLOOR, count)
+        return nodes._replace(sigma=np.exp(log_sigma), weight=weight)
+    # Under a prior with no scale, one rule serves every ratio, stretched to fit.
+    heaviest = int(nodes.weight[0].sum(axis=1).argmax())
+    sigma, weight = nodes.sigma[0, heaviest], nodes.weight[0, heaviest]
+    offsets, shares = gauss_rule(np.log(sigma / sigma[0]), weight / weight.sum(), count)
+    return nodes._replace(
+        sigma=nodes.sigma[..., :1] * np.exp(offsets), weight=nodes.weight.sum(axis=2, keepdims=True) * shares
+    )

@@ -1,0 +1,1 @@
+"""Quadrature, mixtures and roots. None of our statistics is here."""

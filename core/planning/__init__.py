@@ -1,0 +1,1 @@
+"""Known parameters, and how many observations are enough."""

@@ -1,0 +1,103 @@
+"""Sharing further observations among groups, to minimise their mean or worst conditional variance."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import field_error
+from ..fit import Fit
+from ..numbers import Number, positive, whole
+from ..numerics.arrays import Array, vector
+from ..scenario.fields import OBJECTIVES, choice
+from .correlation import Correlation
+from .pilot import planning_sigma2
+
+MAX_BUDGET = 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class Allocation:
+    objective: str
+    tau2: float
+    names: Sequence[str]
+    n: Array
+    extra: Array
+    variance_before: Array
+    variance: Array
+
+
+def share_budget(
+    present: Fit | ArrayLike,
+    budget: Number,
+    *,
+    tau2: Number | None = None,
+    sigma2: Number | None = None,
+    objective: str = "mean",
+    correlation: Number | None = None,
+    ar1: Number | None = None,
+) -> Allocation:
+    """`present` is the groups' sizes, with `tau2` and `sigma2`, or a fit, whose median τ is the default."""
+    total = whole(budget, "budget", most=MAX_BUDGET)
+    objective = choice(objective, OBJECTIVES, "objective")
+    dependence = Correlation.of(correlation, ar1)
+    if dependence.rho < 0:
+        raise field_error(
+            "budget", "cannot be shared under negative correlation, where returns do not diminish"
+        )
+    if isinstance(present, Fit):
+        names, shared = present.groups.names, planning_sigma2(present)
+        sized = present.groups.n > 0
+        n = np.where(sized, present.groups.n, shared / present.se**2)
+        within = np.where(sized, n * np.where(sized, present.se, 0) ** 2, shared)
+        if tau2 is None and present.proper:
+            tau2 = present.tau.median**2
+    else:
+        n = np.array([whole(size, "n") for size in vector(present, "n")], dtype=float)
+        if sigma2 is None or not n.size:
+            raise field_error("sigma2" if n.size else "n", "needed to share a budget")
+        names, within = [str(j + 1) for j in range(n.size)], np.full(n.size, positive(sigma2, "sigma2"))
+    if tau2 is None:
+        raise field_error(
+            "tau2", "needed to share a budget, unless pilot data with enough groups estimate it"
+        )
+    between = positive(tau2, "tau2", or_zero=True)
+
+    def shrinkage(extra: Array) -> Array:
+        return np.asarray(1 / (1 + between * dependence.effective_size(n + extra) / within))
+
+    def urgency(extra: Array) -> Array:
+        """What ranks a group's claim to its next observation. It falls with each one given."""
+        if objective == "worst":
+            return shrinkage(extra)
+        added = dependence.effective_size(n + extra + 1) - dependence.effective_size(n + extra)
+        return np.asarray(np.maximum(added, 0) / within * shrinkage(extra) * shrinkage(extra + 1))
+
+    extra = _most_urgent(urgency, n.size, total)
+    return Allocation(
+        objective, between, names, n, extra, between * shrinkage(0 * n), between * shrinkage(extra)
+    )
+
+
+def _most_urgent(urgency: Callable[[Array], Array], groups: int, total: int) -> Array:
+    """What giving out one at a time would give, found by bisecting on the urgency of the last one."""
+    few, many = np.zeros(groups, np.int64), np.full(groups, total)
+    low, high = max(float(urgency(many).max()) / 2, 1e-300), float(urgency(few).max())
+    while few.sum() < total and high > low * (1 + 1e-11):
+        cut = low**0.5 * high**0.5
+        given, beyond = few, many
+        while (open_ := given < beyond).any():
+            middle = (given + beyond) // 2
+            wanted = urgency(middle) > cut
+            given, beyond = np.where(open_ & wanted, middle + 1, given), np.where(wanted, beyond, middle)
+            beyond = np.maximum(beyond, given)
+        if given.sum() > total:
+            many, low = given, cut
+        else:
+            few, high = given, cut
+    # What is left is a tie, to within rounding, so deal it out evenly.
+    while left := total - int(few.sum()):
+        tied = np.flatnonzero(few < many)[:left]
+        few[tied] += np.minimum(left // tied.size, (many - few)[tied])
+    return few

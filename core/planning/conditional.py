@@ -1,0 +1,92 @@
+"""A group's effect when τ², σ² and the fixed part are all known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError, field_error
+from ..numbers import Number, finite, positive, proportion, whole
+from ..numerics.arrays import Array, vector
+from ..numerics.normal import z_value
+from .correlation import Correlation
+
+
+@dataclass(frozen=True, eq=False)
+class Conditional:
+    """One item a group. Without data, what depends on them (`residual`, `effect`, the bounds) is NaN."""
+
+    tau2: float
+    level: float
+    plain: bool  # residuals are independent and of one variance
+    n: Array
+    residual: Array
+    shrinkage: Array
+    reliability: Array
+    variance: Array
+    sd: Array
+    effect: Array
+    lower: Array
+    upper: Array
+    raw_variance: Array
+    new_response_variance: Array
+
+
+def group(
+    *,
+    tau2: Number,
+    sigma2: ArrayLike,
+    n: ArrayLike | None = None,
+    means: ArrayLike | None = None,
+    values: ArrayLike | None = None,
+    fixed: ArrayLike = 0,
+    correlation: Number | None = None,
+    ar1: Number | None = None,
+    level: Number = 0.95,
+) -> Conditional:
+    """From sizes and optional means, a group each, or from one group's observed `values`.
+
+    `sigma2` and `fixed` are one number, or one for each group or observation.
+    """
+    between, level = positive(tau2, "tau2", or_zero=True), proportion(level, "level")
+    dependence = Correlation.of(correlation, ar1)
+    if values is not None and (n is not None or means is not None):
+        raise InputError("give values, or n with optional means, not both", "values")
+    given = values if n is None else n
+    if given is None:
+        raise InputError("give the group sizes (n) or one group's values", "n")
+    data = _numbers(given, "values" if n is None else "n")
+    within = np.array([positive(value, "sigma2") for value in _numbers(sigma2, "sigma2", data.size)])
+    offset = _numbers(fixed, "fixed", data.size)
+
+    plain = not dependence.rho and (n is not None or bool(np.ptp(within) == 0))
+    if n is None:
+        weights = dependence.weights(within)
+        size, precision = np.array([data.size]), weights.sum(keepdims=True)
+        residual, within = weights @ (data - offset) / precision, within.mean(keepdims=True)
+    else:
+        size = np.array([whole(value, "n") for value in data])
+        dependence.require(int(size.max()))
+        precision = dependence.effective_size(size) / within
+        mean = np.full(size.size, np.nan) if means is None else _numbers(means, "means")
+        residual = vector(mean, "means", size.size) - offset
+
+    shrinkage = 1 / (1 + between * precision)
+    variance, reliability = shrinkage * between, shrinkage * between * precision
+    effect, sd = np.where(size == 0, 0, reliability * residual), np.sqrt(variance)
+    half = z_value(level) * sd
+    with np.errstate(divide="ignore"):
+        raw_variance = 1 / np.abs(precision)
+    return Conditional(
+        between, level, plain, size, residual, shrinkage, reliability, variance, sd,
+        effect, effect - half, effect + half, raw_variance, variance + within,
+    )  # fmt: skip
+
+
+def _numbers(values: ArrayLike, field: str, length: int | None = None) -> Array:
+    array = vector(values, field)
+    if not array.size:
+        raise field_error(field, "the list is empty")
+    for value in array:
+        finite(value, field)
+    return vector(array[0] if array.size == 1 else array, field, length)

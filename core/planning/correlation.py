@@ -1,0 +1,73 @@
+"""Correlation among one group's residuals, and what it does to their precision 1'S⁻¹1."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, field_error
+from ..numbers import Number, as_typed, exact, finite
+from ..numerics.arrays import Array
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """Every pair correlated by ρ, or, if serial, by ρ to the power of their distance."""
+
+    rho: Fraction = Fraction(0)
+    serial: bool = False
+
+    @classmethod
+    def of(cls, correlation: Number | None, ar1: Number | None) -> "Correlation":
+        if correlation is not None and ar1 is not None:
+            raise InputError("give correlation or ar1, not both", "ar1")
+        field, rho = ("correlation", correlation or 0) if ar1 is None else ("ar1", ar1)
+        if not -1 < finite(rho, field) < 1:
+            raise field_error(field, f"must be between -1 and 1, not {as_typed(rho)}")
+        return cls(exact(rho), ar1 is not None)
+
+    @property
+    def largest_size(self) -> float:
+        """Only so many residuals can all be negatively correlated with each other."""
+        return math.inf if self.serial or self.rho >= 0 else math.ceil(-1 / self.rho)
+
+    def allows(self, n: int) -> bool:
+        return n <= self.largest_size
+
+    def require(self, n: int) -> None:
+        if not self.allows(n):
+            raise field_error(
+                "correlation", f"{n:,} observations cannot all be correlated by {as_typed(self.rho)}"
+            )
+
+    def effective_size(self, n: Any) -> Any:
+        """How many independent observations n are worth: exact for an int, floats for an array."""
+        rho = self.rho if isinstance(n, int) else float(self.rho)
+        if self.serial:
+            return (n > 0) * (n * (1 - rho) + 2 * rho) / (1 + rho)
+        return n / (1 + (n - 1) * rho)
+
+    def size_worth(self, effective: float) -> float:
+        """The inverse of `effective_size`."""
+        rho = float(self.rho)
+        if not self.serial:
+            return effective * (1 - rho) / (1 - effective * rho)
+        return effective if effective < 1 else (effective * (1 + rho) - 2 * rho) / (1 - rho)
+
+    @property
+    def ceiling(self) -> Fraction | None:
+        """The effective size that no n passes, if there is one."""
+        return 1 / self.rho if self.rho > 0 and not self.serial else None
+
+    def weights(self, variances: Array) -> Array:
+        """S⁻¹1, for residuals with these variances."""
+        rho, n, scaled = float(self.rho), variances.size, variances**-0.5
+        self.require(n)
+        if self.serial:
+            innovation = (scaled[1:] - rho * scaled[:-1]) / (1 - rho**2)
+            solved = np.append(scaled[0], innovation) - rho * np.append(innovation, 0)
+        else:
+            solved = (scaled - rho * scaled.sum() / (1 + (n - 1) * rho)) / (1 - rho)
+        return np.asarray(solved * scaled)

@@ -1,0 +1,283 @@
+"""The editable table of groups, with a spreadsheet's habits."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.binding import Binding
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+
+from partialpool.core.errors import InputError, quoted
+from partialpool.core.scenario.scenario import Sheet
+
+from ...text import ALERT, STRONG
+from ..actions import ACTIONS
+from ..nudging import nudged
+from ..pasting import belongs_at_cursor, cells_of, number_in
+from .grid import Cursor, Grid
+from .panel import Result, strip_of
+
+if TYPE_CHECKING:
+    from ...output.views.overview import Overview
+    from ..app import PartialPool
+
+_MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1), "shift+tab": (0, -1)}
+
+
+class GroupsTable(Result, can_focus=True):
+    """Draws only the rows in view, so its speed does not depend on their number."""
+
+    app: "PartialPool"
+
+    BINDINGS = [Binding(action.keys, action.name) for action in ACTIONS if action.in_table]  # noqa: RUF012
+
+    class Moved(Message):
+        """The cursor has moved."""
+
+    class Marked(Message):
+        """The marks have changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cursor, self._top = Cursor(0, 2), 0
+        self.marks: list[str] = []
+        self._overview: Overview | None = None
+        self._grid: Grid | None = None
+        self._wrong: Cursor | None = None
+        self._edit: Hashable = None  # stands for the cell edit in progress
+        self._home: int | None = None  # the column that Enter returns to, after tabbing along a row
+        self._sought = ""
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.app.scenario.sheet
+
+    @property
+    def _with_sd(self) -> bool:
+        return (
+            not self.app.scenario.fields.get("sigma2")
+            or self.cursor.column == 4
+            or any(r[4] for r in self.sheet.rows[:200])
+        )
+
+    @property
+    def _text(self) -> str:
+        row, column = self.cursor
+        return self.sheet.rows[row][column] if row < len(self.sheet.rows) else ""
+
+    def show(self, overview: "Overview | None") -> None:
+        self._overview = overview
+        self._redraw()
+
+    def mark_wrong(self, error: InputError | None) -> None:
+        columns, wrong = self.sheet.columns, None
+        if error and error.row is not None and error.field in columns:
+            wrong = Cursor(error.row, columns.index(error.field))
+        if wrong != self._wrong:
+            self._wrong = wrong
+            self.refresh()
+
+    def sync(self) -> None:
+        """The scenario was changed from elsewhere."""
+        self._edit = None
+        self.go(*self.cursor)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._grid = None
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self.sync()
+
+    def render_line(self, y: int) -> Strip:
+        if self._grid is None or self._grid.sheet is not self.sheet:
+            self._grid = Grid(
+                self.sheet, self._overview, self.size.width, self.cursor.column, with_sd=self._with_sd
+            )
+        row, count = self._top + y - 1, len(self.sheet.rows)
+        if y == 0 or row > count:
+            return strip_of([] if y else self._grid.header(), self)
+        if y == self.size.height - 1 and row < count:
+            return strip_of(self._grid.footer(f"{count - row:,} more"), self)
+        here, styles = row == self.cursor.row, {}
+        if self._wrong and self._wrong.row == row:
+            styles[self._wrong.column] = f"{ALERT} reverse"
+        if here and self.has_focus:
+            alert = ALERT if self._wrong == self.cursor else ""
+            styles[self.cursor.column] = f"{alert} " + (f"{STRONG} underline" if self._edit else "reverse")
+        marked = row < count and self.sheet.name(row) in self.marks
+        mark = "!" if self._wrong and self._wrong.row == row else "*" if marked else "▸" if here else " "
+        editing = self.cursor.column if here and self._edit else None
+        return strip_of(self._grid.row(row, mark, styles, editing, stale=self.stale), self)
+
+    def go(self, row: int, column: int) -> None:
+        before, top, visible = self.cursor, self._top, max(1, self.size.height - 2)
+        count = len(self.sheet.rows)
+        self.cursor = Cursor(max(0, min(row, count)), max(0, min(column, len(self.sheet.columns) - 1)))
+        last = min(self.cursor.row, count - 1)
+        if not top <= last < top + visible:
+            # Half a page at a time, so that most moves repaint two rows and not the table.
+            top = last - visible // 2
+        top = max(0, min(top, count - visible))
+        if top != self._top or (
+            self.cursor.column != before.column and max(self.cursor.column, before.column) > 3
+        ):
+            self._top = top
+            self._redraw()
+        for at in (before.row, self.cursor.row):
+            self._refresh_row(at)
+        self._edit = None
+        if self.cursor.row < count:
+            self.app.selected = self.sheet.name(self.cursor.row)
+        self.post_message(self.Moved())
+
+    def _refresh_row(self, row: int) -> None:
+        if 0 < (y := row - self._top + 1) < self.size.height:
+            self.refresh(Region(0, y, self.size.width, 1))
+
+    def on_blur(self) -> None:
+        self._edit = self._home = None
+
+    def on_key(self, event: events.Key) -> None:
+        if self._typed(event) or self._moved(event.key):
+            event.stop()
+            event.prevent_default()
+
+    def _typed(self, event: events.Key) -> bool:
+        key, character, naming = event.key, event.character or "", self.cursor.column == 0
+        if event.is_printable:
+            if self._edit and (naming or character not in "?[]"):
+                self._write(self._text + character)
+            elif character == "/":
+                self.action_find()
+            elif character in "gG" and not naming:
+                self.action_jump(0 if character == "g" else -1)
+            elif character in " ?[]":
+                return False
+            elif naming or not character.isalpha():
+                self._write(character)
+        elif key in ("backspace", "delete"):
+            if self._text:
+                self._write(self._text[:-1] if key == "backspace" else "")
+        elif key == "escape" and self._edit:
+            self.app.abandon(self._edit)
+        elif key == "enter" and not self._edit and self._home is None:
+            self._edit = object()
+            self._refresh_row(self.cursor.row)
+        else:
+            return False
+        return True
+
+    def _moved(self, key: str) -> bool:
+        row, column = self.cursor
+        entering = bool(self._edit) or self._home is not None
+        if key == "tab" and entering:
+            self._home = column if self._home is None else self._home
+            if column < (len(self.sheet.columns) - 1 if self._with_sd or self.sheet.covariates else 3):
+                self.go(row, column + 1)
+                return True
+            key = "enter"
+        if key == "enter":
+            self.go(row + 1, column if self._home is None else self._home)
+        elif key == "up" and row == 0:
+            self.screen.focus_next()
+        elif key in _MOVES and (entering or key != "shift+tab"):
+            self.go(row + _MOVES[key][0], column + _MOVES[key][1])
+        elif key in ("pageup", "pagedown"):
+            self.go(row + max(1, self.size.height - 2) * (1 if key == "pagedown" else -1), column)
+        else:
+            return False
+        self._home = self._home if key == "shift+tab" else None
+        return True
+
+    def _write(self, text: str, run: Hashable = None) -> None:
+        self._edit = None if run else self._edit or object()
+        try:
+            sheet = self.sheet.with_cells(*self.cursor, [[text]])
+        except InputError as error:
+            self._edit = None
+            self.app.say(str(error), alert=True)
+        else:
+            self.app.edit(self.app.scenario.with_sheet(sheet), run=run or self._edit, sync=False)
+            self.app.selected = sheet.name(self.cursor.row)
+            self._refresh_row(self.cursor.row)
+
+    def nudge(self, direction: int) -> None:
+        row, column = self.cursor
+        if column and (text := nudged(self._text, self.sheet.columns[column], direction)) != self._text:
+            self._write(text, run=("nudge", row, column))
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        block = cells_of(event.text)
+
+        def into_cells() -> None:
+            self.app.change_sheet(lambda sheet: sheet.with_cells(*self.cursor, block))
+
+        if not block:
+            return
+        if self._edit and [len(row) for row in block] == [1]:
+            self._write(self._text + block[0][0])
+        elif belongs_at_cursor(block, among_names=self.cursor.column == 0):
+            into_cells()
+        else:
+            self.app.files.paste(event.text, into_cells)
+
+    def action_jump(self, row: int) -> None:
+        self.go(row % max(1, len(self.sheet.rows)), self.cursor.column)
+
+    def action_add_row(self) -> None:
+        row = self.cursor.row
+        self.app.change_sheet(lambda s: s.with_rows([*s.rows[:row], ("",) * len(s.columns), *s.rows[row:]]))
+        self.go(row, 0)
+
+    def action_delete_row(self) -> None:
+        if (row := self.cursor.row) < len(self.sheet.rows):
+            self.app.change_sheet(lambda sheet: sheet.with_rows(sheet.rows[:row] + sheet.rows[row + 1 :]))
+
+    def action_sort(self) -> None:
+        column, rows = self.cursor.column, self.sheet.rows
+
+        def key(row: int) -> tuple[float, str]:
+            value = number_in(rows[row][column])
+            return (
+                (math.inf, rows[row][column].casefold())
+                if value is None or math.isnan(value)
+                else (value, "")
+            )
+
+        order: Sequence[int] = sorted(range(len(rows)), key=key)
+        self.app.change_sheet(lambda sheet: sheet.reordered(order[::-1] if order == sorted(order) else order))
+
+    def action_mark(self) -> None:
+        if self.cursor.row < len(self.sheet.rows):
+            name = self.sheet.name(self.cursor.row)
+            self.marks = (
+                [mark for mark in self.marks if mark != name]
+                if name in self.marks
+                else [*self.marks[-1:], name]
+            )
+            self.post_message(self.Marked())
+
+    def action_find(self) -> None:
+        from ..screens.dialogs import Prompt
+
+        def found(sought: str | None) -> None:
+            if not sought:
+                return
+            self._sought, rows, after = sought, self.sheet.rows, self.cursor.row + 1
+            order = (*range(after, len(rows)), *range(min(after, len(rows))))
+            matches = [row for row in order if sought.casefold() in rows[row][0].casefold()]
+            if matches:
+                self.go(
+                    min(matches, key=lambda row: rows[row][0].casefold() != sought.casefold()),
+                    self.cursor.column,
+                )
+            else:
+                self.app.say(f"No group's name contains {quoted(sought)}.", alert=True)
+
+        self.app.push_screen(Prompt("Find a group by name", self._sought), found)

@@ -1,0 +1,1 @@
+"""Charts as data, and drawing them in a terminal."""

@@ -1,0 +1,32 @@
+"""Forest rows, drawn as text so that they line up with the table. Shape tells the intervals apart."""
+
+import math
+
+import numpy as np
+
+from partialpool.core.numerics.arrays import Array
+from partialpool.core.numerics.interval import Interval
+
+from ..text import FAINT, INTEGRATED, PLUGIN, Line, merged
+from .axis import Axis
+
+LEGEND: Line = [("━━ plug-in", PLUGIN), ("  ", ""), ("├─●─┤ integrated", INTEGRATED)]
+
+
+def extent(*intervals: Interval[Array]) -> tuple[float, float]:
+    ends = np.concatenate([end for interval in intervals for end in (interval.lower, interval.upper)])
+    ends = ends[np.isfinite(ends)]
+    return float(ends.min()), float(ends.max())
+
+
+def forest_row(axis: Axis, plugin: Interval[float], integrated: Interval[float]) -> Line:
+    cells = [(" ", "")] * axis.cells
+    if axis.low < 0 < axis.high:
+        cells[axis.cell(0)] = ("┊", FAINT)
+    for interval, stroke in ((integrated, ("─", INTEGRATED)), (plugin, ("━", PLUGIN))):
+        first, last = axis.cell(interval.lower), axis.cell(interval.upper)
+        cells[first : last + 1] = [stroke] * (last + 1 - first)
+    for value, mark in ((integrated.lower, "├"), (integrated.upper, "┤"), (integrated.estimate, "●")):
+        if math.isfinite(value):
+            cells[axis.cell(value)] = (mark, INTEGRATED)
+    return merged(cells)
