@@ -6,6 +6,7 @@ import unicodedata
 from fractions import Fraction
 
 from .errors import InputError, field_error, quoted
+from .vocabulary import Kind
 
 Number = float | Fraction
 
@@ -13,6 +14,8 @@ Number = float | Fraction
 LARGEST = 1e100
 SMALLEST = 1e-100
 LARGEST_COUNT = 10**15
+_EXACT_LIMIT = Fraction(10**100)
+INFINITY = ("inf", "infinity", "∞")
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -47,24 +50,31 @@ def parse_number(text: str, field: str) -> Fraction:
     if bottom == 0:
         raise field_error(field, f"{quoted(text)} divides by zero")
     value = top / bottom / (100 if plain.endswith("%") else 1)
-    if value and not SMALLEST <= max(value, -value) <= LARGEST:
+    if value and not _EXACT_LIMIT**-1 <= abs(value) <= _EXACT_LIMIT:
         raise field_error(field, f"{quoted(text)} is outside the limits of 1e-100 to 1e100")
     return value
 
 
-def parse_list(text: str, field: str) -> list[Fraction]:
-    """Read a list split by commas, or by semicolons or spaces, which leave commas free to be decimal."""
+def split_list(text: str) -> list[str]:
+    """By commas; or by semicolons or spaces, which leave commas free to be decimal."""
     text = text.strip()
     if ";" in text:
-        items = text.removesuffix(";").split(";")
-    elif re.search(r"\s", text) and not re.search(r",\s|\s,", text):
-        items = text.split()
-    else:
-        items = re.split(r"\s*,\s*|\s+", text.removesuffix(","))
-    values = []
+        return text.removesuffix(";").split(";")
+    if re.search(r"\s", text) and not re.search(r",\s|\s,", text):
+        return text.split()
+    return re.split(r"\s*,\s*|\s+", text.removesuffix(","))
+
+
+def parse_value(text: str, field: str, kind: Kind) -> float:
+    infinite = kind is Kind.DEGREES and text.strip().lower() in INFINITY
+    return math.inf if infinite else float(parse_number(text, field))
+
+
+def parse_list(text: str, field: str, kind: Kind = Kind.SIGNED) -> list[float]:
+    items, values = split_list(text), []
     for place, item in enumerate(items, 1):
         try:
-            values.append(parse_number(item, field))
+            values.append(parse_value(item, field, kind))
         except InputError as error:
             raise InputError(f"{error} (item {place})" if len(items) > 1 else str(error), field) from None
     return values
@@ -76,9 +86,13 @@ def exact(value: Number) -> Fraction:
 
 
 def finite(value: Number, field: str) -> float:
-    if not -LARGEST <= (value if isinstance(value, int | Fraction) else float(value)) <= LARGEST:
-        raise field_error(field, f"must be a finite number within ±1e100, not {value}")
-    return float(value)
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise field_error(field, f"must be one number within ±1e100, not {quoted(str(value))}") from None
+    if not abs(number) <= LARGEST:
+        raise field_error(field, f"must be a finite number within ±1e100, not {number:g}")
+    return number
 
 
 def positive(value: Number, field: str, *, or_zero: bool = False) -> float:

@@ -13,14 +13,16 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from partialpool.core.data.examples import EIGHT_GROUPS, FILES
+from partialpool.core.data.examples import FILES
+from partialpool.core.scenario.entries import Entries
+from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.loading import as_scenario, load
 
 FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "tests"))
 from driving import drive  # noqa: E402
 
-DYESTUFF = as_scenario(load(next(path for path in FILES.values() if path.stem == "dyestuff")))
+DYESTUFF = as_scenario(load(next(path for path in FILES.values() if path.stem == "dyestuff"), Entries()))
 SHOTS = {
     "pool": ([], EIGHT_GROUPS, (80, 24)),
     "pool-wide": ([], EIGHT_GROUPS, (132, 36)),

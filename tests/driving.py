@@ -15,22 +15,23 @@ from pathlib import Path
 
 from textual import events
 
-from partialpool.core.data.examples import EIGHT_GROUPS
+from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.tui.app.app import PartialPool
 from partialpool.tui.app.autosave import Autosave
+from partialpool.tui.app.workspace import Workspace
 
 PROGRAM = str(Path(sys.executable).with_name("partialpool"))
 
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot, self.app, self.workspace = pilot, pilot.app, pilot.app.workspace
 
     async def settle(self):
         async with asyncio.timeout(120):
             await self.pilot.pause()
             await self.app.waiting_keys.join()
-            while self.app.workers or not self.app.page.settled:
+            while self.app.jobs_running or not self.app.page.settled:
                 await self.pilot.pause(0.01)
             await self.pilot.pause()
 
@@ -68,11 +69,11 @@ def drive(script, scenario=EIGHT_GROUPS, size=(80, 24), folder=None):
             await user.settle()
             await script(user)
 
-    app = PartialPool(scenario, Autosave(folder))
+    app = PartialPool(Workspace(scenario, Autosave(folder)))
     try:
         asyncio.run(session())
     finally:
-        app.autosave.close()
+        app.workspace.autosave.close()
 
 
 class Terminal:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from partialpool.core import InputError, check, pool
 from partialpool.core.numbers import parse_list
+from partialpool.core.scenario import storage
+from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.loading import load
+from partialpool.core.scenario.questions.pool import PoolAnswer
 from partialpool.core.scenario.scenario import Scenario
 from partialpool.tui.output.formats import render
-from partialpool.tui.output.views.checks import checks_view
 from partialpool.tui.output.views.pool import pool_view
 
 DATA = Path(__file__).parent / "data"
@@ -24,6 +26,7 @@ SAMPLES = [
         b"study;yi;sei;vi;lower;upper;n\nA;1,0;0,5;0,25;0,02;1,98;9\nB;2;1;1;0,04;3,96;4\nC;0;1;1;-1,96;1,96;5\n",
         [],
     ),
+    (storage.dumps(storage.loads((DATA / "scenario_v1.json").read_bytes())).encode(), []),
     (b"a b c\n1 2 3\n4 5 6\n", []),
 ]
 PIECES = [
@@ -52,9 +55,11 @@ def attempt(seed):
     except InputError as error:
         assert str(error).startswith("x: ")
     try:
-        loaded = load(io.BufferedReader(io.BytesIO(damaged(data, chance))), covariates=covariates)
+        loaded = load(
+            io.BufferedReader(io.BytesIO(damaged(data, chance))), Entries(covariates=",".join(covariates))
+        )
         fit = loaded.fit() if isinstance(loaded, Scenario) else pool(loaded)
-        view = pool_view(fit, extras={"checks": checks_view(check(fit))})
+        view = pool_view(PoolAnswer(fit, checks=check(fit)))
         assert all("".join(render(view, form, plots=True)) for form in ("json", "table"))
     except InputError as error:
         assert 10 < len(str(error)) < 3000

@@ -6,6 +6,9 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
+from partialpool.core.errors import InputError
+from partialpool.core.numbers import parse_number
+
 Span = tuple[str, str]
 Line = list[Span]
 
@@ -15,9 +18,13 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _WORDS = {
     "τ": "tau", "σ": "sigma", "μ": "mu", "θ": "theta", "ρ": "rho", "Φ": "Phi", "ȳ": "ybar", "²": "2",
     "√": "sqrt ", "∞": "inf", "≤": "<=", "≥": ">=", "±": "+/-", "→": "->", "←": "<-", "↑": "up", "↓": "down",
+    "ν": "nu",
 }  # fmt: skip
 ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲✓", "--x*~=-[]||:.o#o#=.><^v")
 _TO_ASCII = str.maketrans(_WORDS) | ONE_CELL
+
+# A sign and a digit, without which a number would read as another.
+_LEADING = 2
 
 # Set once, at start-up: it is a property of the terminal, not of any one view.
 ascii_only = False
@@ -84,3 +91,25 @@ def merged(cells: Iterable[Span]) -> Line:
         else:
             line.append((text, style))
     return line
+
+
+def shortened(text: str, width: int) -> str:
+    """A number is rounded to fit, since cutting it short could drop its exponent. Other text is cut."""
+    if width_of(printable(text)) <= width:
+        return text
+    try:
+        value = float(parse_number(text, ""))
+    except InputError:
+        return fitted(text, width)
+    forms = (re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}") for digits in range(min(width, 17), 0, -1))
+    return next((form for form in forms if len(form) <= width), fitted(text, width))
+
+
+def around_cursor(cells: Line, cursor: int, width: int) -> Line:
+    """Text being edited, a character to a span. What does not fit is taken from the middle or the end."""
+    if len(cells) <= width:
+        return cells
+    gap: Line = [("…", FAINT)]
+    if cursor < width - 1 or width <= _LEADING + 1:
+        return cells[: width - 1] + gap
+    return cells[:_LEADING] + gap + cells[cursor + 2 + _LEADING - width : cursor + 1]

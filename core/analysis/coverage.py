@@ -1,25 +1,35 @@
 """Coverage: simulate from a known truth, and count how often each method's interval holds it."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.forms import form_with
+from ..data.groups import summaries
+from ..data.sequences import in_one_order, vector
 from ..errors import InputError, field_error
-from ..fit import Fit, pool
-from ..model.design import Design
-from ..model.integration import one_node
 from ..model.methods import Methods
-from ..model.posterior import Posterior, true_values
-from ..numbers import Number, positive, whole
-from ..numerics.arrays import Array, blocks, vector
+from ..model.pooling import Pooling
+from ..model.posterior import Posterior
+from ..model.priors import Prior
+from ..model.settings import Settings
+from ..numbers import Number, positive, proportion, whole
+from ..numerics.arrays import Array, blocks
 from ..numerics.interval import Interval
 from ..numerics.normal import coverage_from_width
+from ..records import Columns, Record, named
 
 MAX_DATASETS = 10_000_000
 MAX_INTERVALS = 2_000_000_000
+COUNTED_ESTIMATORS = ("moment", "reml")
+# The array elements that a small dataset takes, about as many as its nodes. They set the size of a batch.
+_KNOWN_SIGMA_COST, _UNKNOWN_SIGMA_COST = 160, 400
+_FIGURES = ("coverage", "se", "naive_se", "mean_width", "width_ratio", "predicted_coverage", "rmse")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +51,16 @@ class Run:
     zero_share: dict[str, float]
     methods: dict[str, MethodCoverage]
 
+    def record(self) -> Record:
+        methods = {
+            name: named(m, *_FIGURES, "by_group", "width_ratio_by_group") for name, m in self.methods.items()
+        }
+        return named(self, "tau", "zero_share") | {"methods": methods}
+
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
+    fit: Pooling
     names: list[str]
     se: Array
     level: float
@@ -52,6 +69,28 @@ class Coverage:
     datasets: int
     seed: int
     runs: list[Run]
+
+    def _basis(self) -> Record:
+        settings = self.fit.settings
+        basis = named(self, "level", "prior", "sigma_estimated", "datasets", "seed")
+        return basis | named(settings, "equal_sd") | {"given": named(settings, "sigma2", "mu")}
+
+    def record(self) -> Record:
+        runs = [run.record() for run in self.runs]
+        return (
+            named(self, "names", "se")
+            | self._basis()
+            | {"reading": self.fit.groups.account or None, "runs": runs}
+        )
+
+    def columns(self) -> Columns:
+        pairs = [(run, name) for run in self.runs for name in run.methods]
+        return Columns(
+            tau=[run.tau for run, _ in pairs],
+            method=[name for _, name in pairs],
+            **{figure: [getattr(run.methods[name], figure) for run, name in pairs] for figure in _FIGURES},
+            zero_share={name: [run.zero_share[name] for run, _ in pairs] for name in COUNTED_ESTIMATORS},
+        ).stating(self._basis())
 
 
 class _Count:
@@ -87,53 +126,67 @@ class _Count:
         )
 
 
-def typical_taus(fit: Fit) -> list[float]:
+def typical_taus(fit: Pooling) -> list[float]:
     """Five doublings of τ about the size of a typical standard error, where the methods differ most."""
-    middle = float(f"{np.median(fit.se[fit.groups.observed]):.1g}")
+    middle = float(f"{np.median(fit.se[fit.pooled]):.1g}")
     return [middle * factor for factor in (0.25, 0.5, 1, 2, 4)]
 
 
 def coverage(
-    like: Fit | None = None,
+    like: Pooling | None = None,
     *,
     tau: ArrayLike,
     n: ArrayLike | None = None,
     sigma2: Number | None = None,
     se: ArrayLike | None = None,
+    df: ArrayLike | None = None,
     estimate_sigma: bool = False,
-    prior: str = "flat",
-    level: Number = 0.95,
+    prior: str | None = None,
+    level: Number | None = None,
     datasets: Number = 2000,
     seed: Number = 1,
     progress: Callable[[float], None] | None = None,
 ) -> Coverage:
-    """Simulate on the design, prior and level of a fit, or on the sizes or standard errors given.
+    """Simulate on the design of a fit, or on the sizes or standard errors given.
 
-    `progress` receives the share done after each batch, and may raise to cancel.
+    `prior` and `level` are the fit's unless given. `progress` receives the share done after each batch,
+    and may raise to cancel.
     """
-    fit = like or _blank_fit(n, sigma2, se, estimate_sigma, prior, level)
+    design = {"n": n, "sigma2": sigma2, "se": se, "df": df, "estimate_sigma": estimate_sigma or None}
+    if like is not None and (given := [name for name, value in design.items() if value is not None]):
+        raise field_error(given[0], "cannot be used with a fit, which brings its own design")
+    fit = like or _blank_fit(n, sigma2, se, df, estimate_sigma)
+    fit = fit.with_settings(
+        prior=fit.settings.prior if prior is None else Prior.parse(prior),
+        level=fit.settings.level if level is None else proportion(level, "level"),
+    )
     taus = [positive(value, "tau", or_zero=True) for value in vector(tau, "tau")]
     count, first_seed = whole(datasets, "datasets", 2, MAX_DATASETS), whole(seed, "seed")
-    observed = fit.groups.observed
-    if count * len(taus) * int(observed.sum()) > MAX_INTERVALS:
+    if not taus:
+        raise field_error("tau", "the list is empty")
+    if count * len(taus) * fit.likelihood.groups > MAX_INTERVALS:
         raise field_error(
             "datasets", f"datasets × groups × values of τ is past the limit of {MAX_INTERVALS:,}"
         )
-    design = replace(fit.design, centre=0.0, x=fit.design.x[observed], row=fit.design.row[observed])
-    runs = []
-    for place, value in enumerate(taus):
-        fit.methods.known(value)  # refuses a τ out of range before any work is done
+    # Refuses a τ out of range before any work is done.
+    fit.methods.at_tau(max(taus))
 
-        def report(done: int, place: int = place) -> None:
-            if progress:
-                progress((place + done / count) / len(taus))
+    def report(place: int, done: int) -> None:
+        if progress:
+            progress((place + done / count) / len(taus))
 
-        runs.append(_run(design, fit, value, count, first_seed, report))
-    names = [name for name, seen in zip(fit.groups.names, observed, strict=True) if seen]
-    errors = design.unit * np.sqrt(design.model.variance[: len(names)])
-    settings = fit.settings
     return Coverage(
-        names, errors, settings.level, str(settings.prior), fit.sigma_estimated, count, first_seed, runs
+        fit=fit,
+        names=list(compress(fit.names, fit.pooled)),
+        se=fit.likelihood.true_errors,
+        level=fit.settings.level,
+        prior=str(fit.settings.prior),
+        sigma_estimated=fit.likelihood.spread_model != "known",
+        datasets=count,
+        seed=first_seed,
+        runs=[
+            _run(fit, value, count, first_seed, partial(report, place)) for place, value in enumerate(taus)
+        ],
     )
 
 
@@ -141,62 +194,52 @@ def _blank_fit(
     n: ArrayLike | None,
     sigma2: Number | None,
     se: ArrayLike | None,
+    df: ArrayLike | None,
     estimate_sigma: bool,
-    prior: str,
-    level: Number,
-) -> Fit:
-    given = n if se is None else se
-    if given is None:
+) -> Pooling:
+    paired, names = in_one_order({"se": se, "n": n, "df": df})
+    columns = {name: values for name, values in paired.items() if values is not None}
+    if n is None and se is None:
         raise InputError("give the design: sizes (n) with sigma2, standard errors (se), or a file", "n")
-    means = np.zeros(vector(given, "n" if se is None else "se").size)
-    if not estimate_sigma:
-        return pool(means, n=n, se=se, sigma2=sigma2, prior=prior, level=level)
-    if sigma2 is None or se is not None:
-        raise field_error("sigma2", "estimating σ needs sizes (n) and the true σ², and no standard errors")
-    return pool(means, n=n, sd=math.sqrt(positive(sigma2, "sigma2")), prior=prior, level=level)
-
-
-def _run(
-    design: Design, fit: Fit, tau: float, datasets: int, seed: int, report: Callable[[int], None]
-) -> Run:
-    # Every τ starts from the same seed, so its figures do not depend on which others are listed.
-    random, model = np.random.default_rng(seed), design.model
-    counts: dict[str, _Count] = {}
-    zeros = {"moment": 0, "reml": 0}
-    for batch in blocks(datasets, max(model.x.size, 400 if fit.sigma_estimated else 160), 2**16):
-        size = batch.stop - batch.start
-        effects = tau / design.unit * random.standard_normal((size, model.variance.size)) * model.has_tau
-        y = effects + np.sqrt(model.variance) * random.standard_normal(effects.shape)
-        squares = random.chisquare(model.within_df, size) if fit.sigma_estimated else None
-        simulated = replace(design, model=replace(model, y=y, within_squares=squares))
-        methods = Methods(simulated, fit.settings.prior, fit.settings.level)
-        for name, interval in _intervals(methods, tau, fit.settings.level):
-            counts.setdefault(name, _Count(model.groups)).add(
-                interval, design.unit * effects[:, : model.groups]
+    if se is not None and sigma2 is not None:
+        raise field_error("sigma2", "cannot be used with standard errors (se), which take its place")
+    settings = Settings(sigma2=None if sigma2 is None else positive(sigma2, "sigma2"))
+    if estimate_sigma:
+        if settings.sigma2 is None:
+            raise field_error(
+                "sigma2", "estimating σ needs sizes (n) and the true σ², and no standard errors"
             )
-        for estimator in zeros:
-            zeros[estimator] += int((methods.plugin(estimator).nodes.ratio == 0).sum())
+        columns["sd"], settings = math.sqrt(settings.sigma2), Settings()
+    columns["mean"] = 0.0
+    return Pooling(summaries(form_with(columns), columns, names=names), settings)
+
+
+def _run(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[int], None]) -> Run:
+    # Every τ starts from the same seed, so its figures do not depend on which others are listed.
+    random, likelihood, level = np.random.default_rng(seed), fit.likelihood, fit.settings.level
+    targets, settings = fit.simulated_targets, Settings(prior=fit.settings.prior, level=level)
+    counts: dict[str, _Count] = {}
+    zeros = dict.fromkeys(COUNTED_ESTIMATORS, 0)
+    cost = _KNOWN_SIGMA_COST if likelihood.spread_model == "known" else _UNKNOWN_SIGMA_COST
+    for batch in blocks(datasets, max(likelihood.x.size, cost)):
+        for data in likelihood.simulate(tau, batch.stop - batch.start, random):
+            methods = Methods(data.likelihood, settings)
+            for name, posterior in _counted(methods, data.at_truth).items():
+                count = counts.setdefault(name, _Count(likelihood.groups))
+                count.add(posterior.interval(targets, level), data.true_values)
+            for estimator in zeros:
+                zeros[estimator] += int((methods.estimated_by(estimator).tau == 0).sum())
         report(batch.stop)
-    results = {
-        name: count.result(datasets, counts["integrated"], fit.settings.level)
-        for name, count in counts.items()
-    }
+    results = {name: count.result(datasets, counts["integrated"], level) for name, count in counts.items()}
     return Run(tau, {estimator: count / datasets for estimator, count in zeros.items()}, results)
 
 
-def _intervals(methods: Methods, tau: float, level: float) -> Iterator[tuple[str, Interval[Array]]]:
-    design, targets = methods.design, true_values(methods.design)
-    ones = np.ones(len(design.model.y))
-    truth = Posterior(design, one_node(design.model, ones * tau / design.unit, ones))
-    reml = methods.plugin("reml").nodes
-    centre_known = reml._replace(solution=reml.solution._replace(covariance=0 * reml.solution.covariance))
-    for name, method in (
-        ("raw", methods.raw),
-        ("complete", methods.known(0)),
-        ("known", truth),
-        ("plugin_moment", methods.plugin("moment")),
-        ("plugin_reml", methods.plugin("reml")),
-        ("plugin_no_centre", Posterior(design, centre_known)),
-        ("integrated", methods.integrated),
-    ):
-        yield name, method.interval(targets, level)
+def _counted(methods: Methods, at_truth: Posterior) -> dict[str, Posterior]:
+    return {
+        "raw": methods.raw,
+        "complete": methods.at_tau(0),
+        "known": at_truth,
+        **{f"plugin_{estimator}": methods.estimated_by(estimator) for estimator in COUNTED_ESTIMATORS},
+        "plugin_no_centre": methods.estimated_by("reml").with_centre_as_known(),
+        "integrated": methods.integrated,
+    }

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..fit import Fit
-from ..model.integration import Nodes
-from ..model.posterior import Posterior
+from ..model.pooling import Pooling
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
-from ..numerics.normal import z_value
+from ..records import Columns, Record
+from .basis import basis_record
 from .notes import needs_scale
+
+_POINTS = 61
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
+    fit: Pooling
     name: str
     plugin: Interval[float]
     integrated: Interval[float]
@@ -22,6 +24,8 @@ class Explanation:
     own: float
     centre: float
     from_tau: float
+    # How much of their sum would go if the groups' σ were known.
+    from_spreads: float
     # The two densities over x.
     x: Array
     plugin_density: Array
@@ -30,39 +34,54 @@ class Explanation:
     tau: Array
     given_tau: Interval[Array]
 
+    @property
+    def parts(self) -> dict[str, float]:
+        return {"own": self.own, "centre": self.centre, "tau": self.from_tau}
 
-def explain(fit: Fit, name: str, points: int = 61) -> Explanation:
-    index, mixed = fit.groups.index(name), fit.methods.integrated
-    if not isinstance(mixed, Posterior):
+    def record(self) -> Record:
+        return {
+            "name": self.name,
+            "plugin": self.plugin.record(),
+            "integrated": self.integrated.record(),
+            "variance_parts": self.parts,
+            "from_spreads": self.from_spreads,
+            "given_tau": Columns(tau=self.tau, **self.given_tau.record()),
+            **basis_record(self.fit),
+        }
+
+    def columns(self) -> Columns:
+        row = {"name": self.name, **self.parts, "from_spreads": self.from_spreads}
+        return Columns.of_one(row).stating(basis_record(self.fit))
+
+
+def explain(fit: Pooling, name: str) -> Explanation:
+    index, methods, level = fit.groups.index(name), fit.methods, fit.settings.level
+    if not fit.proper:
         raise needs_scale(fit)
-    target, level, unit = fit.targets.take([index]), fit.settings.level, fit.design.unit
-    plugin, integrated = (method.interval(target, level).at(0) for method in (fit.plugin_posterior, mixed))
-    extent = mixed.interval(target, max(level, 0.99)).at(0)
-    x = np.linspace(min(extent.lower, plugin.lower), max(extent.upper, plugin.upper), points)
-    densities = (
-        method.mixture(target).density(x - target.origin) for method in (fit.plugin_posterior, mixed)
+    target = fit.targets.take([index])
+    plugin, integrated = (
+        method.interval(target, level).at(0) for method in (methods.plugin, methods.integrated)
     )
-
-    tau = np.linspace(0, max(fit.tau.upper, 1.1 * fit.tau.plugin), points // 2)
-    sigma = fit.plugin_posterior.nodes.sigma
-    ratio = tau[None] / unit / sigma.item()
-    trace = Posterior(
-        fit.design, Nodes(ratio, fit.design.model.solve(ratio), sigma, np.ones((*ratio.shape, 1)))
-    )
-    given = trace.mixture(target)
-    mean, sd = given.mean[0] + target.origin, given.sd[0]
-    given_tau = Interval(mean, sd, mean - z_value(level) * sd, mean + z_value(level) * sd)
-    own, centre, from_tau = (float(part[0]) for part in mixed.variance_parts(target))
+    extent = methods.integrated.interval(target, max(level, 0.99)).at(0)
+    x = np.linspace(min(extent.lower, plugin.lower), max(extent.upper, plugin.upper), _POINTS)
+    tau = np.linspace(0, max(fit.tau.upper, 1.1 * fit.tau.plugin), _POINTS // 2)
+    own, centre, from_tau = (float(part[0]) for part in methods.integrated.variance_parts(target))
+    from_spreads = 0.0
+    if fit.likelihood.spread_model != "known":
+        if_known = methods.with_spreads_as_known.interval(target, level).at(0)
+        from_spreads = max(0.0, integrated.sd**2 - if_known.sd**2)
     return Explanation(
-        fit.groups.names[index],
-        plugin,
-        integrated,
-        own,
-        centre,
-        from_tau,
-        x,
-        next(densities),
-        next(densities),
-        tau,
-        given_tau,
+        fit=fit,
+        name=fit.names[index],
+        plugin=plugin,
+        integrated=integrated,
+        own=own,
+        centre=centre,
+        from_tau=from_tau,
+        from_spreads=from_spreads,
+        x=x,
+        plugin_density=methods.plugin.density(target, x),
+        integrated_density=methods.integrated.density(target, x),
+        tau=tau,
+        given_tau=methods.across(tau).interval(target, level),
     )

@@ -1,50 +1,56 @@
 """What a fit means, in plain sentences."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.groups import Note
 from ..errors import InputError, field_error
+from ..model.pooling import Pooling
 from ..numbers import percent, rounded
+from ..records import Note
 
-if TYPE_CHECKING:
-    from ..fit import Fit
+# With no more degrees of freedom between groups than this, the prior on τ matters.
+_FEW = 3
 
 
-def data_scale(fit: "Fit") -> float:
+def data_scale(fit: Pooling) -> float:
     """A round number in the data's units: the larger of the means' spread and their typical error."""
-    observed = fit.groups.observed
+    observed = fit.pooled
     return float(f"{max(np.std(fit.groups.mean[observed]), np.median(fit.se[observed])):.2g}")
 
 
-def show_tau(fit: "Fit", value: float) -> str:
+def show_tau(fit: Pooling, value: float) -> str:
     """With digits enough to tell the ends of a narrow interval apart."""
     return rounded(value, beside=min(value, 10 * (fit.tau.upper - fit.tau.lower)))
 
 
-def tau_summary(fit: "Fit") -> str:
+def tau_summary(fit: Pooling) -> str:
     median, lower, upper = (show_tau(fit, value) for value in (fit.tau.median, fit.tau.lower, fit.tau.upper))
     return f"{median} ({lower}, {upper})"
 
 
-def needs_scale(fit: "Fit") -> InputError:
+def needs_scale(fit: Pooling) -> InputError:
     return field_error(
         "prior",
         f"too few groups to bound τ; choose one with a scale, such as half-normal:{data_scale(fit):g}",
     )
 
 
-def fit_notes(fit: "Fit") -> Iterator[Note]:
+def fit_notes(fit: Pooling) -> Iterator[Note]:
     """The first note says what the plug-in leaves out for these data."""
-    count, prior = fit.design.model.groups, fit.settings.prior
+    count, prior = fit.likelihood.groups, fit.settings.prior
     if not fit.proper:
-        limit = "unbounded" if fit.settings.effects else "the raw one"
-        groups = "One group is" if count == 1 else f"{count} groups are"
+        limit = (
+            "unbounded"
+            if fit.settings.effects
+            else "the unpooled one"
+            if fit.groups.within
+            else "the raw one"
+        )
+        subject = "One group is" if count == 1 else f"{count} groups are"
         yield Note(
             "too-few-groups",
-            f"{groups} too few to bound τ under the {prior} prior, so the integrated interval is "
+            f"{subject} too few to bound τ under the {prior} prior, so the integrated interval is "
             f"{limit}. To pool, try a prior with a scale, such as half-normal:{data_scale(fit):g}.",
         )
     if fit.tau.plugin == 0:
@@ -55,25 +61,49 @@ def fit_notes(fit: "Fit") -> Iterator[Note]:
         )
     elif fit.proper:
         yield Note("plugin-gap", _gap(fit))
-    if fit.proper and fit.design.model.between_df <= 3:
+    if fit.proper and fit.between_df <= _FEW:
         yield Note(
             "few-groups", "With so few groups the prior on τ matters: compare priors before you report."
         )
-    if fit.settings.sigma2 is not None and not np.isnan(fit.groups.se[fit.groups.observed]).any():
+    if sentence := spread_sentence(fit):
+        yield Note(f"spreads-{fit.likelihood.spread_model}", sentence)
+    groups, given = fit.groups, fit.settings.sigma2 is not None
+    has_sd = groups.sd >= 0
+    if given and groups.has_se[groups.observed].all():
         yield Note("sigma2-unused", "Every group has a standard error, so the intervals do not use σ².")
-    elif fit.settings.sigma2 is not None and not np.isnan(fit.groups.sd).all():
+    elif given and (has_sd & ~groups.has_se).any():
         yield Note(
             "sd-unused", "σ² is taken as given; leave it out to estimate it from the groups' own spread."
         )
+    if (has_sd & groups.has_se).any():
+        yield Note("sd-beside-se", "Where a group has a standard error, its sd is not used.")
 
 
-def _gap(fit: "Fit") -> str:
+def spread_sentence(fit: Pooling) -> str:
+    """Which model of the spreads the integrated intervals use; nothing where they are all known."""
+    likelihood, spreads = fit.likelihood, fit.likelihood.spreads
+    if likelihood.spread_model == "known":
+        return ""
+    sds = "sds behind the estimated errors" if fit.groups.has_se.any() else "groups' sds"
+    if likelihood.spread_model == "unequal":
+        low, high = map(rounded, spreads.sd_range)
+        return f"The {sds} differ ({low} to {high}), so the integrated intervals estimate a σ for each group."
+    reason = f"The {sds} agree"
+    if spreads.assume_equal or np.isnan(spreads.p_equal[0]):
+        reason = f"The {sds} are taken to agree"
+    return f"{reason}, so the integrated intervals estimate one σ, on {spreads.pooled_df:,.0f} df."
+
+
+def _gap(fit: Pooling) -> str:
     tau = fit.tau
     ratio = np.where(np.isfinite(fit.width_ratio), fit.width_ratio, 0)
     widest = int(ratio.argmax())
     plugin, lower, upper = (show_tau(fit, value) for value in (tau.plugin, tau.lower, tau.upper))
     start = f"The plug-in fixes τ at {plugin}, but τ could be {lower} to {upper}"
+    start += (
+        "; allowing for that" if fit.likelihood.spread_model == "known" else "; allowing for that and for σ"
+    )
     if ratio[widest] < 1.005:
-        return f"{start}; allowing for that widens no interval here."
+        return f"{start} widens no interval here."
     name = fit.groups.names[widest]
-    return f"{start}; allowing for that widens intervals by up to {percent(ratio[widest] - 1, 0)} ({name})."
+    return f"{start} widens intervals by up to {percent(ratio[widest] - 1, 0)} ({name})."

@@ -4,16 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..fit import Fit
+from ..model.pooling import Pooling
 from ..model.priors import Prior
 from ..numbers import percent
 from ..numerics.arrays import Array
+from ..records import Columns, Record, named
+from .basis import basis_record
 from .notes import data_scale
+
+# The verdict turns on the largest move of an endpoint, as a share of its interval's width.
+_HARDLY, _A_LITTLE = 0.05, 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class UnderPrior:
-    fit: Fit
+    fit: Pooling
     # How far each group's further-moved endpoint goes, as a share of its width under the chosen prior.
     shift: Array
 
@@ -25,8 +30,34 @@ class Sensitivity:
     priors: list[UnderPrior]
     verdict: str
 
+    @property
+    def fit(self) -> Pooling:
+        return self.priors[0].fit
 
-def standard_priors(fit: Fit) -> list[Prior]:
+    def figures(self) -> Record:
+        return {
+            str(under.fit.settings.prior): named(under.fit.integrated, "lower", "upper")
+            for under in self.priors
+        }
+
+    def record(self) -> Record:
+        priors = [
+            {
+                "prior": str(under.fit.settings.prior),
+                "tau": named(under.fit.tau, "median", "lower", "upper"),
+                "groups": Columns(
+                    name=self.fit.names, integrated=under.fit.integrated.record(), shift=under.shift
+                ),
+            }
+            for under in self.priors
+        ]
+        return {"verdict": self.verdict, "priors": priors} | basis_record(self.fit)
+
+    def columns(self) -> Columns:
+        return Columns(name=self.fit.names, **self.figures()).stating(basis_record(self.fit))
+
+
+def standard_priors(fit: Pooling) -> list[Prior]:
     scale = data_scale(fit)
     return [
         Prior(),
@@ -37,10 +68,10 @@ def standard_priors(fit: Fit) -> list[Prior]:
     ]
 
 
-def prior_sensitivity(fit: Fit) -> Sensitivity:
+def prior_sensitivity(fit: Pooling) -> Sensitivity:
     base, results = fit.integrated, []
     for prior in dict.fromkeys((fit.settings.prior, *standard_priors(fit))):
-        other = fit.with_prior(prior)
+        other = fit.with_settings(prior=prior)
         with np.errstate(divide="ignore", invalid="ignore"):
             moved = np.maximum(
                 np.abs(other.integrated.lower - base.lower), np.abs(other.integrated.upper - base.upper)
@@ -49,7 +80,7 @@ def prior_sensitivity(fit: Fit) -> Sensitivity:
     shifts = np.nan_to_num([result.shift for result in results], nan=0, posinf=np.inf)
     which, group = divmod(int(shifts.argmax()), shifts.shape[1])
     most = float(shifts[which, group])
-    finding = "hardly matters" if most < 0.05 else "matters a little" if most < 0.15 else "matters"
+    finding = "hardly matters" if most < _HARDLY else "matters a little" if most < _A_LITTLE else "matters"
     amount = f"by {percent(most, 0)} of its interval's width" if np.isfinite(most) else "without limit"
     where = f"{fit.groups.names[group]}'s, under {results[which].fit.settings.prior}"
     return Sensitivity(

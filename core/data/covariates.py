@@ -1,6 +1,5 @@
 """Covariates as columns of numbers: a category becomes one indicator for each level after the first."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from ..errors import InputError, field_error, quoted
 from ..numbers import LARGEST
-from ..numerics.arrays import Array, vector
+from ..numerics.arrays import Array
+from .sequences import is_absent, is_categorical, vector
 
 MAX_COLUMNS = 100
 
@@ -26,9 +26,10 @@ class Coder:
             if len(values) != rows:
                 raise field_error("covariates", f"{quoted(name)} has {len(values)} values for {rows} rows")
             numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-            if not numeric and any(isinstance(cell, str) for cell in values):
-                levels = {cell: self._level(name, cell) for cell in dict.fromkeys(values)}
-                codes = np.array([levels[cell] for cell in values])
+            if is_categorical(values) or (not numeric and any(isinstance(cell, str) for cell in values)):
+                cells = list(values)
+                levels = {cell: self._level(name, cell) for cell in dict.fromkeys(cells)}
+                codes = np.array([levels[cell] for cell in cells])
                 coded |= {column: codes == column for column in set(levels.values())}
                 wrong = codes < 0
             else:
@@ -68,7 +69,7 @@ class Coder:
         return design
 
     def _level(self, name: str, cell: Any) -> int:
-        if cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell)):
+        if is_absent(cell) or cell == "":
             return -1
         return self._column(name, str(cell))
 
@@ -82,3 +83,8 @@ class Coder:
     def _too_many(self) -> InputError:
         last = quoted(self._columns[-1][0])
         return field_error("covariates", f"{last} takes the design past the limit of {MAX_COLUMNS} columns")
+
+
+def covariate_of(column: str) -> str:
+    """The covariate that a column of the design codes: "site" for "site=north"."""
+    return column.partition("=")[0]

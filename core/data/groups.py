@@ -1,23 +1,22 @@
 """The data: one summary for each group, whatever form it arrived in."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, field_error, quoted
 from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST
-from ..numerics.arrays import Array, vector
+from ..numerics.arrays import Array
+from ..records import Note
+from ..vocabulary import Kind
 from .covariates import Coder
+from .forms import COLUMNS, DEGREES, ERROR, WEIGHT, Column, Form, Values
+from .sequences import vector
 
 MAX_GROUPS = 1_000_000
-
-
-class Note(NamedTuple):
-    code: str
-    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +30,32 @@ class Residuals:
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
-    """NaN marks what is not given; a group whose mean is NaN has no data."""
+class Within:
+    """What raw rows say of covariates that vary within groups."""
 
+    # R, where R'R holds the within-group cross-products of the covariates and then the response.
+    factor: Array
+    # (group, 2): each group's squares about the within-group slopes, and their degrees of freedom.
+    leftovers: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """`given` holds the form's own columns, and the arrays beside it what the model makes of them."""
+
+    form: Form
     names: Sequence[str]
+    given: Mapping[str, Array]
+    observed: Array  # which groups have data
+    has_se: Array  # which bring a standard error; the noise of the others is σ²/weight
     mean: Array
     n: Array
+    weight: Array  # n, unless the rows were weighted
     se: Array
+    df: Array  # of the standard error; inf where it is known
     sd: Array
     covariates: Mapping[str, Array] = field(default_factory=dict)
-    # R, where R'R holds the within-group cross-products of the covariates and then the response.
-    within: Array | None = None
+    within: Within | None = None
     residuals: Residuals | None = None
     reading: str = ""
     notes: tuple[Note, ...] = ()
@@ -50,13 +64,39 @@ class Groups:
         return len(self.names)
 
     @property
-    def observed(self) -> Array:
-        return ~np.isnan(self.mean)
+    def account(self) -> str:
+        """How the data were read, and what was left out."""
+        return " ".join([self.reading, *(note.text for note in self.notes)]).strip()
 
     @property
     def distinct_sizes(self) -> list[float]:
         """Of the groups that have a size, in rising order."""
-        return sorted(set(self.n[self.n > 0].tolist()))
+        return sorted(set(self.weight[self.weight > 0].tolist()))
+
+    def with_df(self, df: ArrayLike) -> "Groups":
+        """With these degrees of freedom for the standard errors: one number, or one for each group."""
+        if not self.has_se.any():
+            raise field_error("df", "goes with standard errors, and these groups have none")
+        degrees = vector(df, "df")
+        degrees = vector(degrees[0] if degrees.size == 1 else degrees, "df", len(self))
+        _check_column(DEGREES, degrees, lambda row: f"group {quoted(self.names[row])}")
+        return replace(self, df=np.where(np.isnan(degrees), self.df, degrees))
+
+    def with_own_sd(self) -> "Groups":
+        """With each group's sd/√n for a known standard error."""
+        if self.within is not None:
+            raise field_error("own_sd", "cannot be used with covariates that vary within groups")
+        needed = self.observed & ~self.has_se
+        if not needed.any():
+            raise field_error("own_sd", "cannot be used, since every group already has a standard error")
+        if (lacking := needed & ~(self.sd > 0)).any():
+            row = int(lacking.argmax())
+            raise InputError(f"group {quoted(self.names[row])}: its own sd is missing or zero", "sd", row)
+        se = np.where(needed, self.sd / np.sqrt(np.where(needed, self.weight, 1)), self.se)
+        note = Note("own-sd", "Each group's own sd/√n is its standard error.")
+        return replace(
+            self, se=se, sd=np.full_like(se, np.nan), has_se=self.observed, notes=(*self.notes, note)
+        )
 
     def index(self, name: str) -> int:
         """A group's position, by its name or, failing that, its name in another case."""
@@ -79,24 +119,21 @@ def first_repeat(names: Sequence[str]) -> tuple[int, int]:
 
 
 def summaries(
-    means: ArrayLike,
+    form: Form,
+    columns: Mapping[str, ArrayLike],
     *,
-    se: ArrayLike | None = None,
-    n: ArrayLike | None = None,
-    sd: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     covariates: Mapping[str, Sequence[Any]] | None = None,
     place: Callable[[int], str] | None = None,
 ) -> Groups:
-    """Check one row of summaries a group. `place` says where a row came from, for messages."""
-    mean = vector(means, "means")
-    count = mean.size
+    """Check a table with one row for each group, and as many as the first of its `columns` has.
+
+    `place` says where a row came from, for messages.
+    """
+    leading = next(iter(columns))
+    count = vector(columns[leading], leading).size
     if count > MAX_GROUPS:
         raise InputError(f"there are {count:,} groups; the limit is {MAX_GROUPS:,}")
-    sizes, errors, spreads = (
-        np.full(count, np.nan) if values is None else vector(values, name, count)
-        for name, values in (("n", n), ("se", se), ("sd", sd))
-    )
     labels = list(map(str, range(1, count + 1) if names is None else names))
     if len(labels) != count:
         raise field_error("names", f"the list has length {len(labels)}, but there are {count} means")
@@ -104,21 +141,14 @@ def summaries(
     def where(row: int) -> str:
         return f"{place(row) + ', ' if place else ''}group {quoted(labels[row])}"
 
-    empty = np.isnan(mean)
-    not_whole = (sizes < 0) | (sizes > LARGEST_COUNT) | (sizes > np.floor(sizes))
-    for wrong, column, values, cause in (
-        (np.abs(mean) > LARGEST, "mean", mean, "mean must be within ±1e100, not {:g}"),
-        (not_whole, "n", sizes, "n must be a whole number from 0 to 1e15, not {:g}"),
-        (errors <= 0, "se", errors, "the standard error (se) must be above zero, not {:g}"),
-        ((errors < SMALLEST) | (errors > LARGEST), "se", errors, "se must be from 1e-100 to 1e100, not {:g}"),
-        ((spreads < 0) | (spreads > LARGEST), "sd", spreads, "sd must be from 0 to 1e100, not {:g}"),
-        (empty & ((errors > 0) | (sizes > 0)), "mean", mean, "the mean is missing, though n or se is given"),
-        (~empty & np.isnan(errors) & np.isnan(sizes), "se", mean, "the mean {:g} needs its se or its n"),
-        (~empty & np.isnan(errors) & (sizes == 0), "n", mean, "n is 0, yet there is a mean of {:g}"),
-    ):
-        if np.count_nonzero(wrong):
-            row = int(wrong.argmax())
-            raise InputError(f"{where(row)}: {cause.format(values[row])}", column, row)
+    blank = np.full(count, np.nan)
+    given = dict.fromkeys(form.column_names, blank)
+    for name, cells in columns.items():
+        given[name] = vector(cells, name, count)
+        _check_column(COLUMNS[name], given[name], where)
+    values = dict.fromkeys(COLUMNS, blank) | form.summarise(given)
+    observed, has_se = ~np.isnan(values["mean"]), values["se"] > 0
+    _check_rows(form, values, observed, has_se, where)
     if names is not None and len(set(labels)) < count:
         first, row = first_repeat(labels)
         raise InputError(
@@ -130,8 +160,63 @@ def summaries(
         coder = Coder(list(covariates))
         design = coder.named(coder.encode(list(covariates.values()), count, where))
     notes: tuple[Note, ...] = ()
-    if empty.any():
-        text = f"{empty.sum():,} of the groups had no data; such a group gets the interval for a new group."
+    if empty := count - np.count_nonzero(observed):
+        text = f"{empty:,} of the groups had no data; such a group gets the interval for a new group."
         notes = (Note("empty-groups", text),)
-    sizes[empty], spreads[empty] = 0, np.nan
-    return Groups(labels, mean, sizes, errors, spreads, design, notes=notes)
+    n = np.where(observed, values["n"], 0)
+    return Groups(
+        form=form,
+        names=labels,
+        given=given,
+        observed=observed,
+        has_se=has_se,
+        mean=values["mean"],
+        n=n,
+        weight=np.where(observed, values["weight"], 0) if WEIGHT in form.columns else n,
+        se=values["se"],
+        df=np.where(values["df"] > 0, values["df"], np.inf),
+        sd=np.where(observed, values["sd"], np.nan),
+        covariates=design,
+        notes=notes,
+    )
+
+
+def _check_column(column: Column, values: Array, where: Callable[[int], str]) -> None:
+    """NaN, which stands for a blank, passes every rule."""
+    match column.kind:
+        case Kind.COUNT:
+            wrong = (values < 0) | (values > LARGEST_COUNT) | (values > np.floor(values))
+            rule = "a whole number from 0 to 1e15"
+        case Kind.POSITIVE:
+            wrong, rule = (values < SMALLEST) | (values > LARGEST), "above zero, from 1e-100 to 1e100"
+        case Kind.SPREAD:
+            wrong, rule = (values < 0) | (values > LARGEST), "from 0 to 1e100"
+        case Kind.DEGREES:
+            wrong, rule = (
+                (values < 1) | (np.isfinite(values) & (values > LARGEST_COUNT)),
+                "from 1 to 1e15, or inf",
+            )
+        case _:
+            wrong, rule = np.abs(values) > LARGEST, "within ±1e100"
+    if np.count_nonzero(wrong):
+        row = int(wrong.argmax())
+        raise InputError(f"{where(row)}: {column.name} must be {rule}, not {values[row]:g}", column.name, row)
+
+
+def _check_rows(
+    form: Form, values: Values, observed: Array, has_se: Array, where: Callable[[int], str]
+) -> None:
+    mean, n, needs_sigma = values["mean"], values["n"], observed & ~has_se
+    needed = ("se", "its se or its n") if ERROR in form.columns else ("n", "its n")
+    rules = [
+        (~observed & (has_se | (n > 0)), "mean", "the mean is missing, though n or se is given"),
+        (needs_sigma & np.isnan(n), needed[0], "the mean {:g} needs " + needed[1]),
+        (needs_sigma & (n == 0), "n", "n is 0, yet there is a mean of {:g}"),
+        (needs_sigma & (values["df"] > 0), "df", "df goes with a standard error, and there is none"),
+    ]
+    if WEIGHT in form.columns:
+        rules.append((observed & np.isnan(values["weight"]), "weight", "the mean {:g} needs its weight"))
+    for wrong, column, cause in rules:
+        if np.count_nonzero(wrong):
+            row = int(wrong.argmax())
+            raise InputError(f"{where(row)}: {cause.format(mean[row])}", column, row)

@@ -4,56 +4,90 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, field_error
-from ..numbers import LARGEST
-from ..numerics.arrays import Array, triangle, vector
+from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST, as_typed
+from ..numerics.arrays import Array, triangle
+from ..records import Note
 from .covariates import Coder
-from .groups import MAX_GROUPS, Groups, Note, Residuals, summaries
+from .forms import form_with
+from .groups import MAX_GROUPS, Groups, Residuals, Within, summaries
+from .sequences import in_one_order, is_absent, vector
 
 CHECKED_ROWS = 50_000
+# The most numbers held for the groups' own cross-products: groups × (varying covariates + 1)².
+MAX_CROSS_PRODUCTS = 25_000_000
+# A direction in which the covariates, each scaled to length one, vary less than this does not vary.
+LEAST_VARIATION = 1e-9
+
+
+class Rows(NamedTuple):
+    """A batch of observations. A row's variance is σ²/weight, and it stands for `repeats` equal rows."""
+
+    labels: Sequence[Any]
+    values: Array
+    lines: Array
+    covariates: Sequence[Any] = ()
+    weights: Array | None = None
+    repeats: Array | None = None
 
 
 class Tally:
     """Running counts, means and within-group squares (the pairwise update of Chan, Golub and LeVeque)."""
 
-    def __init__(self, covariates: Sequence[str] = (), tidy: Callable[[Any], str] = str) -> None:
+    def __init__(
+        self, covariates: Sequence[str] = (), tidy: Callable[[Any], str] = str, unit: str = "row"
+    ) -> None:
+        """`tidy` makes a label a name, and `unit` is what messages call a row."""
         self._coder = Coder(covariates)
-        self._tidy = tidy
+        self._tidy, self._unit = tidy, unit
         self._names: dict[str, int] = defaultdict(count().__next__)
         self._codes: dict[Any, int] = {}
-        self._n = np.zeros(0)
-        self._squares = np.zeros(0)
+        self._n, self._weight, self._squares = np.zeros(0), np.zeros(0), np.zeros(0)
         # Column 0 is the response; the coder's columns follow.
         self._means = np.zeros((0, 1))
         self._within = np.zeros((0, 1))
-        self._sample: list[tuple[Array, Array, Array]] = []
-        self._rows = 0
-        self._missing = 0
+        # Each group's own cross-products, of the response and the columns that vary within groups.
+        self._varying = [0]
+        self._products: Array | None = np.zeros((0, 1, 1))
+        self._sample: list[tuple[Array, Array, Array, Array]] = []
+        self._rows = self._missing = 0
+        self._weighted = self._repeated = False
 
-    def add(
-        self, labels: Sequence[Any], values: Array, covariates: Sequence[Any], lines: Array, unit: str
-    ) -> None:
-        group = self._code(labels, lambda row: f"{unit} {lines[row]}")
-        present = ~np.isnan(values)
-        if not present.all():
-            self._missing += int((~present).sum())
-            group, values, lines = group[present], values[present], lines[present]
-            covariates = [list(compress(cells, present)) for cells in covariates]
+    def add(self, batch: Rows) -> None:
+        _, values, lines, covariates, weights, repeats = batch
+
+        def where(row: int) -> str:
+            return f"{self._unit} {lines[row]}"
+
+        group, present = self._code(batch.labels, where), ~np.isnan(values)
         if (huge := np.abs(values) > LARGEST).any():
-            raise InputError(f"{unit} {lines[huge.argmax()]}: the value must be within ±1e100")
+            raise InputError(f"{where(int(huge.argmax()))}: the value must be within ±1e100")
+        self._missing += values.size - int(np.count_nonzero(present))
+        times = weight = np.ones(values.size)
+        if repeats is not None:
+            wrong = ~((repeats >= 0) & (repeats <= LARGEST_COUNT) & (repeats == np.floor(repeats)))
+            _refuse(present & wrong, repeats, "the count of repeats must be a whole number", where)
+            times = weight = repeats
+            present, self._repeated = present & (repeats > 0), True
+        if weights is not None:
+            wrong = ~((weights >= SMALLEST) & (weights <= LARGEST))
+            _refuse(present & wrong, weights, "the weight must be above zero", where)
+            weight, self._weighted = times * weights, True
+        if not present.all():
+            group, values, lines, times, weight = (v[present] for v in (group, values, lines, times, weight))
+            covariates = [_kept(cells, present) for cells in covariates]
         if not values.size:
             return
-        design = self._coder.encode(covariates, values.size, lambda row: f"{unit} {lines[row]}")
-        rows = np.column_stack([values, design])
+        rows = np.column_stack([values, self._coder.encode(covariates, values.size, where)])
         if (room := CHECKED_ROWS - self._rows) > 0:
-            self._sample.append((group[:room], rows[:room], lines[:room]))
+            self._sample.append((group[:room], rows[:room], weight[:room], lines[:room]))
         self._rows += values.size
-        self._merge(group, rows)
+        self._merge(group, rows, times, weight)
 
     def _code(self, labels: Sequence[Any], where: Callable[[int], str]) -> Array:
         try:
@@ -62,19 +96,20 @@ class Tally:
             for label in dict.fromkeys(labels):
                 if label not in self._codes:
                     if not (name := self._tidy(label)):
-                        raise InputError(
-                            f"{where(labels.index(label))}: the group's name is missing"
-                        ) from None
+                        row = next(row for row, other in enumerate(labels) if other is label)
+                        raise InputError(f"{where(row)}: the group's name is missing") from None
                     self._codes[label] = self._names[name]
         if len(self._names) > MAX_GROUPS:
             raise InputError(f"{where(len(labels) - 1)}: past the limit of {MAX_GROUPS:,} groups")
         if len(self._names) > self._n.size:
             size = max(len(self._names), 2 * self._n.size)
-            self._n, self._squares = _grown(self._n, size), _grown(self._squares, size)
+            self._n, self._weight, self._squares = (
+                _grown(v, size) for v in (self._n, self._weight, self._squares)
+            )
             self._means = _grown(self._means, size, self._means.shape[1])
         return self._code(labels, where)
 
-    def _merge(self, group: Array, rows: Array) -> None:
+    def _merge(self, group: Array, rows: Array, times: Array, weight: Array) -> None:
         width = rows.shape[1]
         self._means = _grown(self._means, len(self._means), width)
         # Number the groups in this batch, without a sort and without touching the others.
@@ -83,34 +118,60 @@ class Tally:
         seen = group[position[group] == order]
         position[seen] = order[: seen.size]
         member = position[group]
-        n = np.bincount(member)
+        added = np.bincount(member, weight)
         # Sums are taken from a member of the group, so that a constant column has no spread at all.
         anchor = np.empty((seen.size, width))
         anchor[member] = rows
         centred = rows - anchor[member]
-        offset = np.column_stack([np.bincount(member, column) / n for column in centred.T])
-        centred -= offset[member]
-        before = self._n[seen]
+        offset = np.column_stack([np.bincount(member, weight * column) / added for column in centred.T])
+        centred = (centred - offset[member]) * np.sqrt(weight)[:, None]
+        before = self._weight[seen]
         shift = anchor + offset - self._means[seen]
-        between = shift * np.sqrt(before * n / (before + n))[:, None]
+        between = shift * np.sqrt(before * added / (before + added))[:, None]
         self._squares[seen] += np.bincount(member, centred[:, 0] ** 2) + between[:, 0] ** 2
-        self._means[seen] += shift * (n / (before + n))[:, None]
-        self._n[seen] += n
+        self._means[seen] += shift * (added / (before + added))[:, None]
+        self._weight[seen] += added
+        self._n[seen] += np.bincount(member, times)
         if width > 1:
-            stacked = np.vstack([_grown(self._within, len(self._within), width), centred, between])
-            self._within = triangle(stacked)
+            deviations = np.vstack([centred, between])
+            self._within = triangle(np.vstack([_grown(self._within, len(self._within), width), deviations]))
+            self._add_products(seen, np.concatenate([member, order[: seen.size]]), deviations)
+
+    def _add_products(self, seen: Array, member: Array, deviations: Array) -> None:
+        self._varying += [
+            c for c in np.flatnonzero(deviations.any(axis=0)).tolist() if c not in self._varying
+        ]
+        width = len(self._varying)
+        if self._products is None or len(self._names) * width**2 > MAX_CROSS_PRODUCTS:
+            self._products = None
+            return
+        self._products = _grown(self._products, self._n.size, width, width)
+        order = member.argsort(kind="stable")
+        starts = np.searchsorted(member[order], np.arange(seen.size))
+        columns = deviations[order][:, self._varying]
+        for c in range(width):
+            # The upper triangle is enough.
+            self._products[seen, c, c:] += np.add.reduceat(columns[:, c, None] * columns[:, c:], starts)
 
     def groups(self) -> Groups:
         if not self._rows:
             raise InputError("there are no observations with a value")
         names = list(self._names)
         n, means = self._n[: len(names)], self._means[: len(names)].copy()
-        sd = np.sqrt(self._squares[: len(names)] / np.where(n > 1, n - 1, np.nan))
         # A group with no rows has no covariates of its own, so it sits where a new group would.
         means[n == 0] = means[n > 0].mean(axis=0)
-        groups = summaries(np.where(n > 0, means[:, 0], np.nan), n=n, sd=sd, names=names)
+        columns = {
+            "mean": np.where(n > 0, means[:, 0], np.nan),
+            "n": n,
+            "sd": np.sqrt(self._squares[: len(names)] / np.where(n > 1, n - 1, np.nan)),
+        }
+        if self._weighted:
+            columns["weight"] = np.where(n > 0, self._weight[: len(names)], np.nan)
+        groups = summaries(form_with(columns), columns, names=names)
         kept = [column + 1 for column in self._coder.kept()]
-        within = self._within[:, [*kept, 0]] if self._within[:, kept].any() else None
+        within = None
+        if self._within[:, kept].any():
+            within = Within(self._within[:, [*kept, 0]], self._leftovers(n))
         notes = groups.notes
         if self._missing:
             notes += (Note("missing-values", f"Left out {self._missing:,} of the rows, which had no value."),)
@@ -118,21 +179,59 @@ class Tally:
             groups,
             covariates=self._coder.named(means[:, 1:]),
             within=within,
-            residuals=self._residuals(names, kept),
+            # A row that stands for several has no one place in the order.
+            residuals=None if self._repeated else self._residuals(names, kept),
             notes=notes,
         )
 
+    def _leftovers(self, n: Array) -> Array | None:
+        """Each group's squares about the slopes, and n − 1 less its share of their leverage."""
+        if self._products is None:
+            return None
+        upper = _grown(self._products, self._n.size, *self._products.shape[1:])[: n.size]
+        products = upper + np.triu(upper, 1).swapaxes(1, 2)
+        x = self._within[:, self._varying[1:]]
+        scale = np.maximum(np.linalg.norm(x, axis=0), SMALLEST)
+        inverse = np.linalg.pinv(x / scale, rcond=LEAST_VARIATION) / scale[:, None]
+        contrast = np.append(1, -inverse @ self._within[:, 0])
+        leverage = np.einsum("gij,ij->g", products[:, 1:, 1:], inverse @ inverse.T)
+        return np.column_stack([products @ contrast @ contrast, n - 1 - leverage]).clip(0)
+
     def _residuals(self, names: list[str], kept: list[int]) -> Residuals:
         width = self._means.shape[1]
-        seen, group = np.unique(np.concatenate([part[0] for part in self._sample]), return_inverse=True)
-        rows = np.vstack([_grown(part[1], len(part[1]), width) for part in self._sample])
+        codes, pieces, weights, lines = zip(*self._sample, strict=True)
+        seen, group = np.unique(np.concatenate(codes), return_inverse=True)
+        rows, weight = (
+            np.vstack([_grown(piece, len(piece), width) for piece in pieces]),
+            np.concatenate(weights),
+        )
+        total = np.bincount(group, weight)
         rows -= self._means[seen[group]]
-        rows -= np.column_stack([np.bincount(group, column) / np.bincount(group) for column in rows.T])[group]
+        rows -= np.column_stack([np.bincount(group, weight * column) / total for column in rows.T])[group]
+        rows *= np.sqrt(weight)[:, None]
         value = rows[:, 0]
         if kept:
             value = value - rows[:, kept] @ np.linalg.lstsq(rows[:, kept], value)[0]
-        lines = np.concatenate([part[2] for part in self._sample])
-        return Residuals([names[code] for code in seen], group, value, lines)
+        if self._weighted:
+            # Give each the variance that it would have among equal weights, which the checks assume.
+            free = np.maximum(1 - weight / total[group], np.finfo(float).eps)
+            value = value * np.sqrt((1 - 1 / np.bincount(group)[group]) / free)
+        return Residuals([names[code] for code in seen], group, value, np.concatenate(lines))
+
+
+def _refuse(wrong: Array, values: Array, rule: str, where: Callable[[int], str]) -> None:
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise InputError(f"{where(row)}: {rule}, not {as_typed(values[row]) or 'blank'}")
+
+
+def _kept(cells: Any, present: Array) -> Any:
+    """Indexing keeps a column's type, and with it the word that numbers are categories."""
+    return (
+        cells[present]
+        if hasattr(cells, "dtype") and hasattr(cells, "ndim")
+        else list(compress(cells, present))
+    )
 
 
 def _grown(array: Array, *shape: int) -> Array:
@@ -142,15 +241,26 @@ def _grown(array: Array, *shape: int) -> Array:
 
 
 def observations(
-    group: Sequence[Any], value: ArrayLike, covariates: Mapping[str, Sequence[Any]] | None = None
+    group: Sequence[Any],
+    value: ArrayLike,
+    covariates: Mapping[str, Sequence[Any]] | None = None,
+    *,
+    weight: ArrayLike | None = None,
+    repeats: ArrayLike | None = None,
 ) -> Groups:
     """Summarise raw rows. A value of NaN or None is missing."""
-    labels = list(group)
-    values = vector(value, "value", len(labels))
-    covariates = covariates or {}
-    for name, column in covariates.items():
-        if len(column) != len(labels):
-            raise field_error("covariates", f"{name!r} has {len(column)} values for {len(labels)} rows")
-    tally = Tally(list(covariates), lambda label: "" if label is None or label != label else str(label))
-    tally.add(labels, values, list(covariates.values()), np.arange(1, len(labels) + 1), "row")
+    extra = {} if covariates is None else dict(covariates)
+    given = {"value": value, "group": group, "weight": weight, "repeats": repeats}
+    columns, _ = in_one_order(given | {f"covariate {name!r}": cells for name, cells in extra.items()})
+    labels, varied = list(columns["group"]), list(columns.values())[len(given) :]
+    for name, cells in zip(extra, varied, strict=True):
+        if len(cells) != len(labels):
+            raise field_error("covariates", f"{name!r} has {len(cells)} values for {len(labels)} rows")
+    weights, times = (
+        None if columns[name] is None else vector(columns[name], name, len(labels))
+        for name in ("weight", "repeats")
+    )
+    values, lines = vector(columns["value"], "value", len(labels)), np.arange(1, len(labels) + 1)
+    tally = Tally(list(map(str, extra)), lambda label: "" if is_absent(label) else str(label))
+    tally.add(Rows(labels, values, lines, varied, weights, times))
     return tally.groups()

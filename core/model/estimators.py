@@ -9,6 +9,9 @@ from ..numerics.arrays import Array
 from ..numerics.roots import find_roots
 from .regression import Regression
 
+# In asinh(ratio). Finer than the gap between two peaks of the likelihood.
+_SCAN_STEP = 0.2
+
 
 def estimate(model: Regression, estimator: str) -> tuple[Array, Array]:
     if estimator in ("ml", "reml"):
@@ -20,24 +23,27 @@ def estimate(model: Regression, estimator: str) -> tuple[Array, Array]:
         return _paule_mandel(model), sigma
     variance = model.variance.copy()
     if estimator == "moment":
-        variance[: model.groups] = variance[: model.groups].mean()
+        variance[:, : model.groups] = variance[:, : model.groups].mean(axis=1, keepdims=True)
     return _match_moments(model, 1 / variance), sigma
 
 
 def _match_moments(model: Regression, w: Array) -> Array:
     """Set Σw·residual² to its expectation: Hedges' estimator for equal w, DerSimonian–Laird for 1/se²."""
-    _, covariance, _, residual = model.regress(w[None, None])
-    share = w * (1 - w * model.leverage(covariance)[0, 0])
+    _, covariance, _, residual = model.regress(w[:, None])
+    share = w * (1 - w * model.leverage(covariance)[:, 0])
     # 1 − leverage cancels for a group that outweighs the rest, so take that one's from the others.
-    top = int(w[: model.groups].argmax())
-    cross = np.delete(w * (model.x @ (covariance[0, 0] @ model.x[top])) ** 2, top).sum()
-    if (hat := 1 - share[top] / w[top]) > 0.5:
-        share[top] = w[top] ** 2 * cross / hat
-    excess = residual[:, 0] ** 2 @ w / model.within_variance - share @ model.variance
+    top = np.arange(len(w)), w[:, : model.groups].argmax(axis=1)
+    cross = w * (np.vecdot(covariance[:, 0], model.x[top[1], None]) @ model.x.T) ** 2
+    cross[top] = 0
+    hat = 1 - share[top] / w[top]
+    share[top] = np.where(hat > 0.5, w[top] ** 2 * cross.sum(axis=1) / np.maximum(hat, 0.5), share[top])
+    excess = np.vecdot(residual[:, 0] ** 2, w) / model.within_variance - np.vecdot(share, model.variance)
     return np.asarray(np.sqrt(np.maximum(0, excess / (share @ model.has_tau))))
 
 
 def _paule_mandel(model: Regression) -> Array:
+    """Set Σw·residual² to its degrees of freedom, with w = 1/(se² + τ²) (Paule and Mandel 1982)."""
+
     def excess(part: Regression, ratio: Array) -> Array:
         return part.solve(ratio).squares / part.within_variance[:, None] - part.between_df
 
@@ -57,7 +63,7 @@ def _highest_peak(model: Regression, *, restricted: bool) -> tuple[Array, Array]
         return np.asarray((squares + part.within_squares[:, None]) / count)
 
     def score(part: Regression, ratio: Array) -> Array:
-        at = part.slopes(ratio)
+        at = part.derivative(ratio)
         return np.asarray(
             (at.residuals / sigma2(part, at.squares) + restricted * at.leverage) / at.weights - 1
         )
@@ -81,7 +87,7 @@ def _downward_crossings(
 ) -> tuple[Array, Array]:
     """Every ratio at which the function falls through zero, and the dataset that each belongs to."""
     top = math.asinh(model.reach / model.finest)
-    grid = model.finest * np.sinh(np.linspace(0, top, math.ceil(top / 0.2) + 1))
+    grid = model.finest * np.sinh(np.linspace(0, top, math.ceil(top / _SCAN_STEP) + 1))
     values = function(model, grid[None])
     dataset, left = np.nonzero((values[:, :-1] > 0) & (values[:, 1:] <= 0))
     if not dataset.size:

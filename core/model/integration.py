@@ -17,10 +17,49 @@ from ..numerics.quadrature import MOST_POINTS, chebyshev_points, chebyshev_serie
 from .priors import Prior
 from .regression import Regression, Solution
 
+# These are set by tests/benchmarks/accuracy.py; run it after changing one.
+
 # The range ends where the density, even weighted by τ², is this many e-folds below its peak.
 DEPTH = 23.0
-# The estimate of a rule's error takes a leap as steady across the step; this allows for one that is not.
-_MARGIN = 1.7
+# A quantity with no spread at τ = 0 bends at ratios this many times smaller than others do.
+_CLOSER_FOR_VANISHING = 30
+# With fewer moments than this, σ's tail puts detail at ratios down to this share of the usual knee.
+_HEAVY_SIGMA_TAIL, _HEAVY_TAIL_KNEE = 8, 1e-5
+
+# The scan starts in steps of u no wider than a broad peak, and reaches this many of the prior's scales.
+_SCAN_STEP, _PRIOR_REACH = 0.3, 8
+# However fast the far tail falls, the scan allows it this rate, since it may not yet have begun.
+_FASTEST_DECAY = 12
+# It zooms in, on a few points each time, until half of them lie within the mass.
+_ZOOM_POINTS, _MOST_ZOOMS = 24, 40
+
+# The Chebyshev series starts with points enough for most fits, and must draw the density this closely.
+_FIRST_POINTS, _SERIES_TOLERANCE = 96, 3e-5
+# Its last terms are aliased, so it has converged only if it ends within this share of them.
+_TRUSTED_TERMS = 0.85
+# The Gauss rule has a little more than that degree, for the answers that multiply the density.
+_NODES_A_DEGREE, _SPARE_NODES = 1.1, 7
+# A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
+_NODES_A_UNIT = 5.5
+# What a leap between nodes may cost, as a share of the whole weight.
+_LEAP_TOLERANCE = 1e-10
+# The estimate of that error takes a leap as steady across the step; this allows for one that is not.
+_LEAP_MARGIN = 1.7
+
+# Steps in log σ, in its sds. A prior with a scale bends the density, and needs finer ones.
+_SIGMA_STEP, _SIGMA_STEP_SCALED = 0.95, 0.65
+# Added to the curvature of log σ, to shorten the steps at a small df, where its density is skewed.
+_SKEW = 16
+# The sds below the mode at which a normal tail has fallen past DEPTH.
+_LOWER_REACH = 7.2
+# From this df on, σ's upper tail is nearly normal too, and this share of its power-law reach is enough.
+_NEARLY_NORMAL_DF, _SHORTER_TAIL = 12, 0.6
+# The search for σ's mode gains a factor of 3 a turn.
+_MODE_TURNS = 20
+# For each e-fold by which the tail areas are rarer than at 95%: the shares by which the rules in u
+# and in log σ grow finer, and the sds added to σ's lower reach.
+_FINER_RATIOS, _FINER_SIGMAS, _FURTHER_SIGMAS = 1 / 10, 1 / 12, 1 / 6
+
 _ONE = np.ones((1, 1, 1))
 
 
@@ -31,12 +70,6 @@ class Nodes(NamedTuple):
     solution: Solution
     sigma: Array
     weight: Array
-
-
-def one_node(model: Regression, ratio: Array, sigma: Array) -> Nodes:
-    return Nodes(
-        ratio[:, None], model.solve(ratio[:, None]), sigma[:, None, None], np.ones((len(sigma), 1, 1))
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +99,18 @@ class Integral:
     @cached_property
     def knee(self) -> float:
         """The a of a·sinh(u)."""
-        finest = self.model.finest / (30 if self.vanishing else 1)
+        finest = self.model.finest / (_CLOSER_FOR_VANISHING if self.vanishing else 1)
         if self.prior.scale is None:
             return finest
         knee = min(finest, self.prior.scale / math.sqrt(self.model.within_variance.max()))
         # Under a prior with a scale, a heavy tail in σ is fine detail near a ratio of zero.
-        return knee * (1e-5 if self.sigma_moments < 8 else 1)
+        return knee * (_HEAVY_TAIL_KNEE if self.sigma_moments < _HEAVY_SIGMA_TAIL else 1)
 
     def log_density(self, ratio: Array, at: Solution, sigma: Array) -> Array:
-        """The joint density of the ratio and log σ, up to a constant: (dataset, node, σ)."""
+        """The joint density of the ratio and log σ, up to a constant: (dataset, node, σ).
+
+        With β integrated out, the likelihood is |W|^½·|X'WX|^−½·exp(−Σw·residual²/2), which is REML's.
+        """
         shared = (0.5 * (at.log_weights - at.log_information))[..., None]
         prior = self.prior.log_density(ratio[..., None], sigma, at.weight_squares[..., None])
         if self.model.within_squares is None:
@@ -102,19 +138,22 @@ class Integral:
         mode = np.sqrt(squares / max(1, self.sigma_moments))
         if at_mode:
             return mode[..., None], 0.0
-        for _ in range(20 * scaled):
-            # In logs the condition for the mode has a slope from 2 to 4, so this gains a factor of 3 a turn.
+        for _ in range(_MODE_TURNS if scaled else 0):
+            # In logs the condition for the mode has a slope from 2 to 4, hence the cube root.
             mode *= (squares / mode**2 / (power - self.prior.slope(ratio * mode) + 1e-9)) ** (1 / 3)
-        fineness = (0.65 if scaled else 0.95) / (1 + self.rarity / 12)
-        # About one sd of log σ, and less at a small df, where its density is skewed.
-        step = fineness / np.sqrt(2 * squares / mode**2 + 16)
+        fineness = (_SIGMA_STEP_SCALED if scaled else _SIGMA_STEP) / (1 + self.rarity * _FINER_SIGMAS)
+        step = fineness / np.sqrt(2 * squares / mode**2 + _SKEW)
         # The lower tail falls like a normal's, but the upper only as σ^−df, less 2 for E σ².
         df = max(1, power if scaled else self.sigma_moments)
         decay = df - 2 if df > 2 else df if df < 2 else 1
         reach = (DEPTH + self.rarity) / decay
-        tail = math.sqrt(reach) + reach * (1 if df < 12 else 0.6)
-        above = math.ceil(tail * math.sqrt(2 * df + 16) / fineness)
-        below = above if scaled and df < 3 else math.ceil((7.2 + self.rarity / 6) / fineness)
+        tail = math.sqrt(reach) + reach * (1 if df < _NEARLY_NORMAL_DF else _SHORTER_TAIL)
+        above = math.ceil(tail * math.sqrt(2 * df + _SKEW) / fineness)
+        below = (
+            above
+            if scaled and df < 3
+            else math.ceil((_LOWER_REACH + self.rarity * _FURTHER_SIGMAS) / fineness)
+        )
         offsets = step[..., None] * np.arange(-below, above + 1)
         return mode[..., None] * np.exp(offsets), np.log(step)[..., None]
 
@@ -133,11 +172,15 @@ class Integral:
         """The range of u that matters to any dataset."""
         order, depth = min(2.0, self.tau_moments - 1), DEPTH + self.rarity
         reach = max(
-            self.model.reach, 8 * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min())
+            self.model.reach,
+            _PRIOR_REACH * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min()),
         )
-        low, high = 0.0, math.asinh(reach / self.knee) + 1 + depth / min(self.tau_moments - order, 12)
-        count = math.ceil(high / 0.3)
-        for _ in range(40):
+        low, high = (
+            0.0,
+            math.asinh(reach / self.knee) + 1 + depth / min(self.tau_moments - order, _FASTEST_DECAY),
+        )
+        count = math.ceil(high / _SCAN_STEP)
+        for _ in range(_MOST_ZOOMS):
             step = (high - low) / count
             u = low + step * (np.arange(count) + 0.5)
             height, sigma = self._log_marginal(u)
@@ -151,9 +194,9 @@ class Integral:
                 matters |= hope + lift > (height + lift).max(axis=1, keepdims=True) - depth
             first, last = np.flatnonzero(matters.any(axis=0))[[0, -1]].tolist()
             low, high = max(low, u[first] - step), min(high, u[last] + step)
-            if last - first >= min(12, count // 2):
+            if last - first >= min(_ZOOM_POINTS, count) // 2:
                 break
-            count = 24
+            count = _ZOOM_POINTS
         return low, high
 
     def spread(self, x: Array) -> Array:
@@ -163,22 +206,21 @@ class Integral:
 
     @cached_property
     def degree(self) -> int:
-        """The degree that draws the density to 3e-5. A Gauss rule of as many nodes is exact to twice that."""
-        count = 96
+        """The degree that draws the density. A Gauss rule of as many nodes is exact to twice that."""
+        count = _FIRST_POINTS
         while True:
             height, _ = self._log_marginal(self.spread(chebyshev_points(count)))
             series = np.abs(chebyshev_series(np.exp(height - height.max(axis=1, keepdims=True))))
-            degree = int(np.flatnonzero((series > 3e-5 * series[:, :1]).any(axis=0))[-1])
-            if degree < 0.85 * count or count >= MOST_POINTS:
+            degree = int(np.flatnonzero((series > _SERIES_TOLERANCE * series[:, :1]).any(axis=0))[-1])
+            if degree < _TRUSTED_TERMS * count or count >= MOST_POINTS:
                 return degree
             count *= 2
 
     @cached_property
     def nodes(self) -> Nodes:
         low, high = self.span
-        # A quantile far in the tail turns on a step about one unit of u wide, wherever that falls.
-        count = max(1.1 * self.degree + 7, 5.5 * (high - low)) * (1 + self.rarity / 10)
-        nodes, coarseness = self.rule(count)
+        count = max(_NODES_A_DEGREE * self.degree + _SPARE_NODES, _NODES_A_UNIT * (high - low))
+        nodes, coarseness = self.rule(count * (1 + self.rarity * _FINER_RATIOS))
         return nodes if coarseness <= 1 else self.rule(nodes.ratio.size * coarseness)[0]
 
     def rule(self, count: float) -> tuple[Nodes, float]:
@@ -195,5 +237,5 @@ class Integral:
         sigma = np.broadcast_to(nodes.sigma, mass.shape)
         step = weights * (self.span[1] - self.span[0]) / np.tanh(u)  # in log τ²
         leaps = self.model.steepest(nodes.ratio)[..., None] * (step[:, None] / sigma) ** 2
-        coarseness = _MARGIN * math.sqrt((leaps * np.log(1 + 1e10 * mass)).max() / 2) / math.pi
+        coarseness = _LEAP_MARGIN * math.sqrt((leaps * np.log1p(mass / _LEAP_TOLERANCE)).max() / 2) / math.pi
         return Nodes(nodes.ratio, nodes.solution, sigma, mass), coarseness

@@ -1,4 +1,4 @@
-"""The likelihood, as weighted least squares at each ratio τ/σ.
+"""Group means as weighted least squares at each ratio τ/σ.
 
 Everything here is in standard units. Where σ is known it is folded into the rows' variances, so that
 σ = 1 and the ratio is τ itself. Arrays run (dataset, node, row); a user's fit has one dataset.
@@ -14,6 +14,9 @@ import numpy as np
 
 from ..numerics.arrays import BLOCK, Array, blocks
 
+# Fourth powers of ratios up to this stay far from overflow.
+WIDEST_RATIO = 1e20
+
 
 class Solution(NamedTuple):
     """The fit of the coefficients at each node, with w = 1/(se² + τ²)."""
@@ -26,7 +29,7 @@ class Solution(NamedTuple):
     weight_squares: Array  # Σw², over groups
 
 
-class Slopes(NamedTuple):
+class Derivative(NamedTuple):
     """The pieces of the likelihood's derivative in τ², each summed over groups."""
 
     squares: Array
@@ -39,10 +42,11 @@ class Slopes(NamedTuple):
 class Regression:
     """The first `groups` rows are group means. Any others carry within-group slopes, and no τ."""
 
-    y: Array
-    x: Array
-    variance: Array
+    y: Array  # (dataset, row)
+    x: Array  # (row, coefficient)
+    variance: Array  # (dataset or 1, row)
     groups: int
+    unit: float  # one standard unit, in the user's
     # What is left within groups, where σ is estimated from it.
     within_squares: Array | None = None
     within_df: float = 0
@@ -65,12 +69,12 @@ class Regression:
 
     @cached_property
     def has_tau(self) -> Array:
-        return (np.arange(self.variance.size) < self.groups).astype(float)
+        return (np.arange(len(self.x)) < self.groups).astype(float)
 
     @cached_property
     def _ones(self) -> Array:
         """Summing short rows is several times quicker as a product."""
-        return np.ones(self.variance.size)
+        return np.ones(len(self.x))
 
     @cached_property
     def mean_only(self) -> bool:
@@ -79,26 +83,33 @@ class Regression:
     @cached_property
     def finest(self) -> float:
         """The ratio below which nothing changes: the sd of the completely pooled mean."""
-        return float((1 / self.variance[: self.groups]).sum() ** -0.5)
+        return float((1 / self.variance[:, : self.groups]).sum(axis=1).max() ** -0.5)
 
     @cached_property
     def reach(self) -> float:
         """A ratio past which the likelihood only falls."""
         means = self.y[:, : self.groups]
         spread = np.vecdot(means, means)
-        if self.groups < self.variance.size:
+        if self.groups < len(self.x):
             slopes = np.linalg.lstsq(self.x[self.groups :], self.y[:, self.groups :].T)[0]
             adjusted = means - (self.x[: self.groups] @ slopes).T
             spread = spread + np.vecdot(adjusted, adjusted)
-        largest = (spread / self.within_variance).max() + self.variance[: self.groups].max()
+        largest = (spread / self.within_variance).max() + self.variance[:, : self.groups].max()
         return 3 * math.sqrt(largest)
 
     def take(self, datasets: Array | slice) -> "Regression":
         squares = None if self.within_squares is None else self.within_squares[datasets]
-        return replace(self, y=self.y[datasets], within_squares=squares)
+        variance = self.variance if len(self.variance) == 1 else self.variance[datasets]
+        return replace(self, y=self.y[datasets], variance=variance, within_squares=squares)
+
+    def without(self, row: int) -> "Regression":
+        kept = np.arange(len(self.x)) != row
+        return replace(
+            self, y=self.y[:, kept], x=self.x[kept], variance=self.variance[:, kept], groups=self.groups - 1
+        )
 
     def weights(self, ratio: Array) -> Array:
-        return np.asarray(1 / (self.variance + (ratio * ratio)[..., None] * self.has_tau))
+        return np.asarray(1 / (self.variance[:, None] + (ratio * ratio)[..., None] * self.has_tau))
 
     def regress(self, w: Array) -> tuple[Array, Array, Array, Array]:
         """Coefficients, their covariance, log det X'WX and the residuals, under these weights."""
@@ -128,7 +139,7 @@ class Regression:
             )
         return Solution(*_joined(parts))
 
-    def slopes(self, ratio: Array) -> Slopes:
+    def derivative(self, ratio: Array) -> Derivative:
         parts = []
         for w in self._weight_blocks(ratio):
             _, covariance, _, residual = self.regress(w)
@@ -137,18 +148,18 @@ class Regression:
             parts.append(
                 (np.vecdot(pull, residual), w @ self.has_tau, (pull * pull) @ self.has_tau, leverage)
             )
-        return Slopes(*_joined(parts))
+        return Derivative(*_joined(parts))
 
     def steepest(self, ratio: Array) -> Array:
         """The most that any group's estimate moves, in its own sds, for each unit of log τ²; squared."""
         parts = []
         for w in self._weight_blocks(ratio):
             pull = w * self.regress(w)[3]
-            parts.append(((pull * pull * (w * (self.variance * self.has_tau))).max(axis=-1),))
+            parts.append(((pull * pull * (w * (self.variance[:, None] * self.has_tau))).max(axis=-1),))
         return np.asarray(_joined(parts)[0] * ratio**2)
 
     def _weight_blocks(self, ratio: Array) -> Iterable[Array]:
-        cost = max(self.y.size, len(ratio) * self.x.size)
+        cost = max(self.y.size, max(len(ratio), len(self.variance)) * self.x.size)
         if cost * ratio.shape[1] <= BLOCK:
             return [self.weights(ratio)]
         return map(self.weights, (ratio[:, nodes] for nodes in blocks(ratio.shape[1], cost, 2 * BLOCK)))

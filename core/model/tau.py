@@ -14,18 +14,27 @@ from ..numerics.quadrature import (
     evaluate_series,
     gauss_legendre,
     integrated_series,
+    series_quantile,
 )
 from ..numerics.roots import find_roots
-from ..scenario.fields import ESTIMATORS, choice
+from ..records import Record, named
+from ..vocabulary import ESTIMATORS, choice
 from .integration import Integral, Nodes
 from .methods import Methods
+
+# The last terms of the series, as a share of the first, at which it has converged.
+_SERIES_TOLERANCE = 1e-8
+# The grid in log σ covers the nodes with more weight than this, in steps of this share of theirs.
+_NEGLIGIBLE, _SIGMA_STEP, _MOST_SIGMAS = 1e-13, 0.6, 1500
+# Points enough for the smooth, single-peaked density of log σ.
+_SIGMA_POINTS = 256
 
 
 class TauDistribution:
     """In the user's units. Holds, for each σ on an even grid in log σ, a Chebyshev series in u."""
 
-    def __init__(self, integral: Integral, unit: float) -> None:
-        self._integral, self._nodes, self._unit = integral, integral.nodes, unit
+    def __init__(self, integral: Integral) -> None:
+        self._integral, self._nodes, self._unit = integral, integral.nodes, integral.model.unit
         sigma = _sigma_grid(self._nodes)
         count = 64 * math.ceil(integral.degree / 32)
         while True:
@@ -34,12 +43,12 @@ class TauDistribution:
             self._solution = integral.model.solve(self._ratio)
             table = self._table(sigma)
             series = chebyshev_series(table)
-            if count >= MOST_POINTS or np.abs(series[:, -4:]).sum() < 1e-8 * series[:, 0].sum():
+            if count >= MOST_POINTS or np.abs(series[:, -4:]).sum() < _SERIES_TOLERANCE * series[:, 0].sum():
                 break
             count *= 2
         area = integrated_series(series)
         self._series, self._area = series / area.sum(), area / area.sum()
-        self.sigma: Array = sigma * unit
+        self.sigma: Array = sigma * self._unit
         mass = table * np.sqrt(1 - chebyshev_points(count) ** 2)
         # The joint posterior as points, fine enough to draw a band or start a search from.
         self.grid_tau: Array = self.sigma[:, None] * self._ratio
@@ -95,6 +104,22 @@ class TauDistribution:
             area[right] - probability,
         )
 
+    def ratio_quantile(self, probability: Array) -> Array:
+        """Of τ/σ, for an unknown σ."""
+        x = series_quantile(self._area.sum(axis=0), probability)
+        return np.asarray(self._integral.knee * np.sinh(self._integral.spread(x)))
+
+    def sigma_quantile(self, probability: Array) -> Array:
+        """For an unknown σ."""
+        low, high = np.log(self.sigma[[0, -1]])
+
+        def sigma_at(x: Array) -> Array:
+            return np.asarray(np.exp(low + (high - low) * (x + 1) / 2))
+
+        table = self._table(sigma_at(chebyshev_points(_SIGMA_POINTS)) / self._unit)
+        marginal = table @ np.sqrt(1 - chebyshev_points(table.shape[1]) ** 2)
+        return sigma_at(series_quantile(integrated_series(chebyshev_series(marginal)), probability))
+
     @property
     def mean(self) -> float:
         if self._integral.tau_moments <= 1:
@@ -125,10 +150,10 @@ class TauDistribution:
 def _sigma_grid(nodes: Nodes) -> Array:
     if nodes.sigma.shape[2] == 1:
         return np.ones(1)
-    log_sigma, matters = np.log(nodes.sigma[0]), nodes.weight[0] > 1e-13
+    log_sigma, matters = np.log(nodes.sigma[0]), nodes.weight[0] > _NEGLIGIBLE
     step = (log_sigma[:, 1] - log_sigma[:, 0])[matters.any(axis=1)].min()
     low, high = log_sigma[matters].min() - step, log_sigma[matters].max() + step
-    return np.exp(np.linspace(low, high, min(1500, math.ceil((high - low) / (0.6 * step)))))
+    return np.exp(np.linspace(low, high, min(_MOST_SIGMAS, math.ceil((high - low) / (_SIGMA_STEP * step)))))
 
 
 def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
@@ -140,21 +165,19 @@ def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
 class Tau:
     """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
 
-    def __init__(self, methods: Methods, estimator: str) -> None:
-        self._methods, self._estimator = methods, estimator
+    def __init__(self, methods: Methods) -> None:
+        self._methods = methods
 
     @cached_property
     def distribution(self) -> TauDistribution | None:
-        integral = self._methods.integral
-        return TauDistribution(integral, self._methods.design.unit) if integral.tau_moments > 0 else None
+        return TauDistribution(self._methods.integral) if self._methods.proper else None
 
     def estimate(self, estimator: str) -> float:
-        nodes = self._methods.plugin(choice(estimator, ESTIMATORS, "estimator")).nodes
-        return float(nodes.ratio.item() * nodes.sigma.item() * self._methods.design.unit)
+        return float(self._methods.estimated_by(choice(estimator, ESTIMATORS, "estimator")).tau.item())
 
     @property
     def plugin(self) -> float:
-        return self.estimate(self._estimator)
+        return self.estimate(self._methods.settings.estimator)
 
     @cached_property
     def _quantiles(self) -> list[float]:
@@ -190,3 +213,8 @@ class Tau:
     def density(self, tau: Array) -> Array:
         tau = np.asarray(tau, dtype=float)
         return np.zeros_like(tau) if self.distribution is None else self.distribution.density(tau)
+
+    def record(self) -> Record:
+        estimates = {name: self.estimate(name) for name in ESTIMATORS}
+        summary = named(self, "mode", "median", "mean", "lower", "upper")
+        return {"plugin": self.plugin, "estimates": estimates, **summary}

@@ -10,11 +10,19 @@ import numpy as np
 
 from ..numerics.arrays import Array
 from ..numerics.quadrature import gauss_rule
-from .integration import Integral, Nodes
+from .integration import DEPTH, Integral, Nodes
 
 # With fewer quantities than this, building a rule costs more than it saves.
 _WORTHWHILE = 50
 _FLOOR = 1e-300
+# The posterior is narrow if the variance of u is below this.
+_NARROW = 0.05
+# Nodes with less weight than this do not set the pace.
+_LIGHT = 1e-4
+# With fewer moments than this, σ's tail is too long for a short rule.
+_LEAST_SIGMA_MOMENTS = 10
+# The squared movement of an answer for each sd of log σ is at most this over σ's moments.
+_SIGMA_MOVEMENT = 1.5
 
 
 def thinned(integral: Integral) -> Nodes:
@@ -26,7 +34,7 @@ def thinned(integral: Integral) -> Nodes:
 
 def _count(movement: float, rarity: float) -> int:
     """The nodes needed where the answer moves by √movement of its own sds for each posterior sd."""
-    return max(3, math.ceil((22 + 2 * rarity) / math.log1p(1 / movement)))
+    return max(3, math.ceil((DEPTH - 1 + 2 * rarity) / math.log1p(1 / movement)))
 
 
 def _variance(x: Array, mass: Array) -> Array:
@@ -37,12 +45,12 @@ def _variance(x: Array, mass: Array) -> Array:
 def _fewer_ratios(integral: Integral, nodes: Nodes) -> Nodes:
     u, mass = np.arcsinh(nodes.ratio / integral.knee), nodes.weight.sum(axis=2)
     spread = _variance(u, mass)
-    if spread.max() > 0.05:
+    if spread.max() > _NARROW:
         return nodes
     # Each group's estimate moves with log τ², and so does its sd.
     sigma2 = np.vecdot(nodes.weight, nodes.sigma**2).sum(axis=1, keepdims=True)
     rate = (integral.model.steepest(nodes.ratio) / sigma2 + 1) * (2 / np.tanh(u)) ** 2
-    count = _count(float((spread[:, None] * rate * (mass > 1e-4)).max()), integral.rarity)
+    count = _count(float((spread[:, None] * rate * (mass > _LIGHT)).max()), integral.rarity)
     if count > u.size / 2:
         return nodes
     points, weights = gauss_rule(u, mass, count)
@@ -53,9 +61,9 @@ def _fewer_ratios(integral: Integral, nodes: Nodes) -> Nodes:
 
 
 def _fewer_sigmas(integral: Integral, nodes: Nodes) -> Nodes:
-    if nodes.weight.shape[2] == 1 or integral.sigma_moments < 10:
+    if nodes.weight.shape[2] == 1 or integral.sigma_moments < _LEAST_SIGMA_MOMENTS:
         return nodes
-    count = _count(1.5 / integral.sigma_moments, integral.rarity)
+    count = _count(_SIGMA_MOVEMENT / integral.sigma_moments, integral.rarity)
     if integral.prior.scale is not None:
         log_sigma, weight = gauss_rule(np.log(nodes.sigma), nodes.weight + _FLOOR, count)
         return nodes._replace(sigma=np.exp(log_sigma), weight=weight)

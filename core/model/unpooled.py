@@ -1,60 +1,89 @@
 """No pooling: each group's own mean. It is also the limit of an improper posterior, as τ grows."""
 
-import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from ..numbers import SMALLEST
 from ..numerics import normal
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
-from .design import Design
-from .posterior import Quantities, VarianceParts, grows_with_tau
+from .posterior import VarianceParts
+from .quantities import Quantities
+from .regression import Regression
+
+
+class _Location(NamedTuple):
+    """A shifted and scaled Student's t for each (dataset × quantity)."""
+
+    mean: Array  # NaN for a quantity that only pooling can estimate
+    se: Array
+    df: Array
+
+    @property
+    def sd(self) -> Array:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(self.se > 0, self.se / np.sqrt(np.maximum(0, 1 - 2 / self.df)), 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Unpooled:
-    """Answers the questions that a `Posterior` does, with Student's t where σ is estimated."""
+    model: Regression
+    # (dataset, row): each variance's own degrees of freedom, where the rows share no σ.
+    df: Array | None = None
 
-    design: Design
-
-    @property
-    def df(self) -> float:
-        return self.design.model.within_df or math.inf
-
-    def location_and_se(self, of: Quantities) -> tuple[Array, Array]:
-        """NaN and infinity for a quantity that only pooling can estimate."""
-        model = self.design.model
-        mean, variance = np.zeros((len(model.y), len(of.x))), np.zeros(len(of.x))
-        for row, sign in zip(of.rows.T, of.signs, strict=True):
-            mean, variance = mean + sign * model.y[:, row], variance + model.variance[row]
+    def _locate(self, of: Quantities) -> _Location:
+        model = self.model
+        mean = np.zeros((len(model.y), len(of.x)))
+        inverse_df = np.zeros_like(model.variance) if self.df is None else 1 / self.df
+        variance, doubt = mean + of.noise / model.unit**2 / model.within_variance[:, None], mean
+        for row, sign in of.terms:
+            part = np.abs(sign) * model.variance[:, row]
+            mean, variance = mean + sign * model.y[:, row], variance + part
+            doubt = doubt + part**2 * inverse_df[:, row]
         if model.groups < len(model.x):
             on_slopes = of.beyond_means(model) @ np.linalg.pinv(model.x[model.groups :])
             mean = mean + model.y[:, model.groups :] @ on_slopes.T
-            variance = variance + on_slopes**2 @ model.variance[model.groups :]
-        unknown = grows_with_tau(self.design, of)
-        mean = np.where(unknown, np.nan, of.origin + self.design.unit * mean)
-        se = np.where(unknown, np.inf, self.design.unit * np.sqrt(variance * model.within_variance[:, None]))
-        return mean.ravel(), se.ravel()
+            part = model.variance[:, model.groups :] @ on_slopes.T**2
+            variance, doubt = variance + part, doubt + part**2 * inverse_df[:, -1:]
+        # Welch (1947), for a sum of separately estimated variances.
+        df = np.divide(variance**2, doubt, out=np.full(mean.shape, np.inf), where=doubt > 0)
+        if model.within_df:
+            df[:, of.noise == 0] = model.within_df
+        unknown = of.grow_with_tau(model)
+        mean = np.where(unknown, np.nan, of.origin + model.unit * mean)
+        se = np.where(unknown, np.inf, model.unit * np.sqrt(variance * model.within_variance[:, None]))
+        return _Location(mean.ravel(), se.ravel(), df.ravel())
 
     def interval(self, of: Quantities, level: float) -> Interval[Array]:
-        mean, se = self.location_and_se(of)
-        half = se * (normal.z_value(level) if math.isinf(self.df) else normal.t_value(level, self.df))
-        centre = np.nan_to_num(mean)
-        return Interval(mean, self._sd(se), centre - half, centre + half)
-
-    def _sd(self, se: Array) -> Array:
-        return se / math.sqrt(1 - 2 / self.df) if self.df > 2 else np.where(se > 0, np.inf, 0)
+        at = self._locate(of)
+        distinct, place = np.unique(at.df, return_inverse=True)
+        half, centre = at.se * normal.t_value(level, distinct)[place], np.nan_to_num(at.mean)
+        return Interval(at.mean, at.sd, centre - half, centre + half)
 
     def above(self, of: Quantities, threshold: float) -> Array:
-        mean, se = self.location_and_se(of)
-        z = (mean - threshold) / np.maximum(se, 1e-200)
-        if math.isinf(self.df):
-            return normal.cdf(z)
-        from scipy.special import stdtr
+        at = self._locate(of)
+        return normal.t_cdf((at.mean - threshold) / np.maximum(at.se, SMALLEST**2), at.df)
 
-        return np.asarray(stdtr(self.df, z))
+    def density(self, of: Quantities, x: Array) -> Array:
+        at = self._locate(of)
+        return np.asarray(normal.t_density((x - at.mean) / at.se, at.df.item()) / at.se)
+
+    def draw(self, of: Quantities, count: int, random: "np.random.Generator") -> Array:
+        at = self._locate(of)
+        t = random.standard_normal((count, at.mean.size))
+        if (estimated := np.isfinite(at.df)).any():
+            df = at.df[estimated]
+            # One σ stretches every group alike.
+            squares = (
+                random.chisquare(df[0], (count, 1))
+                if self.df is None
+                else random.chisquare(df, (count, df.size))
+            )
+            t[:, estimated] *= np.sqrt(df / squares)
+        return np.asarray(at.mean + at.se * t)
 
     def variance_parts(self, of: Quantities) -> VarianceParts:
-        own = self._sd(self.location_and_se(of)[1]) ** 2
+        own = self._locate(of).sd ** 2
         return VarianceParts(own, np.zeros_like(own), np.zeros_like(own))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from ..records import Record, named
 from .arrays import Array
 
 T = TypeVar("T", float, Array)
@@ -26,3 +27,6 @@ class Interval(Generic[T]):
 
     def parts(self) -> tuple[T, T, T, T]:
         return self.estimate, self.sd, self.lower, self.upper
+
+    def record(self) -> Record:
+        return named(self, "estimate", "sd", "lower", "upper")

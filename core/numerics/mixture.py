@@ -6,12 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..numbers import SMALLEST
 from . import normal
 from .arrays import Array, blocks
 from .interval import Interval
 
 # Larger temporaries leave the cache, and are handed back to the system after every step.
 _IN_CACHE = 7000
+# Components that together hold less than this share of a tail cannot move its quantile.
+_NEGLIGIBLE_SHARE = 2e-8
+# Halley's method converges cubically, so a step taken from this close lands within about 1e-9.
+_CLOSE = 1e-3
+# Halley's correction may stretch a Newton step by at most the inverse of this, far from the root.
+_LEAST_DIVISOR = 0.3
+# A bisection every so many turns breaks any cycle, and bounds the number of turns.
+_TURNS_TO_A_BISECTION = 8
+_MOST_TURNS = 200
+# A bracket this narrow, relative to its place, is down to rounding.
+_COLLAPSED = 1e-14
 
 
 class Mixture(NamedTuple):
@@ -36,7 +48,7 @@ class Mixture(NamedTuple):
             return Interval(mean, sd, mean - z * sd, mean + z * sd)
         # The far tail of τ counts towards the variance, but has too little weight to move a quantile.
         tail = (1 - level) / 2
-        kept = self.weight.max(axis=0) > 2e-8 * tail / self.weight.shape[1]
+        kept = self.weight.max(axis=0) > _NEGLIGIBLE_SHARE * tail / self.weight.shape[1]
         weight, offset, spread = (part.compress(kept, axis=1) for part in (self.weight, offset, self.sd))
         # An upper quantile is the lower one of the mirror image, which keeps small tail areas exact.
         both = Mixture(*map(np.concatenate, ([weight] * 2, [offset, -offset], [spread] * 2)))
@@ -56,14 +68,14 @@ class Mixture(NamedTuple):
 
     def _lower_quantile(self, tail: float, z: float, total_sd: Array, cdf: Callable[[Array], Array]) -> Array:
         """Halley's method on the log of the tail area, inside a bracket. The mixtures have mean zero."""
-        weight, mean, precision = self.weight, self.mean, 1 / np.maximum(self.sd, 1e-100)
+        weight, mean, precision = self.weight, self.mean, 1 / np.maximum(self.sd, SMALLEST)
         own = mean - z * self.sd
         low, high = own.min(axis=1), own.max(axis=1)
         x = np.minimum(np.maximum(-z * np.minimum(total_sd, 3 * np.vecdot(weight, self.sd)), low), high)
         answer, rows = np.empty(x.size), np.arange(x.size)
         height = weight * precision / math.sqrt(2 * math.pi)
         with np.errstate(all="ignore"):
-            for turn in range(200):
+            for turn in range(1, _MOST_TURNS):
                 standard = (x[:, None] - mean) * precision
                 area = np.vecdot(weight, cdf(standard))
                 bell = np.exp(-0.5 * standard * standard)
@@ -73,19 +85,18 @@ class Mixture(NamedTuple):
                 correction = (
                     -0.5 * step * (np.vecdot(height * bell, standard * precision) / area / slope + slope)
                 )
-                before, x = x, x - step / np.maximum(1 - correction, 0.3)
+                before, x = x, x - step / np.maximum(1 - correction, _LEAST_DIVISOR)
                 answer[rows] = x
-                # Convergence is cubic, so a step from this close lands within about 1e-9.
-                left = ~(np.maximum(np.abs(miss), np.abs(correction)) < 1e-3)
+                left = ~(np.maximum(np.abs(miss), np.abs(correction)) < _CLOSE)
                 if not (remaining := np.count_nonzero(left)):
                     break
                 low, high = np.where(miss < 0, before, low), np.where(miss > 0, before, high)
-                astray = left if turn % 8 == 7 else left & ~((x > low) & (x < high))
+                astray = left & ~((x > low) & (x < high)) if turn % _TURNS_TO_A_BISECTION else left
                 if np.count_nonzero(astray):
                     scale = 1 / np.vecdot(weight, precision)
                     middle = scale * np.sinh((np.arcsinh(low / scale) + np.arcsinh(high / scale)) / 2)
                     answer[rows] = x = np.where(astray, middle, x)
-                    left = left & (high - low > 1e-14 * (scale + np.abs(x)))
+                    left = left & (high - low > _COLLAPSED * (scale + np.abs(x)))
                     remaining = np.count_nonzero(left)
                 if 3 * remaining < 2 * left.size:
                     rows, x, low, high = rows[left], x[left], low[left], high[left]

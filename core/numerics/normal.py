@@ -17,10 +17,28 @@ def z_value(level: float) -> float:
     return -NormalDist().inv_cdf((1 - level) / 2)
 
 
-def t_value(level: float, df: float) -> float:
+def t_value(level: float, df: Array | float) -> Array:
+    """The same for Student's t, which at infinite df is the normal."""
+    if np.isinf(df).all():
+        return np.full(np.shape(df), z_value(level))
     from scipy.special import stdtrit
 
-    return -float(stdtrit(df, (1 - level) / 2))
+    return np.asarray(-stdtrit(df, (1 - level) / 2))
+
+
+def t_cdf(t: Array, df: Array | float) -> Array:
+    if np.isinf(df).all():
+        return cdf(t)
+    from scipy.special import stdtr
+
+    return np.asarray(stdtr(df, t))
+
+
+def t_density(t: Array, df: float) -> Array:
+    if math.isinf(df):
+        return density(t, 0, 1)
+    height = math.lgamma((df + 1) / 2) - math.lgamma(df / 2) - math.log(df * math.pi) / 2
+    return np.asarray(np.exp(height - (df + 1) / 2 * np.log1p(t * t / df)))
 
 
 def density(x: Array, mean: Array | float, sd: Array | float) -> Array:

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from .arrays import Array
+from .roots import find_roots
 
 # No rule grows past this.
 MOST_POINTS = 2048
@@ -43,6 +44,22 @@ def evaluate_series(series: Array, x: Array) -> Array:
     """Each series (last axis) at its own x."""
     angle = np.arccos(np.clip(x, -1, 1))
     return np.asarray(np.vecdot(np.cos(angle[..., None] * np.arange(series.shape[-1])), series))
+
+
+def series_quantile(area: Array, probability: Array) -> Array:
+    """Where a rising series reaches these shares of its value at 1."""
+    ladder = np.linspace(-1, 1, 33)
+    shares = np.maximum.accumulate(evaluate_series(area, ladder) / area.sum())
+    right = np.clip(np.searchsorted(shares, probability), 1, ladder.size - 1)
+    # The root finder's tolerance is relative, so keep its roots away from zero.
+    shifted = find_roots(
+        lambda x: evaluate_series(area, x - 2) / area.sum() - probability,
+        ladder[right - 1] + 2,
+        ladder[right] + 2,
+        shares[right - 1] - probability,
+        shares[right] - probability,
+    )
+    return shifted - 2
 
 
 @cache

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.sequences import in_one_order, vector
 from ..errors import field_error
-from ..fit import Fit
+from ..model.pooling import Pooling
 from ..numbers import Number, positive, whole
-from ..numerics.arrays import Array, vector
-from ..scenario.fields import OBJECTIVES, choice
+from ..numerics.arrays import Array
+from ..records import Columns, Record, named
+from ..vocabulary import OBJECTIVES, choice
 from .correlation import Correlation
 from .pilot import planning_sigma2
 
 MAX_BUDGET = 10**9
+# Claims that differ by less than this share are tied.
+_TIE = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +28,20 @@ class Allocation:
     tau2: float
     names: Sequence[str]
     n: Array
+    sigma2: Array
     extra: Array
     variance_before: Array
     variance: Array
 
+    def columns(self) -> Columns:
+        return Columns(name=self.names, **named(self, "n", "extra", "variance_before", "variance", "sigma2"))
+
+    def record(self) -> Record:
+        return named(self, "objective", "tau2") | {"groups": self.columns()}
+
 
 def share_budget(
-    present: Fit | ArrayLike,
+    present: Pooling | ArrayLike,
     budget: Number,
     *,
     tau2: Number | None = None,
@@ -46,18 +58,16 @@ def share_budget(
         raise field_error(
             "budget", "cannot be shared under negative correlation, where returns do not diminish"
         )
-    if isinstance(present, Fit):
-        names, shared = present.groups.names, planning_sigma2(present)
-        sized = present.groups.n > 0
-        n = np.where(sized, present.groups.n, shared / present.se**2)
-        within = np.where(sized, n * np.where(sized, present.se, 0) ** 2, shared)
+    if isinstance(present, Pooling):
+        names, n, within = _present_in(present, None if sigma2 is None else positive(sigma2, "sigma2"))
         if tau2 is None and present.proper:
             tau2 = present.tau.median**2
     else:
         n = np.array([whole(size, "n") for size in vector(present, "n")], dtype=float)
         if sigma2 is None or not n.size:
             raise field_error("sigma2" if n.size else "n", "needed to share a budget")
-        names, within = [str(j + 1) for j in range(n.size)], np.full(n.size, positive(sigma2, "sigma2"))
+        names = in_one_order({"n": present})[1] or [str(j + 1) for j in range(n.size)]
+        within = np.full(n.size, positive(sigma2, "sigma2"))
     if tau2 is None:
         raise field_error(
             "tau2", "needed to share a budget, unless pilot data with enough groups estimate it"
@@ -76,15 +86,35 @@ def share_budget(
 
     extra = _most_urgent(urgency, n.size, total)
     return Allocation(
-        objective, between, names, n, extra, between * shrinkage(0 * n), between * shrinkage(extra)
+        objective=objective,
+        tau2=between,
+        names=names,
+        n=n,
+        sigma2=within,
+        extra=extra,
+        variance_before=between * shrinkage(0 * n),
+        variance=between * shrinkage(extra),
     )
+
+
+def _present_in(fit: Pooling, sigma2: float | None) -> tuple[list[str], Array, Array]:
+    """The name, size and σ² of each group that is not set apart. A `sigma2` holds for them all."""
+    shared, sized = sigma2 or planning_sigma2(fit), fit.groups.weight > 0
+    n, within = np.where(sized, fit.groups.weight, shared / fit.se**2), np.full(sized.size, shared)
+    if sigma2 is None:
+        within[sized] = n[sized] * fit.se[sized] ** 2
+        if fit.likelihood.spread_model != "known" and not (
+            fit.sigma_estimated and fit.likelihood.shares_one_sigma
+        ):
+            within[fit.pooled & sized] = fit.likelihood.moderated.variance[0, sized[fit.pooled]]
+    return list(compress(fit.names, ~fit.apart)), n[~fit.apart], within[~fit.apart]
 
 
 def _most_urgent(urgency: Callable[[Array], Array], groups: int, total: int) -> Array:
     """What giving out one at a time would give, found by bisecting on the urgency of the last one."""
     few, many = np.zeros(groups, np.int64), np.full(groups, total)
     low, high = max(float(urgency(many).max()) / 2, 1e-300), float(urgency(few).max())
-    while few.sum() < total and high > low * (1 + 1e-11):
+    while few.sum() < total and high > low * (1 + _TIE):
         cut = low**0.5 * high**0.5
         given, beyond = few, many
         while (open_ := given < beyond).any():

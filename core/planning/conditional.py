@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.sequences import in_one_order, vector
 from ..errors import InputError, field_error
 from ..numbers import Number, finite, positive, proportion, whole
-from ..numerics.arrays import Array, vector
+from ..numerics.arrays import Array
 from ..numerics.normal import z_value
+from ..records import Columns, Record, named
 from .correlation import Correlation
 
 
@@ -19,17 +21,34 @@ class Conditional:
     tau2: float
     level: float
     plain: bool  # residuals are independent and of one variance
+    sigma2: Array
+    fixed: Array  # what the mean is shrunk towards
     n: Array
     residual: Array
     shrinkage: Array
     reliability: Array
     variance: Array
     sd: Array
+    half_width: Array
     effect: Array
     lower: Array
     upper: Array
     raw_variance: Array
     new_response_variance: Array
+
+    def _groups(self) -> Columns:
+        moments = named(
+            self, "n", "residual", "shrinkage", "reliability", "variance", "sd", "effect", "lower", "upper"
+        )
+        return Columns(
+            moments | named(self, "raw_variance", "new_response_variance", "half_width", "fixed", "sigma2")
+        )
+
+    def record(self) -> Record:
+        return named(self, "level", "tau2") | {"groups": self._groups()}
+
+    def columns(self) -> Columns:
+        return self._groups().stating(named(self, "level", "tau2"))
 
 
 def group(
@@ -39,7 +58,7 @@ def group(
     n: ArrayLike | None = None,
     means: ArrayLike | None = None,
     values: ArrayLike | None = None,
-    fixed: ArrayLike = 0,
+    fixed: ArrayLike | None = None,
     correlation: Number | None = None,
     ar1: Number | None = None,
     level: Number = 0.95,
@@ -50,6 +69,10 @@ def group(
     """
     between, level = positive(tau2, "tau2", or_zero=True), proportion(level, "level")
     dependence = Correlation.of(correlation, ar1)
+    if fixed is not None and means is None and values is None:
+        raise field_error("fixed", "goes with means or values; the variance does not depend on it")
+    paired, _ = in_one_order({"n": n, "values": values, "means": means, "sigma2": sigma2, "fixed": fixed})
+    n, values, means, sigma2, fixed = paired.values()
     if values is not None and (n is not None or means is not None):
         raise InputError("give values, or n with optional means, not both", "values")
     given = values if n is None else n
@@ -57,7 +80,7 @@ def group(
         raise InputError("give the group sizes (n) or one group's values", "n")
     data = _numbers(given, "values" if n is None else "n")
     within = np.array([positive(value, "sigma2") for value in _numbers(sigma2, "sigma2", data.size)])
-    offset = _numbers(fixed, "fixed", data.size)
+    offset = _numbers(0 if fixed is None else fixed, "fixed", data.size)
 
     plain = not dependence.rho and (n is not None or bool(np.ptp(within) == 0))
     if n is None:
@@ -78,9 +101,24 @@ def group(
     with np.errstate(divide="ignore"):
         raw_variance = 1 / np.abs(precision)
     return Conditional(
-        between, level, plain, size, residual, shrinkage, reliability, variance, sd,
-        effect, effect - half, effect + half, raw_variance, variance + within,
-    )  # fmt: skip
+        tau2=between,
+        level=level,
+        plain=plain,
+        sigma2=within,
+        fixed=offset if n is not None else weights @ offset / precision,
+        n=size,
+        residual=residual,
+        shrinkage=shrinkage,
+        reliability=reliability,
+        variance=variance,
+        sd=sd,
+        half_width=half,
+        effect=effect,
+        lower=effect - half,
+        upper=effect + half,
+        raw_variance=raw_variance,
+        new_response_variance=variance + within,
+    )
 
 
 def _numbers(values: ArrayLike, field: str, length: int | None = None) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError, field_error
 from ..numbers import Number, as_typed, exact, finite
 from ..numerics.arrays import Array
+from ..records import Record
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,16 @@ class Correlation:
     serial: bool = False
 
     @classmethod
-    def of(cls, correlation: Number | None, ar1: Number | None) -> "Correlation":
+    def of(cls, correlation: Number | None = None, ar1: Number | None = None) -> "Correlation":
         if correlation is not None and ar1 is not None:
             raise InputError("give correlation or ar1, not both", "ar1")
         field, rho = ("correlation", correlation or 0) if ar1 is None else ("ar1", ar1)
         if not -1 < finite(rho, field) < 1:
             raise field_error(field, f"must be between -1 and 1, not {as_typed(rho)}")
         return cls(exact(rho), ar1 is not None)
+
+    def record(self) -> Record:
+        return {"ar1" if self.serial else "correlation": float(self.rho)} if self.rho else {}
 
     @property
     def largest_size(self) -> float:

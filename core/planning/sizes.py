@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -11,9 +11,10 @@ import numpy as np
 
 from ..errors import InputError, field_error
 from ..numbers import LARGEST_COUNT, Number, exact, positive, proportion, whole
-from ..numerics.arrays import Array
 from ..numerics.normal import z_value
+from ..records import Record, named
 from .correlation import Correlation
+from .variance_curve import VarianceCurve, pooled_variance
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,16 @@ class Target:
             return self.value
         return (self.value / (exact(z_value(self.level)) if self.kind == "half-width" else 1)) ** 2
 
-
-def pooled_variance(tau2: Any, se2: Any, groups: int | None) -> Any:
-    """(1 − B)·se², and B·se²/J more where the centre comes from J equal groups."""
-    return se2 * (tau2 + (se2 / groups if groups else 0)) / (se2 + tau2)
+    def measure(self, tau2: Any, sigma2: Any, worth: Any, groups: int | None) -> Any:
+        """The precision, in the target's own unit, of observations worth this many independent ones."""
+        if self.kind == "reliability":
+            return tau2 * worth / (tau2 * worth + sigma2)
+        variance = (
+            pooled_variance(tau2, sigma2 / worth, groups) if worth else tau2 + (math.inf if groups else 0)
+        )
+        if self.kind == "variance":
+            return variance
+        return variance**0.5 * (z_value(self.level) if self.kind == "half-width" else 1)
 
 
 def smallest_size(meets: Callable[[int], bool], dependence: Correlation) -> int | None:
@@ -74,37 +81,22 @@ class Plan:
     groups: int | None
     have: int | None
 
-    def _variance(self, effective: Fraction, groups: int | None) -> Number:
-        if not effective:
-            return math.inf if groups else self.tau2
-        return Fraction(pooled_variance(self.tau2, self.sigma2 / effective, groups))
-
-    def variance_at(self, n: int) -> float:
-        return float(self._variance(self.dependence.effective_size(n), self.groups))
+    @cached_property
+    def curve(self) -> VarianceCurve:
+        return VarianceCurve(self.tau2, self.sigma2, self.dependence, self.groups)
 
     def value_at(self, n: int) -> float:
         """The precision at n, measured as the target is."""
-        if self.target.kind == "reliability":
-            signal = self.tau2 * self.dependence.effective_size(n)
-            return float(signal / (signal + self.sigma2))
-        if self.target.kind == "variance":
-            return self.variance_at(n)
-        return math.sqrt(self.variance_at(n)) * (
-            z_value(self.target.level) if self.target.kind != "sd" else 1
+        return float(
+            self.target.measure(self.tau2, self.sigma2, self.dependence.effective_size(n), self.groups)
         )
-
-    def curve(self, n: Array) -> tuple[Array, Array]:
-        """The pooled and unpooled variances at each n, from 1."""
-        se2 = float(self.sigma2) / self.dependence.effective_size(n)
-        return pooled_variance(float(self.tau2), se2, self.groups), se2
 
     def meets_at(self, n: int) -> bool:
-        if self.target.kind == "reliability" and not self.tau2:
-            return False
-        groups = None if self.target.kind == "reliability" else self.groups
-        return bool(
-            self._variance(self.dependence.effective_size(n), groups) <= self.target.variance(self.tau2)
-        )
+        if self.target.kind == "reliability":
+            return bool(
+                self.tau2 and replace(self.curve, groups=None).at(n) <= self.target.variance(self.tau2)
+            )
+        return bool(self.curve.at(n) <= self.target.variance(self.tau2))
 
     @property
     def target_variance(self) -> float:
@@ -135,17 +127,27 @@ class Plan:
 
     @property
     def variance(self) -> float | None:
-        return None if (n := self.n) is None else self.variance_at(n)
+        return None if (n := self.n) is None else float(self.curve.at(n))
 
     @property
     def variance_before(self) -> float | None:
-        return self.variance_at(n - 1) if (n := self.n) else None
+        return float(self.curve.at(n - 1)) if (n := self.n) else None
 
     @property
     def floor(self) -> float:
         """The variance that no n passes."""
         ceiling = self.dependence.ceiling
-        return float(self._variance(ceiling, self.groups)) if ceiling else 0.0
+        return float(self.curve.at_worth(ceiling)) if ceiling else 0.0
+
+    @property
+    def target_floor(self) -> float | None:
+        """The best that any n can do, in the target's own unit, where correlation sets a limit."""
+        ceiling = self.dependence.ceiling
+        return float(self.target.measure(self.tau2, self.sigma2, ceiling, self.groups)) if ceiling else None
+
+    @property
+    def half_width(self) -> float | None:
+        return None if self.variance is None else z_value(self.target.level) * math.sqrt(self.variance)
 
     @property
     def meets(self) -> bool | None:
@@ -156,13 +158,22 @@ class Plan:
         return None if self.have is None or (n := self.n) is None else max(0, n - self.have)
 
     @property
-    def gain(self) -> float | None:
-        """The variance that one more observation removes, at `have` or else at `n`."""
+    def gain_at(self) -> int | None:
+        """The size at which one more observation is valued: `have`, or else `n`."""
         at = self.n if self.have is None else self.have
-        if at is None or not self.dependence.allows(at + 1):
+        return at if at is not None and self.dependence.allows(at + 1) else None
+
+    @property
+    def gain(self) -> float | None:
+        """The variance that it removes."""
+        return None if (at := self.gain_at) is None else float(self.curve.at(at) - self.curve.at(at + 1))
+
+    @property
+    def target_gain(self) -> float | None:
+        """The same, in the target's own unit."""
+        if (at := self.gain_at) is None:
             return None
-        now, after = (self._variance(self.dependence.effective_size(n), self.groups) for n in (at, at + 1))
-        return float(now - after)
+        return self.gain if self.target.kind == "variance" else abs(self.value_at(at) - self.value_at(at + 1))
 
     @property
     def groups_needed(self) -> int | None:
@@ -172,6 +183,19 @@ class Plan:
         se2: Fraction = self.sigma2 / self.dependence.effective_size(self.have)
         room: Fraction = self.target.variance(self.tau2) - pooled_variance(self.tau2, se2, None)
         return math.ceil(se2**2 / (se2 + self.tau2) / room) if room > 0 else None
+
+    def record(self) -> Record:
+        return {
+            **named(self, "n", "n_exact", "variance", "variance_before", "floor", "have", "meets", "more"),
+            **named(self, "gain", "groups", "groups_needed"),
+            "target": self.target.kind,
+            "goal": float(self.target.value),
+            "level": self.target.level,
+            "tau2": float(self.tau2),
+            "sigma2": float(self.sigma2),
+            **named(self, "half_width", "target_floor", "target_gain"),
+            **self.dependence.record(),
+        }
 
 
 def plan(

@@ -1,132 +1,156 @@
-"""The scenario file, and writes that leave either the old file or the new one."""
+"""The scenario file."""
 
+import codecs
 import json
-import os
-import tempfile
+import re
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
 
-from ..errors import InputError
+import msgspec
+
+from ..data.forms import FORMS
+from ..errors import InputError, listed, quoted
 from ..numbers import LARGEST
-from .scenario import COLUMNS, Scenario, Sheet
+from ..records import Note
+from .migrations import MIGRATIONS, Cell
+from .options import OPTIONS
+from .scenario import Scenario
+from .sheet import KeptResiduals, KeptWithin, Sheet
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 200_000_000
+# Kept sums and factors may pass the limit on a single number by this much.
+_LARGEST_KEPT = 1e10 * LARGEST
+# Half of a surrogate pair, as a JSON escape. It is no character, so it is kept as the text of that escape.
+_ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
 
 class NewerVersionError(InputError):
     """A sound file that a later release wrote."""
 
 
-def is_scenario(head: bytes) -> bool:
-    return head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+@dataclass(frozen=True)
+class SourceFile:
+    """A file, and the options that it was read with, as typed."""
+
+    path: str
+    options: dict[str, str] = field(default_factory=dict)
 
 
-def dumps(scenario: Scenario) -> str:
-    sheet, encode = scenario.sheet, json.JSONEncoder(ensure_ascii=False).encode
-    fields = {name: text for name, text in scenario.fields.items() if text}
-    parts = {"partialpool": str(VERSION), "fields": encode(fields), "columns": encode(sheet.columns)}
-    parts["rows"] = "[" + ",".join(f"\n    {encode(row)}" for row in sheet.rows) + "\n  ]"
-    parts |= {
-        name: encode(value)
-        for name in ("reading", "notes", "within", "residuals")
-        if (value := getattr(sheet, name))
-    }
-    return "{\n" + ",\n".join(f'  "{name}": {value}' for name, value in parts.items()) + "\n}\n"
+class _Header(msgspec.Struct):
+    partialpool: int
+
+
+class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
+    form: str = ""
+    fields: dict[str, Cell] = {}
+    columns: list[str] = []
+    covariates: list[str] = []
+    reading: str = ""
+    notes: list[Note] = []
+    within: KeptWithin | None = None
+    residuals: KeptResiduals | None = None
+    # In an autosave, this stands in for a table that was opened and not edited.
+    source: SourceFile | None = None
+    rows: list[list[Cell]] = []
+
+    def __post_init__(self) -> None:
+        """msgspec checks the types, and reports a ValueError from here as it does its own."""
+        if (form := FORMS.get(self.form)) is None:
+            raise ValueError(f'"form" must be one of {", ".join(FORMS)}')
+        allowed = ("name", *form.column_names)
+        if not set(self.columns) <= set(allowed) or len(set(self.columns)) < len(self.columns):
+            raise ValueError(f'"columns" must be among {", ".join(allowed)}, each once')
+        if len(set(self.covariates)) < len(self.covariates):
+            raise ValueError('"covariates" must each have a name of their own')
+        width = len(self.columns) + len(self.covariates)
+        for place, row in enumerate(self.rows, 1):
+            if len(row) != width:
+                raise ValueError(f'row {place} of "rows" does not have a cell for each column')
+        if within := self.within:
+            shaped = self.covariates and {len(row) for row in within.factor} == {len(self.covariates) + 1}
+            leftovers = (within.leftovers or {}).values()
+            bounded = all(0 <= number <= _LARGEST_KEPT**2 for number in chain(*leftovers))
+            if not (shaped and bounded and _bounded(chain(*within.factor))):
+                raise ValueError('"within" must hold rows of numbers, one more than the covariates')
+        if kept := self.residuals:
+            paired = 0 < len(kept.group) == len(kept.value) == len(kept.line)
+            if not (paired and set(kept.group) == set(range(len(kept.names))) and _bounded(kept.value)):
+                raise ValueError('"residuals" must hold names, group, value and line, as saved')
+
+
+def _bounded(numbers: Iterable[float]) -> bool:
+    return all(abs(number) <= _LARGEST_KEPT for number in numbers)
+
+
+def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
+    """With a line for each key and for each row, so that the file can be read and compared."""
+    sheet = scenario.sheet
+    stored = _Stored(
+        partialpool=VERSION,
+        form=sheet.form.name,
+        fields={name: text for name, text in scenario.fields.items() if text},
+        columns=["name", *sheet.form.column_names],
+        covariates=list(sheet.covariates),
+        reading=sheet.reading,
+        notes=list(sheet.notes),
+        within=sheet.within,
+        residuals=sheet.residuals,
+        source=source,
+    )
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    lines = [f'  "{key}": {encode(value)}' for key, value in msgspec.to_builtins(stored).items()]
+    lines.append('  "rows": [' + ",".join(f"\n    {encode(row)}" for row in sheet.rows) + "\n  ]")
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def loads(data: bytes) -> Scenario:
+    return loads_with_source(data)[0]
+
+
+def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
+    stored = _parsed(data)
+    form, covariates = FORMS[stored.form], tuple(stored.covariates)
+    # A column that the file leaves out is blank: it takes the cell added to the end of each row.
+    places = [stored.columns.index(n) if n in stored.columns else -1 for n in ("name", *form.column_names)]
+    pick = itemgetter(*places, *range(len(stored.columns), len(stored.columns) + len(covariates)))
+    notes = stored.notes
+    if unknown := [quoted(name) for name in stored.fields if name not in OPTIONS]:
+        notes = [
+            *notes,
+            Note("unknown-fields", f"Not used, since no option has that name: {listed(unknown)}."),
+        ]
+    sheet = Sheet(
+        rows=tuple(pick([*map(str, row), ""]) for row in stored.rows),
+        form=form,
+        covariates=covariates,
+        within=stored.within,
+        residuals=stored.residuals,
+        reading=stored.reading,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+    return Scenario({name: str(text) for name, text in stored.fields.items()}, sheet), stored.source
+
+
+def _parsed(data: bytes) -> _Stored:
     if len(data) > MAX_BYTES:
         raise InputError("the scenario is past the limit of 200 MB")
+    text = _ESCAPES.sub(
+        lambda found: b"\\" + found[0] if found[1] else found[0], data.removeprefix(codecs.BOM_UTF8)
+    )
     try:
-        stored = json.loads(data)
-    except (ValueError, RecursionError) as error:
+        stored = msgspec.json.decode(text)
+        version = msgspec.convert(stored, _Header).partialpool
+        if version > VERSION:
+            raise NewerVersionError(f"the scenario has version {version}; upgrade partialpool to open it")
+        if version < 1:
+            raise msgspec.ValidationError("Expected a version of 1 or more - at `$.partialpool`")
+        for start in range(version, VERSION):
+            stored = MIGRATIONS[start](stored)
+        return msgspec.convert(stored, _Stored)
+    except msgspec.ValidationError as error:
+        raise InputError(f"this is not a scenario that can be read: {error}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"the scenario is not valid JSON: {error}") from None
-    _need(
-        isinstance(stored, dict) and type(stored.get("partialpool")) is int, "partialpool", "a version number"
-    )
-    if stored["partialpool"] > VERSION:
-        raise NewerVersionError(
-            f"the scenario has version {stored['partialpool']}; upgrade partialpool to open it"
-        )
-    _need(stored["partialpool"] >= 1, "partialpool", "1")
-    fields, columns, rows = (
-        stored.get("fields", {}),
-        stored.get("columns", list(COLUMNS)),
-        stored.get("rows", []),
-    )
-    _need(
-        isinstance(fields, dict) and _all(list(fields.values()), str, int, float), "fields", "names with text"
-    )
-    covariates = columns[len(COLUMNS) :] if _all(columns, str) else []
-    _need(
-        columns == [*COLUMNS, *dict.fromkeys(covariates)], "columns", f"{', '.join(COLUMNS)}, then covariates"
-    )
-    _need(_all(rows, list), "rows", "a list of lists")
-    for place, row in enumerate(rows, 1):
-        _need(
-            len(row) == len(columns) and _all(row, str, int, float),
-            "rows",
-            f"{len(columns)} cells in row {place}",
-        )
-    reading, notes = stored.get("reading", ""), stored.get("notes", [])
-    _need(isinstance(reading, str), "reading", "text")
-    _need(
-        _all(notes, list) and all(len(n) == 2 and _all(n, str) for n in notes),
-        "notes",
-        "pairs of code and text",
-    )
-    within, residuals = stored.get("within"), stored.get("residuals")
-    if within is not None:
-        shaped = _all(within, list) and all(len(r) == len(covariates) + 1 and _numbers(r) for r in within)
-        _need(
-            bool(within and covariates and shaped), "within", "rows of numbers, one more than the covariates"
-        )
-    _need(
-        residuals is None or _are_residuals(residuals), "residuals", "names, group, value and line, as saved"
-    )
-    cells = tuple(tuple(map(str, row)) for row in rows)
-    sheet = Sheet(cells, tuple(covariates), within, residuals, reading, tuple(map(tuple, notes)))
-    return Scenario({name: str(value) for name, value in fields.items()}, sheet)
-
-
-def _need(holds: bool, key: str, what: str) -> None:
-    if not holds:
-        raise InputError(f'this is not a scenario that can be read: "{key}" must hold {what}')
-
-
-def _all(items: Any, *kinds: type) -> bool:
-    return isinstance(items, list) and set(map(type, items)) <= set(kinds)
-
-
-def _numbers(items: Any) -> bool:
-    return _all(items, int, float) and all(abs(item) <= 1e10 * LARGEST for item in items)
-
-
-def _are_residuals(stored: Any) -> bool:
-    if not isinstance(stored, dict) or stored.keys() != {"names", "group", "value", "line"}:
-        return False
-    names, group, value, line = (stored[key] for key in ("names", "group", "value", "line"))
-    typed = _all(names, str) and _all(group, int) and _numbers(value) and _numbers(line)
-    return typed and 0 < len(group) == len(value) == len(line) and set(group) == set(range(len(names)))
-
-
-def write_atomically(path: Path, chunks: Iterable[str]) -> None:
-    """A new file is readable by its owner alone; a replaced one keeps its mode."""
-    try:
-        path = path.resolve()
-        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-            raise InputError(f"cannot write {path}: it is read-only, or not a plain file")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partialpool-") as folder:
-            draft = Path(folder) / "draft"
-            draft.touch(0o600)
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.writelines(chunks)
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

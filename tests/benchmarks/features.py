@@ -13,9 +13,12 @@ from pathlib import Path
 import openpyxl
 from timing import PROGRAM, process, raw_file, row, seconds, summary_file
 
+from partialpool.core.scenario.questions.pool import PoolAnswer
+
 from driving import drive  # isort: skip
 from partialpool.core import check, coverage, plan_from_pilot, pool, prior_sensitivity, ranks, read
-from partialpool.core.scenario.scenario import Scenario, Sheet
+from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.sheet import Sheet
 from partialpool.tui.output.formats import render
 from partialpool.tui.output.views.pool import pool_view
 
@@ -25,7 +28,7 @@ def both(fit):
 
 
 def export(fit):
-    return "".join(render(pool_view(fit), "csv"))
+    return "".join(render(pool_view(PoolAnswer(fit)), "csv"))
 
 
 # The file, the command and its options, the prior, the app's keys, and the work in Python.
@@ -72,7 +75,7 @@ def in_app(groups, prior, keys):
         await user.press(*keys)
         for level in ("0.9", "0.95", "0.93"):
             start = time.perf_counter()
-            user.app.edit(user.app.scenario.with_field("level", level))
+            user.workspace.edit(user.workspace.scenario.with_field("level", level))
             while not user.app.page.settled:
                 await asyncio.sleep(0.001)
             taken.append(time.perf_counter() - start)

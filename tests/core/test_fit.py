@@ -18,7 +18,8 @@ def test_variance_parts_sum_to_the_integrated_variance():
 def test_nothing_is_computed_until_asked_for():
     fit = pool(SCHOOLS, se=SCHOOLS_SE)
     assert fit.integrated.lower.shape == (8,)
-    assert not {"plugin", "tau", "mu", "notes"} & vars(fit).keys()
+    assert not {"tau", "mu", "notes", "alarms"} & vars(fit).keys()
+    assert not fit.methods._plugins
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_bad_input_is_named(arguments, message):
 
 def test_probabilities_and_ranks_agree_with_brute_force():
     group, value, covariates = raw_rows()
-    fit = pool(observations(group, value, {"dose": covariates["dose"]}))
+    fit = pool(observations(group, value, {"dose": covariates["dose"]}), at="own", equal_sd=True)
     draws = DenseRows(group, value, covariates["dose"]).draws(100_000, np.random.default_rng(2))
     assert fit.above(10).groups == pytest.approx((draws > 10).mean(axis=0), abs=0.006)
     assert fit.compare("0", "3").probability_greater == pytest.approx(

@@ -4,7 +4,7 @@ import pytest
 
 from partialpool.core import InputError
 from partialpool.core.numbers import parse_list, parse_number, rounded
-from partialpool.core.scenario.fields import number
+from partialpool.core.scenario.entries import Entries
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_lists(text):
 
 @pytest.mark.parametrize("text", ["2.25", "1.5^2", "1,5²", "sd 1.5", "τ=3/2", "(3/2)^2"])
 def test_a_variance_typed_either_way(text):
-    assert number({"tau2": text}, "tau2") == 2.25
+    assert Entries(tau2=text).number("tau2") == 2.25
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
-"""Every named action, once. Keys, help and the command palette are all drawn from this list."""
+"""The screens, and the actions that have a name. Help and the palette are drawn from these."""
 
 from typing import NamedTuple
+
+from partialpool.core.scenario.options import OPTIONS
 
 
 class Action(NamedTuple):
@@ -10,42 +12,44 @@ class Action(NamedTuple):
     in_table: bool = False
 
 
-PAGES = ("pool", "group", "plan", "coverage", "checks", "priors", "ranks", "why")
-_QUESTIONS = (
-    "intervals for every group",
-    "one group's calculation",
-    "how many observations?",
-    "which interval keeps its promise?",
-    "does the model fit?",
-    "does the prior matter?",
-    "who is on top, or past a threshold?",
-    "why is this interval wider?",
-)
+# Each is the class NamePage in screens/name.py, on a function key from F2.
+PAGES = {
+    "pool": "intervals for every group",
+    "group": "one group's calculation",
+    "plan": "how many observations?",
+    "coverage": "which interval keeps its promise?",
+    "checks": "does the model fit?",
+    "priors": "does the prior matter?",
+    "ranks": "who is on top, or past a threshold?",
+    "why": "why is this interval wider?",
+}
 
 ACTIONS = (
     *(
         Action(f"show_page('{page}')", f"f{number}", f"{page.title()}: {question}")
-        for number, (page, question) in enumerate(zip(PAGES, _QUESTIONS, strict=True), 2)
+        for number, (page, question) in enumerate(PAGES.items(), 2)
     ),
     Action("next_page", "ctrl+n", "Next screen"),
     Action("nudge(1)", "right_square_bracket", "Nudge up, or next choice"),
     Action("nudge(-1)", "left_square_bracket", "Nudge down, or previous choice"),
     Action("step_history(-1)", "ctrl+z", "Undo"),
     Action("step_history(1)", "ctrl+y", "Redo"),
-    Action("files('choose')", "ctrl+o", "Open a file, an example or earlier work"),
-    Action("files('save')", "ctrl+s", "Save the scenario"),
-    Action("files('export')", "ctrl+e", "Export as CSV, JSON or a Markdown report"),
-    Action("files('copy')", "ctrl+g", "Copy the results"),
+    Action("choose_file", "ctrl+o", "Open a file, an example or earlier work"),
+    Action("save", "ctrl+s", "Save the scenario"),
+    Action("export", "ctrl+e", "Export as CSV, JSON or a Markdown report"),
+    Action("copy_results", "ctrl+g", "Copy the results"),
     Action("clear", "ctrl+l", "Clear everything, for new data"),
     Action("switch('spread')", "ctrl+t", "Type τ and σ, or τ² and σ²"),
-    Action("switch('effects')", "", "Show effects b, or true values θ"),
-    Action("switch('own_sd')", "", "Use each group's own sd, or one pooled σ"),
-    Action("files('reread', 'covariates')", "", "Covariates: choose them from the open file"),
-    Action("files('reread', 'columns')", "", "Columns: read the open file another way"),
+    *(Action(f"switch('{name}')", "", option.palette) for name, option in OPTIONS.items() if option.palette),
+    Action("choose_form", "", "Form: choose the table's columns"),
+    Action("kept_work", "", "Kept work: list, open or delete it"),
+    Action("reread('covariates')", "", "Covariates: choose them from the open file"),
+    Action("reread('columns')", "", "Columns: read the open file another way"),
     Action("use_theme('ansi-dark')", "", "Theme: the terminal's own colours"),
     Action("use_theme('textual-dark')", "", "Dark theme"),
     Action("use_theme('textual-light')", "", "Light theme"),
     Action("mark", "space", "Mark a group; two marks compare them", in_table=True),
+    Action("set_apart", "ctrl+x", "Set this group apart, unpooled, or bring it back", in_table=True),
     Action("add_row", "insert", "Add a group above this one", in_table=True),
     Action("delete_row", "ctrl+d", "Delete this group", in_table=True),
     Action("sort", "ctrl+r", "Sort by this column; again reverses", in_table=True),

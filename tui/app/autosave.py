@@ -1,98 +1,125 @@
-"""Unsaved work, kept in the user's state folder. Each running copy holds a lock on a file of its own."""
+"""Unsaved work, kept in the user's state folder. Each running copy holds a lock on the files it writes."""
 
-import fcntl
+import contextlib
 import os
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import NamedTuple
 
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_state_path
 
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import storage
 from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.storage import SourceFile
+
+from .writing import write_atomically
 
 _PAUSE_BETWEEN_WRITES = 0.2
+
+
+class Kept(NamedTuple):
+    """A scenario; or its fields alone, with the file whose table they go with."""
+
+    scenario: Scenario
+    source: SourceFile | None = None
+
+    def text(self) -> str:
+        return storage.dumps(self.scenario, self.source)
 
 
 class Autosave:
     """Writes on a thread of its own, so that a slow disk never holds up a key."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or user_state_path("partialpool")
-        self.report: Callable[[str], object] = lambda problem: None
+    def __init__(self, folder: Path | None = None, *, on: bool = True) -> None:
+        self.folder, self.on = folder or user_state_path("partialpool"), on
+        self.report: Callable[[], object] = lambda: None
         self.problem = ""
-        self._path = self._new_path()
-        self._locks: dict[Path, BinaryIO] = {}
-        self._pending: dict[Path, Scenario] = {}
-        self._guard = threading.Lock()
+        self._locks: dict[Path, BaseFileLock] = {}
+        self._pending: dict[Path, Kept | None] = {}
+        # The first guards what is pending, and the second the files.
+        self._guard, self._disk = threading.Lock(), threading.RLock()
         self._wake, self._closing = threading.Event(), threading.Event()
         self._writer = threading.Thread(target=self._write_forever, daemon=True)
         self._writer.start()
 
-    def _new_path(self) -> Path:
+    def new_path(self) -> Path:
         return self.folder / f"autosave-{time.strftime('%Y-%m-%d_%H.%M')}-{os.urandom(4).hex()}.json"
 
-    def earlier(self) -> list[Path]:
-        """Other autosaves, the newest first."""
+    def listing(self) -> list[Path]:
+        """Everything kept, damaged or not, the newest first."""
         try:
-            paths = [path for path in self.folder.glob("autosave-*.json") if path != self._path]
+            paths = [path for path in self.folder.glob("autosave-*") if path.suffix in (".json", ".damaged")]
             return sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
         except OSError:
             return []
 
-    def recover(self) -> tuple[Scenario | None, str]:
-        """Take over the newest work that no running copy holds, and say what was found."""
-        said = ""
-        for path in self.earlier():
-            try:
-                self._lock(path)
+    def read(self, path: Path) -> Kept:
+        try:
+            return Kept(*storage.loads_with_source(path.read_bytes()))
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+    def claim(self, path: Path) -> bool:
+        """Whether this copy may write the file, which it may unless another holds it."""
+        with self._disk:
+            if path not in self._locks:
+                lock = FileLock(path.with_suffix(".lock"), mode=0o600, blocking=False, thread_local=False)
                 try:
-                    scenario = storage.loads(path.read_bytes())
-                except storage.NewerVersionError:
-                    said = f"{path.name} is from a newer partialpool, and was left alone. "
-                except InputError:
-                    said = (
-                        f"A damaged autosave was set aside as {path.rename(path.with_suffix('.damaged'))}. "
-                    )
-                else:
-                    self._path = path
-                    return scenario, said + "Your last work is back."
-            except OSError:
-                continue
+                    lock.acquire()
+                except Timeout:
+                    return False
+                self._locks[path] = lock
+            return True
+
+    def recover(self) -> tuple[tuple[Path, Kept] | None, str]:
+        """Take over the newest work that no running copy holds, and say what else was found."""
+        said = ""
+        for path in self.listing() if self.on else ():
+            with contextlib.suppress(OSError):
+                if path.suffix == ".json" and self.claim(path):
+                    data = path.read_bytes()
+                    try:
+                        return (path, Kept(*storage.loads_with_source(data))), said
+                    except storage.NewerVersionError:
+                        said = f"{path.name} is from a newer partialpool, and was left alone. "
+                    except InputError:
+                        aside = path.rename(path.with_suffix(".damaged"))
+                        said = f"A damaged autosave was set aside as {aside}. "
         return None, said
 
-    def keep(self, scenario: Scenario) -> None:
-        with self._guard:
-            self._pending[self._path] = scenario
-        self._wake.set()
+    def keep(self, path: Path, kept: Kept | None) -> None:
+        """None removes what was kept there."""
+        if self.on:
+            with self._guard:
+                self._pending[path] = kept
+            self._wake.set()
 
-    def start_afresh(self) -> None:
-        """Leave the work so far in its file, and keep what follows in another."""
-        self._path = self._new_path()
+    def delete(self, path: Path) -> None:
+        try:
+            with self._disk:
+                if not self.claim(path):
+                    raise InputError(f"{path.name} is in use by another copy of partialpool")
+                with self._guard:
+                    self._pending.pop(path, None)
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot delete {path}: {error.strerror}") from None
 
     def close(self) -> None:
         self._closing.set()
         self._wake.set()
         self._writer.join()
-        self.report = lambda problem: None
+        self.report = lambda: None
         self._write_pending()
-        for path, lock in self._locks.items():
-            path.with_suffix(".lock").unlink(missing_ok=True)
-            lock.close()
+        for lock in self._locks.values():
+            lock.release()
+            with contextlib.suppress(OSError):
+                Path(lock.lock_file).unlink()
         self._locks.clear()
-
-    def _lock(self, path: Path) -> None:
-        if path not in self._locks:
-            lock = os.fdopen(os.open(path.with_suffix(".lock"), os.O_WRONLY | os.O_CREAT, 0o600), "wb")
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                lock.close()
-                raise
-            self._locks[path] = lock
 
     def _write_forever(self) -> None:
         while self._wake.wait() and not self._closing.is_set():
@@ -102,18 +129,25 @@ class Autosave:
                 return
 
     def _write_pending(self) -> None:
-        with self._guard:
-            pending, self._pending = self._pending, {}
-        problem = "" if pending else self.problem
-        for path, scenario in pending.items():
-            try:
-                self.folder.mkdir(0o700, parents=True, exist_ok=True)
-                self._lock(path)
-                storage.write_atomically(path, [storage.dumps(scenario)])
-            except (OSError, InputError) as error:
-                problem = f"Autosave failed; save your work elsewhere with ctrl+s ({error})."
-                with self._guard:
-                    self._pending.setdefault(path, scenario)
+        with self._disk:
+            with self._guard:
+                pending, self._pending = self._pending, {}
+            problem = "" if pending else self.problem
+            for path, kept in pending.items():
+                try:
+                    self._write(path, kept)
+                except (OSError, InputError) as error:
+                    problem = f"Autosave failed; save your work elsewhere with ctrl+s ({error})."
+                    with self._guard:
+                        self._pending.setdefault(path, kept)
         if problem != self.problem:
             self.problem = problem
-            self.report(problem)
+            self.report()
+
+    def _write(self, path: Path, kept: Kept | None) -> None:
+        if kept is not None:
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            self.claim(path)
+            write_atomically(path, [kept.text()])
+        elif path in self._locks:
+            path.unlink(missing_ok=True)

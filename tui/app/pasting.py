@@ -1,20 +1,32 @@
 """Telling a few pasted cells from a whole table, whose columns need the reader."""
 
 import re
+from collections.abc import Callable
+
+from textual.message import Message
 
 from partialpool.core.errors import InputError
-from partialpool.core.scenario.scenario import cell_value
+from partialpool.core.scenario.sheet import cell_value
+
+
+class PastedTable(Message):
+    """Pasted text that needs the reader. `into_cells` would put it at the cursor instead."""
+
+    def __init__(self, text: str, into_cells: Callable[[], None] | None = None) -> None:
+        super().__init__()
+        self.text, self.into_cells = text, into_cells
 
 
 def cells_of(text: str) -> list[list[str]]:
+    """An empty line is a blank cell, even first or last. Only the ending of the last row is dropped."""
     # tmux ends pasted rows with a carriage return.
-    lines = re.split(r"\r\n?|\n", text.strip("\r\n")) if text.strip() else []
+    lines = re.split(r"\r\n?|\n", re.sub(r"(\r\n?|\n)\Z", "", text)) if text.strip() else []
     return [[cell.strip() for cell in line.split("\t")] for line in lines]
 
 
 def number_in(cell: str) -> float | None:
     try:
-        return cell_value(cell, "")
+        return cell_value(cell)
     except InputError:
         return None
 

@@ -2,16 +2,17 @@
 
 import os
 import sys
-from argparse import Namespace
-from collections.abc import Callable
 from pathlib import Path
 
-from partialpool.core.data.examples import EIGHT_GROUPS
 from partialpool.core.errors import InputError
+from partialpool.core.scenario.example import EIGHT_GROUPS
+from partialpool.core.scenario.options import OPTIONS, Destination, passed_to
 from partialpool.core.scenario.scenario import Scenario
 
 from ..app.autosave import Autosave
-from .inputs import reading_options
+from ..app.workspace import Source, Workspace
+from .grammar import Invocation
+from .requests import entries_of
 
 _NO_TERMINAL = (
     "the app needs a terminal; for results without one, try partialpool pool FILE, or partialpool --help"
@@ -19,40 +20,35 @@ _NO_TERMINAL = (
 _MOST_PIPED = 250_000_000
 
 
-def launch(options: Namespace) -> int:
+def launch(invocation: Invocation) -> int:
     if not sys.stdout.isatty():
         raise InputError(_NO_TERMINAL)
-    reading = reading_options(options)
-    source: Path | bytes | None = None
-    if options.file not in (None, "-"):
-        source = Path(options.file)
-        if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-            raise InputError(f"there is no file or command {options.file!r}; see partialpool --help")
+    entries = entries_of(invocation)
+    data: Path | bytes | None = None
+    if invocation.file not in (None, "-"):
+        data = Path(invocation.file)
+        if not os.path.exists(data):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+            raise InputError(f"there is no file or command {invocation.file!r}; see partialpool --help")
     if not sys.stdin.isatty():
-        source = source or _piped() or None
+        data = data or _piped() or None
         _take_keys_from_terminal()
+    reading = {name: entries[name] for name in passed_to(Destination.READ) if name in entries}
+    if reading and data is None:
+        raise InputError(f"{OPTIONS[next(iter(reading))].flag} cannot be used without a FILE")
 
     from ..app.app import PartialPool
-    from ..app.files import Files
 
-    autosave = Autosave()
-    first: Callable[[Files], None] | None = None
-    if source is None:
-        recovered, greeting = autosave.recover()
-        scenario = recovered or EIGHT_GROUPS
-    else:
-        scenario, greeting, first = Scenario(), "", lambda files: files.open(source, reading)
-    app = PartialPool(scenario, autosave, greeting, first)
+    workspace = Workspace(Scenario() if data else EIGHT_GROUPS, Autosave(on="no_autosave" not in entries))
+    if data is None:
+        workspace.recover()
+    app = PartialPool(workspace, Source(data, reading) if data else None)
     try:
-        # With the mouse left to the terminal, text can be selected and copied as usual.
-        app.run(mouse=False)
+        app.run_on_terminal()
     finally:
-        autosave.close()
-    if autosave.problem:
-        from partialpool.core.scenario.storage import dumps
-
+        workspace.autosave.close()
+    if workspace.autosave.problem and (kept := workspace.worth_keeping()):
         print(
-            f"Your work could not be saved. Here it is, to keep as a .json file:\n{dumps(app.scenario)}",
+            f"Your work could not be saved. Here it is, to keep as a .json file:\n{kept.text()}",
             file=sys.stderr,
         )
     return app.return_code or 0

@@ -10,7 +10,7 @@ from typing import TextIO
 from partialpool.core.errors import InputError
 
 from .. import text
-from .options import parse
+from .grammar import APP, parse
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -45,23 +45,27 @@ def _say(message: str, stream: TextIO) -> None:
 def _run(words: list[str]) -> int:
     try:
         with contextlib.redirect_stdout(io.StringIO()) as help_text:
-            options = parse(words)
+            invocation = parse(words)
     except SystemExit:
         _say(help_text.getvalue().rstrip(), sys.stdout)
         return 0
-    if options.command is not None:
+    if invocation.command != APP:
         from .commands import run
 
-        if options.format == "csv" and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        if (
+            invocation.flags.get("format") == "csv"
+            and isinstance(sys.stdout, io.TextIOWrapper)
+            and not sys.stdout.isatty()
+        ):
             # A data file keeps its names whatever the terminal can show.
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        sys.stdout.writelines(run(options, words))
-    elif options.version:
+        sys.stdout.writelines(run(invocation, words))
+    elif invocation.version:
         from importlib.metadata import version
 
         print(f"partialpool {version('partialpool')}")
     else:
         from .launch import launch
 
-        return launch(options)
+        return launch(invocation)
     return 0

@@ -1,11 +1,16 @@
-"""A view is one result, ready for any output: blocks to read, and a record for programs."""
+"""A view is one result, ready for any output: blocks for people, and the result itself for programs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from partialpool.core.records import Reportable
 
 from ..text import STRONG, Line, fitted, printable, width_of
+
+if TYPE_CHECKING:
+    from ..plots.chart import Chart, Forest
 
 _WIDEST_CELL = 40
 
@@ -16,8 +21,18 @@ class Paragraph(NamedTuple):
 
 
 class Picture(NamedTuple):
-    draw: Callable[[int, int], list[Line]]
+    """The chart is made only if it is drawn."""
+
+    chart: "Callable[[], Chart | Forest]"
     height: int = 12
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        from ..plots.chart import Forest
+        from ..plots.forest import draw_forest
+        from ..plots.terminal import draw_chart
+
+        chart = self.chart()
+        return draw_forest(chart, width) if isinstance(chart, Forest) else draw_chart(chart, width, height)
 
 
 @dataclass(frozen=True)
@@ -64,16 +79,12 @@ class Table:
 Block = Paragraph | Picture | Table
 
 
-class Columns(dict[str, Any]):
-    """A list of records, held as arrays of equal length. A value may be a dict of more arrays."""
-
-
 @dataclass(frozen=True)
 class View:
     title: str
     blocks: Sequence[Block]
-    record: Callable[[], Mapping[str, Any]]
-    table: Callable[[], Columns]  # what CSV shows
+    result: Reportable
+    cautions: Sequence[str] = ()  # what must be said even where only the columns are written
 
     @property
     def pictures(self) -> list[Picture]:

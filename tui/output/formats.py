@@ -2,16 +2,15 @@
 
 import csv
 import io
-import json
-import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .. import text
-from .document import Block, Columns, Paragraph, Picture, Table, View
+from partialpool.core.records import Columns
 
-_ROWS_AT_ONCE = 2000
+from .. import text
+from .document import Block, Paragraph, Picture, Table, View
+
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
 
 
@@ -19,10 +18,11 @@ def render(
     view: View, form: str, *, plots: bool = False, width: int = 80, command: str = ""
 ) -> Iterator[str]:
     if form == "json":
-        yield from _json(view.record(), "")
-        yield "\n"
+        from .as_json import json_pieces
+
+        yield from json_pieces(view.result.record())
     elif form == "csv":
-        yield from _csv(view.table())
+        yield from _csv(view.result.columns())
     else:
         blocks = [block for block in view.blocks if plots or not isinstance(block, Picture)]
         yield from _markdown(view.title, blocks, command) if form == "markdown" else _plain(blocks, width)
@@ -66,67 +66,9 @@ def _fenced(language: str, body: str) -> str:
     return f"{fence}{language}\n{body}{fence}\n"
 
 
-def _leaves(columns: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in columns.items():
-        if isinstance(value, Mapping):
-            yield from _leaves(value, f"{prefix}{name}_")
-        else:
-            yield prefix + name, value
-
-
-def _batches(columns: Columns) -> Iterator[list[list[Any]]]:
-    leaves = [values for _, values in _leaves(columns)]
-    for start in range(0, len(leaves[0]), _ROWS_AT_ONCE):
-        yield [_python(values[start : start + _ROWS_AT_ONCE]) for values in leaves]
-
-
-def _python(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _scalar(value: Any) -> str:
-    if isinstance(value, float):
-        return repr(value) if math.isfinite(value) else "null"
-    # JSON escapes the C0 controls itself, but not the others that a terminal obeys.
-    return json.dumps(value, ensure_ascii=text.ascii_only or not str(value).isprintable())
-
-
-def _template(columns: Mapping[str, Any]) -> str:
-    fields = (
-        f'"{name}": {_template(value) if isinstance(value, Mapping) else "%s"}'
-        for name, value in columns.items()
-    )
-    return "{" + ", ".join(fields) + "}"
-
-
-def _json(value: Any, indent: str) -> Iterator[str]:
-    value, inner = _python(value), indent + "  "
-    if isinstance(value, Columns):
-        template, opener = f"\n{inner}{_template(value)}", "["
-        for batch in _batches(value):
-            yield opener + ",".join(
-                map(template.__mod__, zip(*(map(_scalar, c) for c in batch), strict=True))
-            )
-            opener = ","
-        yield f"\n{indent}]"
-    elif isinstance(value, Mapping | list):
-        keyed = isinstance(value, Mapping)
-        items = (
-            [(f"{_scalar(k)}: ", v) for k, v in value.items()]
-            if isinstance(value, Mapping)
-            else [("", v) for v in value]
-        )
-        nested = not indent or any(isinstance(_python(item), Mapping | list) for _, item in items)
-        yield "{" if keyed else "["
-        for place, (key, item) in enumerate(items):
-            yield ("," if place else "") + (f"\n{inner}" if nested else " " if place else "") + key
-            yield from _json(item, inner)
-        yield (f"\n{indent}" if nested else "") + ("}" if keyed else "]")
-    else:
-        yield _scalar(value)
-
-
 def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = "; ".join(value)
     if isinstance(value, str):
         value = text.escape_controls(value)
         # A spreadsheet would run these as formulas.
@@ -134,11 +76,16 @@ def _csv_cell(value: Any) -> Any:
     return "" if value != value else value
 
 
+def _csv_cells(values: list[Any]) -> Iterable[Any]:
+    # What a result assumed is one object, repeated down its column.
+    repeated = values[0] is values[-1] and values.count(values[0]) == len(values)
+    return [_csv_cell(values[0])] * len(values) if repeated else map(_csv_cell, values)
+
+
 def _csv(columns: Columns) -> Iterator[str]:
-    yield ",".join(name for name, _ in _leaves(columns)) + "\n"
-    for batch in _batches(columns):
+    flat = Columns(columns.flat())
+    yield ",".join(flat) + "\n"
+    for batch in flat.batches():
         buffer = io.StringIO()
-        csv.writer(buffer, lineterminator="\n").writerows(
-            zip(*(map(_csv_cell, c) for c in batch), strict=True)
-        )
+        csv.writer(buffer, lineterminator="\n").writerows(zip(*map(_csv_cells, batch.values()), strict=True))
         yield buffer.getvalue()

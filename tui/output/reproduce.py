@@ -5,20 +5,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from partialpool.core.scenario import storage
-from partialpool.core.scenario.fields import DEFAULTS
+from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.vocabulary import Kind
 
 
-def self_contained(scenario: Scenario, extras: Mapping[str, str], command: str = "pool") -> str:
-    """The scenario goes in on standard input. `extras` holds the parts of the report that were asked for."""
-    words = [
-        "partialpool",
-        command,
-        "-",
-        *(["--report"] if command == "pool" else ["--format", "markdown", "--plot"]),
-    ]
-    words += [f"--{name}" for name in ("check", "ranks", "sensitivity") if name in extras]
-    words += [f"--why={extras['why']}"] if "why" in extras else []
-    sheet = scenario.sheet if "check" in extras else replace(scenario.sheet, residuals=None)
-    fields = {name: value for name, value in scenario.fields.items() if name in DEFAULTS}
-    return f"{shlex.join(words)} <<'END'\n{storage.dumps(Scenario(fields, sheet))}END"
+def self_contained(command: str, scenario: Scenario, flags: Mapping[str, str], *names: str) -> str:
+    """The scenario goes in on standard input. `flags` are entries by option, and `names` follow the file."""
+    words = ["partialpool", command, "-", *names, "--format", "markdown"]
+    for name, value in flags.items():
+        option = OPTIONS[name]
+        words.append(option.flag if option.kind is Kind.SWITCH else f"{option.flag}={value}")
+    # The checks of single rows are the only result that needs them.
+    sheet = scenario.sheet if flags.get("check") else replace(scenario.sheet, residuals=None)
+    return f"{shlex.join(words)} <<'END'\n{storage.dumps(replace(scenario, sheet=sheet))}END"

@@ -7,9 +7,11 @@ import numpy as np
 from partialpool.core.numerics.arrays import Array
 from partialpool.core.numerics.interval import Interval
 
-from ..text import FAINT, INTEGRATED, PLUGIN, Line, merged
+from ..text import FAINT, INTEGRATED, PLUGIN, Line, fitted, merged, printable, width_of
 from .axis import Axis
+from .chart import Forest
 
+_FOREST_ROWS = 200
 LEGEND: Line = [("━━ plug-in", PLUGIN), ("  ", ""), ("├─●─┤ integrated", INTEGRATED)]
 
 
@@ -30,3 +32,18 @@ def forest_row(axis: Axis, plugin: Interval[float], integrated: Interval[float])
         if math.isfinite(value):
             cells[axis.cell(value)] = (mark, INTEGRATED)
     return merged(cells)
+
+
+def draw_forest(forest: Forest, width: int) -> list[Line]:
+    names = forest.names[:_FOREST_ROWS]
+    margin = min(20, max(width_of(printable(name)) for name in names)) + 1
+    axis = Axis.over(*extent(forest.plugin, forest.integrated), width - margin)
+    rows = [
+        [
+            (fitted(name, margin - 1) + " ", ""),
+            *forest_row(axis, forest.plugin.at(j), forest.integrated.at(j)),
+        ]
+        for j, name in enumerate(names)
+    ]
+    cut = [(f"  (the first {_FOREST_ROWS} groups)", "")] if len(forest.names) > _FOREST_ROWS else []
+    return [LEGEND + cut, *rows, [(" " * margin + axis.labels(), FAINT)]]

@@ -9,10 +9,12 @@ from typing import BinaryIO
 
 from ...errors import ColumnsError, InputError
 from ...numbers import Number, proportion
-from ..groups import Groups, Note
+from ...records import Note
+from ..groups import Groups
+from ..sequences import as_list
 from .columns import assign
+from .instructions import Instructions
 from .raw import read_raw
-from .request import Request
 from .source import open_table
 from .summary import read_summary
 
@@ -25,19 +27,19 @@ def read(
     bounds_level: Number | None = None,
 ) -> Groups:
     """Read a table of summaries or raw rows. `columns` is as on the command line: "mean=yi,se=SD"."""
-    request = Request.parse(columns, [covariates] if isinstance(covariates, str) else covariates)
+    instructions = Instructions.parse(columns, as_list(covariates))
     level = None if bounds_level is None else proportion(bounds_level, "bounds_level")
     table = None
     try:
         with opened(source) as file:
-            table = open_table(file, request)
-            layout = assign(table, request)
+            table = open_table(file, instructions)
+            layout = assign(table, instructions)
             groups = (
                 read_raw(table, layout) if "value" in layout.roles else read_summary(table, layout, level)
             )
     except ColumnsError as error:
         raise ColumnsError(
-            error.cause, request.extended(error.choices), table.preview() if table else []
+            error.cause, instructions.extended(error.choices), table.preview() if table else []
         ) from None
     return replace(groups, notes=(*groups.notes, *(Note("rows-skipped", text) for text in table.skipped())))
 

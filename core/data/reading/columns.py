@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...errors import ColumnsError, InputError, field_error, listed, quoted
 from .cells import is_missing, is_number
-from .request import Request
+from .instructions import Instructions
 from .spellings import RATIOS, ROLES, is_plain_mean, key, role_of, role_within, word
 from .table import FileTable
 
@@ -34,14 +34,16 @@ class Layout:
         return parts + [f"{table.label(column)} as {kinds[kind]}" for column, kind in self.covariates.items()]
 
 
-def assign(table: FileTable, request: Request) -> Layout:
-    roles = {role: _find(table, name, "columns") for role, name in request.roles.items() if name}
-    covariates = {_find(table, name, "covariates"): factor for name, factor in request.covariates.items()}
+def assign(table: FileTable, instructions: Instructions) -> Layout:
+    roles = {role: _find(table, name, "columns") for role, name in instructions.roles.items() if name}
+    covariates = {
+        _find(table, name, "covariates"): factor for name, factor in instructions.covariates.items()
+    }
     covariates = {column: factor or not _is_numeric(table, column) for column, factor in covariates.items()}
     taken = [*roles.values(), *covariates]
     if len(set(taken)) < len(taken):
         raise field_error("columns", f"column {table.label(max(taken, key=taken.count))} is given two roles")
-    found = _by_spelling(table, request, taken)
+    found = _by_spelling(table, instructions, taken)
     names = sorted(
         found.pop("group", []), key=lambda column: ROLES["group"].index(word(table.header[column]))
     )
@@ -79,7 +81,7 @@ def assign(table: FileTable, request: Request) -> Layout:
         size = roles.get("n")
         if (
             size is not None
-            and "n" not in request.roles
+            and "n" not in instructions.roles
             and word(table.header[size]) != "n"
             and _counts_rows(table, size)
         ):
@@ -89,8 +91,8 @@ def assign(table: FileTable, request: Request) -> Layout:
         return Layout(
             roles,
             covariates,
-            [] if "group" in request.roles else names or text,
-            request.options,
+            [] if "group" in instructions.roles else names or text,
+            instructions.options,
         )
     if "group" not in roles:
         # A column that names each row afresh is no grouping, whatever it is called.
@@ -104,19 +106,19 @@ def assign(table: FileTable, request: Request) -> Layout:
         roles["value"] = _lone_value(
             table, roles["group"], [c for c in numeric if c != roles["group"] and table.header[c]]
         )
-    return Layout(roles, covariates, [], request.options)
+    return Layout(roles, covariates, [], instructions.options)
 
 
-def _by_spelling(table: FileTable, request: Request, taken: list[int]) -> dict[str, list[int]]:
+def _by_spelling(table: FileTable, instructions: Instructions, taken: list[int]) -> dict[str, list[int]]:
     def matching(rule: Callable[[str], str | None]) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for column, name in enumerate(table.header):
-            if (role := rule(name)) and column not in taken and role not in request.roles:
+            if (role := rule(name)) and column not in taken and role not in instructions.roles:
                 found.setdefault(role, []).append(column)
         return found
 
     found = matching(role_of)
-    if (found.keys() | request.roles.keys()) & {"value", *PRECISIONS}:
+    if (found.keys() | instructions.roles.keys()) & {"value", *PRECISIONS}:
         return found
     # Headers such as mean_score and sd_score, where the table is a summary by their account.
     loosely = matching(role_within) | found

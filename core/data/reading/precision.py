@@ -83,7 +83,7 @@ class Precision:
         if second == "lower":
             # Bounds from Student's t are wider than the normal's, by a factor that n would tell.
             n = self.values["n"][row] if "n" in self.values else np.nan
-            widest = t_value(self.level, max(1, n - 2) if n > 1 else 10) / z_value(self.level)
+            widest = float(t_value(self.level, max(1, n - 2) if n > 1 else 10)) / z_value(self.level)
         if se - slack <= other <= se * widest + slack:
             return
         raise ColumnsError(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ..groups import Groups
-from ..tally import Tally
+from ..tally import Rows, Tally
 from .cells import Labels, NumberReader, categories
 from .columns import Layout
 from .table import FileTable
@@ -25,6 +25,7 @@ def read_raw(table: FileTable, layout: Layout) -> Groups:
     tally = Tally(
         [table.name(column) for column in layout.covariates],
         labels[group].group_name,
+        "line",
     )
     # A spreadsheet writes "Total" in its first column, whichever holds the groups.
     labelled = list({group, 0} - {*numeric, *layout.covariates})
@@ -35,7 +36,7 @@ def read_raw(table: FileTable, layout: Layout) -> Groups:
                 categories(batch.column(column), labels[column]) if category else numbers[column]
                 for column, category in layout.covariates.items()
             ]
-            tally.add(batch.column(group), numbers[value], covariates, batch.lines, "line")
+            tally.add(Rows(batch.column(group), numbers[value], batch.lines, covariates))
     groups = tally.groups()
     parts = layout.describe(table, {"group": "the group", "value": "one observation"})
     counts = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO
 import numpy as np
 
 from ...errors import InputError
-from .request import Request
+from .instructions import Instructions
 from .table import Batch, FileTable, Row, find_header
 
 if TYPE_CHECKING:
@@ -36,12 +36,12 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("as_windows_1252", _as_windows_1252)
 
 
-def open_table(file: BinaryIO, request: Request) -> FileTable:
+def open_table(file: BinaryIO, instructions: Instructions) -> FileTable:
     head = file.read(_HEAD)
     if head.startswith(_WORKBOOK_MARKS):
         from .workbook import workbook_table
 
-        return workbook_table(head, file, request)
+        return workbook_table(head, file, instructions)
     stream = io.BufferedReader(_Rejoined(head, file), _HEAD)
     text = io.TextIOWrapper(stream, json.detect_encoding(head), "as_windows_1252", newline="")
     lines = chain.from_iterable(_line_blocks(text))
@@ -54,8 +54,8 @@ def open_table(file: BinaryIO, request: Request) -> FileTable:
         separator, sample[0] = declared[1].replace('"', ","), "\n"
     else:
         separators = ("\t", ";", ",", "|", _ALIGNED, _SPACES)
-        separator = max(separators, key=partial(_fitness, sample, request))
-    return FileTable(_text_batches(chain(sample, lines), separator), separator, request)
+        separator = max(separators, key=partial(_fitness, sample, instructions))
+    return FileTable(_text_batches(chain(sample, lines), separator), separator, instructions)
 
 
 class _Rejoined(io.RawIOBase):
@@ -93,13 +93,13 @@ def _csv(lines: Iterable[str], separator: str) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _fitness(sample: list[str], request: Request, separator: str) -> tuple[bool, float]:
+def _fitness(sample: list[str], instructions: Instructions, separator: str) -> tuple[bool, float]:
     """Whether the separator reveals a header that we know, and how well the rows then line up."""
     try:
         rows = [row[:300] for row in _csv((line[:5000] for line in sample), separator) if any(row)]
     except csv.Error:
         return False, 0
-    header = find_header(rows, request)
+    header = find_header(rows, instructions)
     if separator in (_ALIGNED, _SPACES) and header.fit < 0.5:
         return False, header.fit
     return header.known, round(header.fit, 1)

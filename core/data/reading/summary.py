@@ -8,11 +8,13 @@ import numpy as np
 from ...errors import ColumnsError, InputError, quoted
 from ...numbers import percent
 from ...numerics.arrays import Array
-from ..groups import MAX_GROUPS, Groups, Note, first_repeat, summaries
+from ...records import Note
+from ..forms import ESTIMATES, form_with
+from ..groups import MAX_GROUPS, Groups, first_repeat, summaries
 from .cells import Labels, NumberReader, categories, is_number, tidy_name
 from .columns import Layout
 from .precision import Precision
-from .spellings import level_in, role_of
+from .spellings import is_plain_mean, level_in, role_of
 from .table import FileTable
 from .totals import doubt, ends_in_summary, without_totals
 
@@ -63,9 +65,11 @@ def read_summary(table: FileTable, layout: Layout, bounds_level: float | None) -
         else categories(cells[column], Labels(table.label(column), layout.options.get("spelling")))
         for column in layout.covariates
     }
-    groups = summaries(
-        values["mean"], se=se, n=values.get("n"), sd=sd, names=names, covariates=covariates, place=place
-    )
+    columns = {"mean": values["mean"], "n": values.get("n"), "se": se, "sd": sd}
+    given = {name: column for name, column in columns.items() if column is not None}
+    known = se is not None and not is_plain_mean(table.header[measures["mean"]])
+    form = ESTIMATES if known else form_with(given)
+    groups = summaries(form, given, names=names, covariates=covariates, place=place)
     return _with_account(groups, table, replace(layout, roles=layout.roles | chosen), level)
 
 

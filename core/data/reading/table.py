@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import InputError, listed, quoted
 from ...numerics.arrays import Array
 from .cells import is_missing, is_number
-from .request import Request
+from .instructions import Instructions
 from .spellings import role_of
 
 Row = list[str]
@@ -55,7 +55,7 @@ def _filled(row: Row) -> int:
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
 
 
-def find_header(rows: list[Row], request: Request) -> Header:
+def find_header(rows: list[Row], instructions: Instructions) -> Header:
     """The header is the row with most known names, or else the last row of text above the numbers."""
     numeric = [any(map(is_number, row)) for row in rows]
 
@@ -67,7 +67,7 @@ def find_header(rows: list[Row], request: Request) -> Header:
         return sum(shares) / len(shares) if shares else 1.0
 
     def known(row: Row) -> int:
-        names = {role_of(cell) or request.names(cell) for cell in row[:300]} - {None}
+        names = {role_of(cell) or instructions.names(cell) for cell in row[:300]} - {None}
         return len(names) if len(names) > 1 or not any(map(is_number, row)) else 0
 
     scores = {
@@ -99,7 +99,7 @@ def find_header(rows: list[Row], request: Request) -> Header:
 class FileTable:
     """`first` holds the opening rows; `batches` yields them and then the rest, all as wide as `header`."""
 
-    def __init__(self, batches: Iterator[Batch], separator: str, request: Request) -> None:
+    def __init__(self, batches: Iterator[Batch], separator: str, instructions: Instructions) -> None:
         self.separator, self._rest = separator, batches
         self._skipped: list[str] = []
         self._skipped_count = 0
@@ -109,7 +109,7 @@ class FileTable:
         )
         if max(map(len, opening.rows), default=0) > MAX_COLUMNS:
             raise InputError(f"the table has more than the limit of {MAX_COLUMNS:,} columns")
-        found = find_header(opening.rows, request)
+        found = find_header(opening.rows, instructions)
         body = Batch(opening.rows[found.start :], opening.lines[found.start :])
         if not found.width:
             raise InputError("no table of numbers was found in the first 200 lines")

@@ -13,7 +13,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ...errors import ColumnsError, InputError, quoted
-from .request import Request
+from .instructions import Instructions
 from .table import Batch, FileTable, find_header
 
 MAX_BYTES = 100_000_000
@@ -21,14 +21,14 @@ MAX_CELLS = 20_000_000
 _LAST_CELL = re.compile(r'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
-def workbook_table(head: bytes, rest: BinaryIO, request: Request) -> FileTable:
+def workbook_table(head: bytes, rest: BinaryIO, instructions: Instructions) -> FileTable:
     data = head + rest.read(MAX_BYTES)
     if len(data) > MAX_BYTES:
         raise InputError("the workbook is past the limit of 100 MB; save the sheet as CSV")
     try:
         _refuse_vast_sheets(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        wanted = request.options.get("sheet")
+        wanted = instructions.options.get("sheet")
         names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
         sheets = {
             name: sheet
@@ -47,12 +47,12 @@ def workbook_table(head: bytes, rest: BinaryIO, request: Request) -> FileTable:
     known = [
         name
         for name in sheets
-        if find_header([r for r in next(batches[name]()).rows if any(r)], request).known
+        if find_header([r for r in next(batches[name]()).rows if any(r)], instructions).known
     ]
     if len(candidates := known or list(sheets)) > 1:
         choices = {f"sheet {quoted(name)}": f"sheet={name}" for name in candidates}
         raise ColumnsError("the workbook has more than one sheet of data", choices)
-    return FileTable(batches[candidates[0]](), "\t", request)
+    return FileTable(batches[candidates[0]](), "\t", instructions)
 
 
 def _refuse_vast_sheets(data: bytes) -> None:

@@ -2,23 +2,31 @@
 
 from dataclasses import replace
 
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.request import Request
 
-from ...output.document import View
+from ...output.document import Paragraph, View
+from ...text import FAINT
 from .kinds import DocumentPage
 
 
 class ChecksPage(DocumentPage):
-    NAME, EXTRA = "checks", "check"
-    FIELDS = ()
+    NAME, SWITCH = "checks", "check"
+    HELP = (
+        "Q = Σ(ȳ − μ)²/se² measures spread beyond noise, I² = 1 − df/Q, and the intraclass correlation "
+        "is τ²/(τ² + σ²). Each check raises a false alarm on about 1 in 100 good datasets."
+    )
     KEYS = "↑ ↓ scroll|^e export"
 
-    def compute(self, scenario: Scenario) -> View:
+    def compute(self, request: Request) -> View:
         from partialpool.core.analysis.checks import check
 
         from ...output.views.checks import checks_view
         from ...output.views.pool import population_table
 
-        fit = scenario.fit()
+        fit = request.fit()
         view = checks_view(check(fit))
-        return replace(view, blocks=[population_table(fit), *view.blocks]) if fit.coefficients else view
+        coefficients = [population_table(fit)] if fit.coefficients else []
+        said = [fit.groups.reading, *(note.text for note in fit.groups.notes)]
+        return replace(
+            view, blocks=[*coefficients, *view.blocks, *(Paragraph(text, FAINT) for text in said if text)]
+        )

@@ -11,15 +11,13 @@ from textual.widget import Widget
 
 from partialpool.core.errors import InputError
 from partialpool.core.numbers import percent
-from partialpool.core.scenario import fields
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.request import Request
 
-from ...output.document import View
-from ...output.reproduce import self_contained
+from ...output.document import Picture, View
 from ...text import FAINT, Line
-from ..widgets.field import Spec
 from ..widgets.panel import DocumentPane, Panel
-from .page import LEVEL, PRIOR, Page, Superseded
+from ..workspace import Workspace
+from .page import Page, Superseded
 
 if TYPE_CHECKING:
     from partialpool.core.analysis.coverage import Coverage
@@ -28,10 +26,14 @@ _BAR = 30
 
 
 class CoveragePage(Page["Coverage"]):
-    NAME = "coverage"
-    FIELDS = (
-        (Spec("tau", "true τ", 15), Spec("datasets", "datasets", 6), Spec("seed", "seed", 3), LEVEL, PRIOR),
+    NAME = COMMAND = "coverage"
+    HELP = (
+        "cover is the share of intervals that hold the truth, and se its standard error over datasets; "
+        "naive wrongly takes intervals as independent. ratio is k, the integrated width over the "
+        "method's, and by width is 2Φ(z/k) − 1, the coverage that k alone predicts. rmse is the "
+        "estimates' error."
     )
+    FIELDS = ("tau datasets seed level prior",)
     KEYS = "← → τ|tab field|esc cancel|^r rerun|^e export"
     BINDINGS = [  # noqa: RUF012
         Binding("left", "step(-1)"),
@@ -41,10 +43,11 @@ class CoveragePage(Page["Coverage"]):
     ]
     AUTO_FOCUS = "DocumentPane"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+
         self._step, self._cancelled, self._done = 2, -1, 0.0
-        self._caption = ""
+        self._caption, self._in_view = "", True
 
     def body(self) -> Iterator[Widget]:
         yield Horizontal(
@@ -52,24 +55,26 @@ class CoveragePage(Page["Coverage"]):
         )
         yield DocumentPane().add_class("body", "result")
 
-    def compute(self, scenario: Scenario) -> "Coverage":
-        from partialpool.core.analysis.coverage import coverage, typical_taus
+    def compute(self, request: Request) -> "Coverage":
+        from partialpool.core.scenario.questions.coverage import ask_coverage
 
-        fit, self._done = scenario.fit(), 0.0
-        taus = fields.numbers(scenario.fields, "tau") or typical_taus(fit)
-        options = fields.given(scenario.fields, "datasets", "seed")
-        return coverage(fit, tau=taus, progress=partial(self._progress, self.working_on), **options)
+        self._done = 0.0
+        return ask_coverage(request, partial(self._progress, self.working_on))
 
     def _progress(self, generation: int, share: float) -> None:
-        if generation != self.generation or not self.app.is_running:
+        if generation != self.generation or not self.is_running:
             raise Superseded
-        if generation == self._cancelled or not self.is_current:
+        if generation == self._cancelled or not self._in_view:
             raise InputError("The simulation was cancelled; ctrl+r runs it again.")
         if int(share * _BAR) != int(self._done * _BAR):
             self.post_message(events.Callback(self.show_status))
         self._done = share
 
+    def on_screen_suspend(self) -> None:
+        self._in_view = self.is_current
+
     def on_screen_resume(self) -> None:
+        self._in_view = True
         if self.error:
             self.changed()
 
@@ -79,15 +84,15 @@ class CoveragePage(Page["Coverage"]):
         ]
 
     def present(self, result: "Coverage") -> None:
-        from ...output.views.coverage import against_group, against_tau, run_blocks
+        from ...output.views.coverage import against_group, against_tau, coverage_basis, run_blocks
 
         self._step = min(self._step, len(result.runs) - 1)
         run = sorted(result.runs, key=lambda run: run.tau)[self._step]
-        self.query_one("#by-tau", Panel).show(against_tau(result, run).draw)
-        self.query_one("#by-group", Panel).show(against_group(result, run).draw)
+        self.query_one("#by-tau", Panel).show(Picture(partial(against_tau, result, run)).draw)
+        self.query_one("#by-group", Panel).show(Picture(partial(against_group, result, run)).draw)
         self.query_one(DocumentPane).show(run_blocks(result, run))
         zeros = ", ".join(f"{percent(share, 0)} by {name}" for name, share in run.zero_share.items())
-        self._caption = f"Datasets with τ estimated as 0: {zeros}."
+        self._caption = f"τ estimated as 0: {zeros}. For θ; {coverage_basis(result)}."
         self.fill(tau=" ".join(f"{run.tau:g}" for run in result.runs))
 
     def resting_status(self) -> Line:
@@ -108,9 +113,4 @@ class CoveragePage(Page["Coverage"]):
     def view(self, result: "Coverage") -> View:
         from ...output.views.coverage import coverage_view
 
-        return coverage_view(result, self.app.scenario.sheet.reading)
-
-    def command(self, scenario: Scenario, result: "Coverage") -> str:
-        return self_contained(
-            scenario.with_field("tau", " ".join(repr(run.tau) for run in result.runs)), {}, "coverage"
-        )
+        return coverage_view(result)

@@ -1,74 +1,70 @@
 """Group: the conditional calculation, with the user's numbers in its formulas."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from partialpool.core.errors import InputError
-from partialpool.core.numbers import as_typed
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.options import OPTIONS
+from partialpool.core.scenario.request import Request
 
-from ...output.document import View
-from ...text import FAINT, Line
-from ..widgets.field import Spec
+from ...output.document import Picture, View
+from ...text import FAINT, STRONG, Line, wrapped
 from ..widgets.panel import Panel
 from .kinds import GroupStepper
-from .page import CORRELATION, SIGMA2, TAU2
 
 if TYPE_CHECKING:
-    from partialpool.core.scenario.questions import GroupAnswer
+    from partialpool.core.scenario.questions.group import GroupAnswer
 
 
 class GroupPage(GroupStepper["GroupAnswer"]):
-    NAME = "group"
-    FIELDS = (
-        (TAU2, SIGMA2, Spec("n", "n", 6), Spec("means", "mean", 9), Spec("fixed", "fixed part", "1fr")),
-        (Spec("values", "or values", "2fr"), Spec("variances", "their σ²", "1fr"), *CORRELATION),
-    )
+    NAME = COMMAND = "group"
+    FIELDS = ("what_if_tau2 what_if_sigma2 n means fixed", "values variances correlation structure")
 
     def body(self) -> Iterator[Widget]:
-        working = Panel(id="working", classes="result")
-        working.styles.height = 9
-        yield working
+        yield Panel(id="working", classes="result")
         yield Panel(id="densities", classes="body result")
 
-    def compute(self, scenario: Scenario) -> "GroupAnswer":
-        from partialpool.core.scenario.questions import answer_group
+    def flags(self) -> dict[str, str]:
+        from partialpool.core.scenario.questions.group import stands_alone
 
-        return answer_group(scenario.fields, scenario.fit, self.app.selected)
+        scenario = self.workspace.scenario
+        return {} if stands_alone(scenario.request()) else {"name": self.selected_group()}
+
+    def compute(self, request: Request) -> "GroupAnswer":
+        from partialpool.core.scenario.questions.group import ask_group
+
+        return ask_group(request)
 
     def present(self, result: "GroupAnswer") -> None:
-        from ...output.views.group import densities, working
+        from ...output.views.group import densities, true_value, working
 
-        self.query_one("#working", Panel).say([], *working(result.result))
-        self.query_one("#densities", Panel).show(densities(result.result).draw)
-        self.fill(**{name: result.borrowed.get(name) for name in ("tau2", "sigma2", "n", "means", "fixed")})
-
-    def field_for(self, error: InputError) -> str | None:
-        own_variances = error.field == "sigma2" and self.app.scenario.fields.get("variances")
-        return "variances" if own_variances else super().field_for(error)
+        lines = [[], *working(result.conditional)]
+        lines += [line for text in true_value(result) for line in wrapped(text, self.size.width, STRONG)]
+        panel = self.query_one("#working", Panel)
+        panel.styles.height = len(lines) + 1
+        panel.say(*lines)
+        self.query_one("#densities", Panel).show(Picture(partial(densities, result.conditional)).draw)
+        fields = (OPTIONS[name] for name in self.FIELDS[0].split())
+        self.fill(**{option.name: result.borrowed.get(option.called) for option in fields})
 
     def resting_status(self) -> Line:
-        borrowed = self.result.borrowed if self.result else {}
-        if not borrowed.keys() - {"fixed"}:
+        if (result := self.result) is None:
             return [("", FAINT)]
-        group = f" and its group {self.app.selected}" if "n" in borrowed else ""
-        remarks = " ".join(self.result.remarks) if self.result else ""
-        return [(f"Faint values come from the fit{group}; type over any. {remarks}".strip(), FAINT)]
+        said = list(result.remarks)
+        if result.borrowed.keys() - {"fixed"}:
+            group = (
+                f" and its group {self.selected_group()}" if result.borrowed.keys() & {"n", "means"} else ""
+            )
+            said.insert(0, f"Faint values come from Pool{group}; typing over them leaves the fit alone.")
+        if result.fit:
+            from partialpool.core.analysis.basis import basis_of_intervals
+
+            said.append(f"Pool's {basis_of_intervals(result.fit)}")
+        return [(" ".join(said), FAINT)]
 
     def view(self, result: "GroupAnswer") -> View:
         from ...output.views.group import group_view
 
-        return group_view(result.result)
-
-    def command(self, scenario: Scenario, result: "GroupAnswer") -> str:
-        lists = {
-            name: value if isinstance(value, list) else [value] for name, value in result.arguments.items()
-        }
-        options = (
-            f"--{name} {','.join(map(as_typed, values))}"
-            for name, values in lists.items()
-            if values != [None]
-        )
-        return " ".join(["partialpool group", *options, "--format markdown --plot"])
+        return group_view(result)

@@ -1,62 +1,68 @@
 """Plan: the observations needed, on the variance curve."""
 
-from partialpool.core.errors import InputError
-from partialpool.core.scenario import fields
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from textual.widget import Widget
+
+from partialpool.core.scenario.options import OPTIONS
+from partialpool.core.scenario.request import Request
 from partialpool.core.scenario.scenario import Scenario
 
 from ...output.document import Paragraph, View
-from ...output.reproduce import self_contained
 from ...text import FAINT, Line
-from ..widgets.field import Spec
 from ..widgets.panel import DocumentPane
-from .kinds import DocumentPage
-from .page import CORRELATION, SIGMA2, TAU2
+from .page import Page
+
+if TYPE_CHECKING:
+    from partialpool.core.scenario.questions.plan import PlanAnswer
 
 
-class PlanPage(DocumentPage):
-    NAME = "plan"
+class PlanPage(Page["tuple[PlanAnswer, View]"]):
+    NAME = COMMAND = "plan"
+    HELP = "V(n) = 1/(1/τ² + n/σ²) is the variance of a group's true value after n observations."
     FIELDS = (
-        (
-            Spec("target", "target", 12),
-            Spec("goal", "of"),
-            TAU2,
-            SIGMA2,
-            Spec("have", "have", 6),
-            Spec("groups", "groups", 5),
-        ),
-        (
-            *CORRELATION,
-            Spec("assurance", "assurance", 5),
-            Spec("budget", "budget", 7),
-            Spec("objective", "to minimise", 6),
-        ),
+        "target goal what_if_tau2 what_if_sigma2 have groups",
+        "correlation structure assurance budget objective",
     )
     AUTO_FOCUS = "#goal"
+    _caption = ""
 
-    def compute(self, scenario: Scenario) -> View:
-        from partialpool.core.scenario.questions import answer_plan
+    def flags(self) -> dict[str, str]:
+        # The screen always has a target, though its fields may be blank.
+        entries = self.workspace.scenario.entries
+        name = f"target_{entries.text('target').lower()}"
+        return {name: entries.text("goal")} if name in OPTIONS and not entries.get("goal") else {}
+
+    def request(self, scenario: Scenario) -> Request:
+        return scenario.request({"goal": scenario.entries.text("goal")})
+
+    def body(self) -> Iterator[Widget]:
+        yield DocumentPane().add_class("body", "result")
+
+    def compute(self, request: Request) -> "tuple[PlanAnswer, View]":
+        from partialpool.core.scenario.questions.plan import ask_plan
 
         from ...output.views.plan import plan_view
 
-        typed = scenario.fields
-        # With τ² and σ² both typed the plan stands alone, so a half-typed table is no obstacle.
-        if len(fields.given(typed, "tau2", "sigma2")) == 2:
-            try:
-                scenario.fit()
-            except InputError:
-                return plan_view(*answer_plan(typed, None))
-        return plan_view(*answer_plan(typed, scenario.fit))
+        answer = ask_plan(request)
+        return answer, plan_view(answer)
 
-    def present(self, result: View) -> None:
-        self.query_one(DocumentPane).show([Paragraph(""), *result.blocks])
-        self.fill(sigma2=result.record()["sigma2"])
+    def present(self, result: "tuple[PlanAnswer, View]") -> None:
+        from ...output.views.plan import plan_basis
 
-    def field_for(self, error: InputError) -> str | None:
-        return "goal" if error.field in fields.TARGETS else super().field_for(error)
+        answer, view = result
+        blank = "Blank τ² and σ² come from Pool; typed here, they leave its fit alone."
+        self._caption = f"{plan_basis(answer)} {blank}"
+        # The status line says what the plan assumes, and Pool how the data were read.
+        elsewhere = [Paragraph(plan_basis(answer), FAINT), *map(Paragraph, view.cautions)]
+        self.query_one(DocumentPane).show([block for block in view.blocks if block not in elsewhere])
+        self.fill(
+            what_if_tau2=answer.given.get("tau2"), what_if_sigma2=answer.plan.sigma2 if answer.plan else None
+        )
 
     def resting_status(self) -> Line:
-        pilot = not fields.text(self.app.scenario.fields, "tau2")
-        return [("τ² is blank, so the groups on the Pool screen are the pilot data." * pilot, FAINT)]
+        return [(self._caption, FAINT)]
 
-    def command(self, scenario: Scenario, result: View) -> str:
-        return self_contained(scenario.with_field("goal", fields.text(scenario.fields, "goal")), {}, "plan")
+    def view(self, result: "tuple[PlanAnswer, View]") -> View:
+        return result[1]

@@ -8,32 +8,26 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from partialpool.core.errors import InputError
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.request import Request
 
 from ...output.document import View
 from ...text import ALERT, FAINT, Line, wrapped
-from ..widgets.field import Spec
 from ..widgets.groups_table import GroupsTable
 from ..widgets.panel import Panel
-from .page import LEVEL, PRIOR, SIGMA2, TAU2, Page
+from .page import Page
 
 if TYPE_CHECKING:
-    from ...output.views.overview import Overview
-
-
-_SAID_ABOVE = ("few-groups", "tau-zero")
+    from ..overview import Overview
 
 
 class PoolPage(Page["Overview"]):
     NAME = "pool"
-    FIELDS = (
-        (TAU2, SIGMA2, Spec("mu", "μ", blank="estim."), LEVEL, Spec("estimator", "estimator", 7), PRIOR),
-    )
-    KEYS = "tab fields|[ ] nudge|space compare|^o open|^z undo|^d delete|^r sort|^s save|^e export"
+    FIELDS = ("tau2 sigma2 mu level estimator prior",)
+    KEYS = "tab fields|[ ] nudge|space compare|^o open|^z undo|^x apart|^d delete|^r sort|^s save|^e export"
     AUTO_FOCUS = "GroupsTable"
 
     def body(self) -> Iterator[Widget]:
-        self.table = GroupsTable().add_class("result")
+        self.table = GroupsTable(self.workspace).add_class("result")
         yield self.table
         yield Horizontal(
             *(Panel(id=name, classes="result") for name in ("posterior", "curve", "details")), classes="plots"
@@ -47,7 +41,7 @@ class PoolPage(Page["Overview"]):
         width, height = self.app.size
         below = max(7, min(18, height // 3)) + 2 * (height >= 30)
         self.table.styles.height = max(
-            4, min(max(10, len(self.app.scenario.sheet.rows) + 3), height - below - 7 + (height < 26))
+            4, min(max(10, len(self.workspace.scenario.sheet.rows) + 3), height - below - 7 + (height < 26))
         )
         self.query_one("#sentence").styles.height = max(
             2, min(3, len(_sentence(self.result, width, 0)) if self.result else 0)
@@ -59,27 +53,31 @@ class PoolPage(Page["Overview"]):
         super().sync()
         self.table.sync()
 
-    def compute(self, scenario: Scenario) -> "Overview":
-        from ...output.views.overview import Overview
+    def compute(self, request: Request) -> "Overview":
+        from ..overview import Overview
 
-        return Overview(scenario.fit(), self.table.marks)
+        return Overview(request, self.table.marks)
 
     def present(self, result: "Overview") -> None:
+        from ...plots.terminal import draw_chart
+
         self._arrange()
         self.table.show(result)
         unbounded = "τ has no posterior to draw: there are too few groups for this prior."
         self.query_one("#posterior", Panel).show(
-            result.tau_chart.draw if result.tau_chart else lambda width, _: wrapped(unbounded, width, FAINT)
+            partial(draw_chart, result.tau_chart)
+            if result.tau_chart
+            else lambda width, _: wrapped(unbounded, width, FAINT)
         )
         if result.variance_chart:
-            self.query_one("#curve", Panel).show(result.variance_chart.draw)
+            self.query_one("#curve", Panel).show(partial(draw_chart, result.variance_chart))
         self.query_one("#sentence", Panel).show(partial(_sentence, result))
         self.on_groups_table_moved()
         self.fill(sigma2=result.fit.sigma2)
 
     def on_groups_table_moved(self) -> None:
         if self.result:
-            self.query_one("#details", Panel).show(partial(self.result.details, self.app.selected))
+            self.query_one("#details", Panel).show(partial(self.result.details, self.workspace.selected))
 
     def on_groups_table_marked(self) -> None:
         self.changed()
@@ -90,27 +88,26 @@ class PoolPage(Page["Overview"]):
 
     def forget(self) -> None:
         super().forget()
-        self.table.show(None)
-        self.table.marks = []
+        self.table.start_afresh()
+        self.table.focus()
 
     def resting_status(self) -> Line:
-        # Notes on which data were used outrank the account of how they were read.
-        notes = (
-            [note.text for note in self.result.notes[1:] if note.code not in _SAID_ABOVE]
-            if self.result
-            else []
-        )
-        return [(" ".join([*notes, self.app.scenario.sheet.reading]), FAINT)]
+        """Failed checks come first, then what the fit assumed, then how the data were read."""
+        reading = self.workspace.scenario.sheet.reading
+        if self.result is None:
+            return [(reading, FAINT)]
+        said = [*self.result.warnings, *self.result.assumptions, reading]
+        return [(" ".join(said), ALERT if self.result.warnings else FAINT)]
 
     def action_leave_fields(self) -> None:
         self.table.focus()
 
     def view(self, result: "Overview") -> View:
-        from partialpool.core.scenario.questions import answer_threshold
+        from partialpool.core.scenario.questions.pool import ask_pool
 
         from ...output.views.pool import pool_view
 
-        return pool_view(result.fit, answer_threshold(self.app.scenario.fields, result.fit))
+        return pool_view(ask_pool(result.request))
 
 
 def _sentence(result: "Overview", width: int, height: int) -> list[Line]:

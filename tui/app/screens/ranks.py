@@ -1,24 +1,19 @@
 """Ranks: who is on top, and who is past a threshold?"""
 
-from partialpool.core.scenario import fields
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.request import Request
 
 from ...output.document import View
-from ..widgets.field import Spec
 from .kinds import DocumentPage
-from .page import LEVEL
 
 
 class RanksPage(DocumentPage):
-    NAME, EXTRA = "ranks", "ranks"
-    FIELDS = ((Spec("threshold", "threshold", 10), LEVEL, Spec("seed", "seed", 6)),)
+    NAME = SWITCH = "ranks"
+    HELP = "Rank 1 is the highest true value θ. Ranks are averaged over draws from the joint posterior."
+    FIELDS = ("threshold level seed",)
 
-    def compute(self, scenario: Scenario) -> View:
-        from partialpool.core.analysis.ranking import ranks
-        from partialpool.core.scenario.questions import answer_threshold
+    def compute(self, request: Request) -> View:
+        from partialpool.core.scenario.questions.pool import ask_ranks
 
         from ...output.views.ranks import ranks_view
 
-        fit = scenario.fit()
-        above = answer_threshold(scenario.fields, fit)
-        return ranks_view(fit, ranks(fit, **fields.given(scenario.fields, "seed")), above)
+        return ranks_view(ask_ranks(request))

@@ -5,35 +5,38 @@ from collections.abc import Iterator
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.request import Request
 
 from ...output.document import Picture, View
-from ...output.reproduce import self_contained
 from ..widgets.panel import DocumentPane, Panel
 from .kinds import GroupStepper
 
 
 class WhyPage(GroupStepper[View]):
     NAME = "why"
-    FIELDS = ()
+    HELP = (
+        "The integrated variance is the average of (1 − B)se², plus that of B²·Var(μ given τ), plus the "
+        "variance of the estimate as τ varies. The last row, where σ is estimated, is how much of it "
+        "would go if σ were known."
+    )
     KEYS = "↑ ↓ group|^e export"
     AUTO_FOCUS = ""
 
     def body(self) -> Iterator[Widget]:
         reader = DocumentPane().add_class("result")
-        reader.styles.height, reader.can_focus = 8, False
+        reader.styles.height, reader.can_focus = 10, False
         yield reader
         yield Horizontal(Panel(classes="result"), Panel(classes="result"), classes="plots")
 
-    def compute(self, scenario: Scenario) -> View:
-        from partialpool.core.analysis.explanation import explain
+    def flags(self) -> dict[str, str]:
+        return {"why": self.selected_group()}
+
+    def compute(self, request: Request) -> View:
+        from partialpool.core.scenario.questions.pool import ask_why
 
         from ...output.views.why import why_view
 
-        fit, name = scenario.fit(), self.app.selected
-        return why_view(
-            explain(fit, name if name in fit.groups.names else fit.groups.names[0]), fit.tau.plugin
-        )
+        return why_view(ask_why(request))
 
     def present(self, result: View) -> None:
         self.query_one(DocumentPane).show(
@@ -44,6 +47,3 @@ class WhyPage(GroupStepper[View]):
 
     def view(self, result: View) -> View:
         return result
-
-    def command(self, scenario: Scenario, result: View) -> str:
-        return self_contained(scenario, {"why": result.record()["name"]})

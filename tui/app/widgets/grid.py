@@ -2,15 +2,16 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from partialpool.core.scenario.scenario import COLUMNS, Sheet
+from partialpool.core.scenario.scenario import Scenario
 
-from ...text import FAINT, STRONG, Line, fitted, printable, width_of
+from ...text import FAINT, STRONG, Line, around_cursor, fitted, printable, shortened, width_of
 
 if TYPE_CHECKING:
-    from ...output.views.overview import Overview
+    from ..overview import Overview
 
-_LEAST = (5, 3, 5, 4, 4)
 _MEASURED_ROWS = 200
+_WIDE = 110
+_COVARIATES_SHOWN = 3
 
 
 class Cursor(NamedTuple):
@@ -18,35 +19,38 @@ class Cursor(NamedTuple):
     column: int
 
 
+def columns_in_use(scenario: Scenario) -> list[int]:
+    """All but the empty ones that are rarely used, or that an option stands in for."""
+    sheet = scenario.sheet
+    return [
+        place
+        for place, column in enumerate(sheet.columns)
+        if not (column.rare or scenario.fields.get(column.replaced_by))
+        or any(row[place] for row in sheet.rows[:_MEASURED_ROWS])
+    ]
+
+
 class Grid:
     """Column widths for one sheet, one result and one terminal width."""
 
-    def __init__(
-        self, sheet: Sheet, overview: "Overview | None", width: int, column: int, *, with_sd: bool
-    ) -> None:
-        self.sheet, self.overview = sheet, overview
-        sample = [*sheet.rows[:_MEASURED_ROWS], *sheet.rows[-1:]]
-        narrow = width < 110
+    def __init__(self, scenario: Scenario, overview: "Overview | None", width: int, cursor: int) -> None:
+        self.sheet, self.overview = scenario.sheet, overview
+        sample, narrow = [*self.sheet.rows[:_MEASURED_ROWS], *self.sheet.rows[-1:]], width < _WIDE
+        first_covariate = 1 + len(self.sheet.form.columns)
         # Where there is no room for every covariate, the one under the cursor is shown.
-        covariates = range(len(COLUMNS), len(sheet.columns))
-        self.columns = [
-            0,
-            1,
-            2,
-            3,
-            *[4] * with_sd,
-            *(c for c in covariates if c == column or (not narrow and c < 8)),
-        ]
+        shown = first_covariate + (0 if narrow else _COVARIATES_SHOWN)
+        self.always_shown = [c for c in columns_in_use(scenario) if c < shown]
+        self.columns = sorted({cursor, *self.always_shown})
         self.widths = {}
         for c in self.columns:
-            most = (14 if narrow else 26) if c == 0 else 7 if narrow else 9
-            least = _LEAST[c] if c < len(COLUMNS) else width_of(printable(sheet.columns[c]))
-            most = most if c < len(COLUMNS) else 18
+            column = self.sheet.columns[c]
+            most = (14 if narrow else 26) if c == 0 else 18 if c >= first_covariate else 7 if narrow else 9
+            least = max(column.width, width_of(printable(column.name)))
             self.widths[c] = min(most, max([least, *(width_of(printable(row[c][:most])) for row in sample)]))
         self.room = width - sum(size + 1 for size in self.widths.values()) - 1
 
     def header(self) -> Line:
-        names = ["group", *self.sheet.columns[1:]]
+        names = ["group", *self.sheet.headers[1:]]
         cells = "".join(fitted(names[c], self.widths[c], right=c > 0) + " " for c in self.columns)
         return [(" " + cells, STRONG), *(self.overview.header(self.room) if self.overview else [])]
 
@@ -74,21 +78,6 @@ class Grid:
     def _cell(self, text: str, column: int, *, editing: bool) -> str:
         width = self.widths[column]
         if editing:
-            text = text[-width:]
-            while width_of(printable(text)) > width:
-                text = text[1:]
-        elif column and len(text) > width:
-            text = _shortened(text, width)
-        return fitted(text, width, right=column > 0)
-
-
-def _shortened(text: str, width: int) -> str:
-    """Rounded to fit, since cutting a number short could drop its exponent."""
-    try:
-        forms = [
-            f"{float(text):.{digits}g}".replace("e+0", "e").replace("e-0", "e-")
-            for digits in range(width, 0, -1)
-        ]
-    except ValueError:
-        return text
-    return next((form for form in forms if len(form) <= width), text)
+            cells = around_cursor([(character, "") for character in text], len(text) - 1, width)
+            text = "".join(character for character, _ in cells)
+        return fitted(shortened(text, width) if column else text, width, right=column > 0)

@@ -11,26 +11,26 @@ from textual.message import Message
 from textual.strip import Strip
 
 from partialpool.core.errors import InputError, quoted
-from partialpool.core.scenario.scenario import Sheet
+from partialpool.core.scenario.entries import joined_names
+from partialpool.core.scenario.sheet import Sheet
+from partialpool.core.vocabulary import Kind
 
 from ...text import ALERT, STRONG
 from ..actions import ACTIONS
 from ..nudging import nudged
-from ..pasting import belongs_at_cursor, cells_of, number_in
-from .grid import Cursor, Grid
+from ..pasting import PastedTable, belongs_at_cursor, cells_of, number_in
+from ..workspace import Change, Workspace
+from .grid import Cursor, Grid, columns_in_use
 from .panel import Result, strip_of
 
 if TYPE_CHECKING:
-    from ...output.views.overview import Overview
-    from ..app import PartialPool
+    from ..overview import Overview
 
 _MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1), "shift+tab": (0, -1)}
 
 
 class GroupsTable(Result, can_focus=True):
     """Draws only the rows in view, so its speed does not depend on their number."""
-
-    app: "PartialPool"
 
     BINDINGS = [Binding(action.keys, action.name) for action in ACTIONS if action.in_table]  # noqa: RUF012
 
@@ -40,9 +40,10 @@ class GroupsTable(Result, can_focus=True):
     class Marked(Message):
         """The marks have changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.cursor, self._top = Cursor(0, 2), 0
+        self._workspace = workspace
+        self.cursor, self._top = self._first_cell(), 0
         self.marks: list[str] = []
         self._overview: Overview | None = None
         self._grid: Grid | None = None
@@ -51,17 +52,27 @@ class GroupsTable(Result, can_focus=True):
         self._home: int | None = None  # the column that Enter returns to, after tabbing along a row
         self._sought = ""
 
-    @property
-    def sheet(self) -> Sheet:
-        return self.app.scenario.sheet
+    def _first_cell(self) -> Cursor:
+        """The first mean, or in an empty table the first name."""
+        signed = (place for place, column in enumerate(self.sheet.columns) if column.kind is Kind.SIGNED)
+        return Cursor(0, next(signed, 1) if self.sheet.rows else 0)
+
+    def start_afresh(self) -> None:
+        self.marks, self._overview, self._home = [], None, None
+        self.cursor, self._top = self._first_cell(), 0
+        self._redraw()
 
     @property
-    def _with_sd(self) -> bool:
-        return (
-            not self.app.scenario.fields.get("sigma2")
-            or self.cursor.column == 4
-            or any(r[4] for r in self.sheet.rows[:200])
-        )
+    def sheet(self) -> Sheet:
+        return self._workspace.scenario.sheet
+
+    @property
+    def meaning(self) -> str:
+        return self.sheet.columns[self.cursor.column].help
+
+    def _columns_from_cursor(self) -> list[int]:
+        here = self.cursor.column
+        return [here, *(column for column in columns_in_use(self._workspace.scenario) if column > here)]
 
     @property
     def _text(self) -> str:
@@ -73,7 +84,7 @@ class GroupsTable(Result, can_focus=True):
         self._redraw()
 
     def mark_wrong(self, error: InputError | None) -> None:
-        columns, wrong = self.sheet.columns, None
+        columns, wrong = self.sheet.headers, None
         if error and error.row is not None and error.field in columns:
             wrong = Cursor(error.row, columns.index(error.field))
         if wrong != self._wrong:
@@ -95,9 +106,7 @@ class GroupsTable(Result, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         if self._grid is None or self._grid.sheet is not self.sheet:
-            self._grid = Grid(
-                self.sheet, self._overview, self.size.width, self.cursor.column, with_sd=self._with_sd
-            )
+            self._grid = Grid(self._workspace.scenario, self._overview, self.size.width, self.cursor.column)
         row, count = self._top + y - 1, len(self.sheet.rows)
         if y == 0 or row > count:
             return strip_of([] if y else self._grid.header(), self)
@@ -123,8 +132,10 @@ class GroupsTable(Result, can_focus=True):
             # Half a page at a time, so that most moves repaint two rows and not the table.
             top = last - visible // 2
         top = max(0, min(top, count - visible))
+        shown = self._grid.always_shown if self._grid else ()
         if top != self._top or (
-            self.cursor.column != before.column and max(self.cursor.column, before.column) > 3
+            self.cursor.column != before.column
+            and not (self.cursor.column in shown and before.column in shown)
         ):
             self._top = top
             self._redraw()
@@ -132,7 +143,7 @@ class GroupsTable(Result, can_focus=True):
             self._refresh_row(at)
         self._edit = None
         if self.cursor.row < count:
-            self.app.selected = self.sheet.name(self.cursor.row)
+            self._workspace.selected = self.sheet.name(self.cursor.row)
         self.post_message(self.Moved())
 
     def _refresh_row(self, row: int) -> None:
@@ -164,7 +175,7 @@ class GroupsTable(Result, can_focus=True):
             if self._text:
                 self._write(self._text[:-1] if key == "backspace" else "")
         elif key == "escape" and self._edit:
-            self.app.abandon(self._edit)
+            self._workspace.abandon(self._edit)
         elif key == "enter" and not self._edit and self._home is None:
             self._edit = object()
             self._refresh_row(self.cursor.row)
@@ -177,8 +188,8 @@ class GroupsTable(Result, can_focus=True):
         entering = bool(self._edit) or self._home is not None
         if key == "tab" and entering:
             self._home = column if self._home is None else self._home
-            if column < (len(self.sheet.columns) - 1 if self._with_sd or self.sheet.covariates else 3):
-                self.go(row, column + 1)
+            if ahead := self._columns_from_cursor()[1:]:
+                self.go(row, ahead[0])
                 return True
             key = "enter"
         if key == "enter":
@@ -197,18 +208,18 @@ class GroupsTable(Result, can_focus=True):
     def _write(self, text: str, run: Hashable = None) -> None:
         self._edit = None if run else self._edit or object()
         try:
-            sheet = self.sheet.with_cells(*self.cursor, [[text]])
+            sheet = self.sheet.with_cells(self.cursor.row, [self.cursor.column], [[text]])
         except InputError as error:
             self._edit = None
-            self.app.say(str(error), alert=True)
+            self._workspace.say(str(error), alert=True)
         else:
-            self.app.edit(self.app.scenario.with_sheet(sheet), run=run or self._edit, sync=False)
-            self.app.selected = sheet.name(self.cursor.row)
+            self._workspace.edit(self._workspace.scenario.with_sheet(sheet), run or self._edit, Change.TYPING)
+            self._workspace.selected = sheet.name(self.cursor.row)
             self._refresh_row(self.cursor.row)
 
     def nudge(self, direction: int) -> None:
         row, column = self.cursor
-        if column and (text := nudged(self._text, self.sheet.columns[column], direction)) != self._text:
+        if column and (text := nudged(self._text, self.sheet.columns[column].kind, direction)) != self._text:
             self._write(text, run=("nudge", row, column))
 
     def on_paste(self, event: events.Paste) -> None:
@@ -216,7 +227,15 @@ class GroupsTable(Result, can_focus=True):
         block = cells_of(event.text)
 
         def into_cells() -> None:
-            self.app.change_sheet(lambda sheet: sheet.with_cells(*self.cursor, block))
+            # A block fills the columns in order, hidden or not, but for those that are rarely used.
+            row, here = self.cursor
+            shown = self._columns_from_cursor()
+            places = [
+                c
+                for c in range(here, len(self.sheet.columns))
+                if c in shown or not self.sheet.columns[c].rare
+            ]
+            self._workspace.change_sheet(lambda sheet: sheet.with_cells(row, places, block))
 
         if not block:
             return
@@ -225,19 +244,19 @@ class GroupsTable(Result, can_focus=True):
         elif belongs_at_cursor(block, among_names=self.cursor.column == 0):
             into_cells()
         else:
-            self.app.files.paste(event.text, into_cells)
+            self.app.post_message(PastedTable(event.text, into_cells))
 
     def action_jump(self, row: int) -> None:
         self.go(row % max(1, len(self.sheet.rows)), self.cursor.column)
 
     def action_add_row(self) -> None:
         row = self.cursor.row
-        self.app.change_sheet(lambda s: s.with_rows([*s.rows[:row], ("",) * len(s.columns), *s.rows[row:]]))
+        self._workspace.change_sheet(lambda sheet: sheet.with_blank_row(row))
         self.go(row, 0)
 
     def action_delete_row(self) -> None:
         if (row := self.cursor.row) < len(self.sheet.rows):
-            self.app.change_sheet(lambda sheet: sheet.with_rows(sheet.rows[:row] + sheet.rows[row + 1 :]))
+            self._workspace.change_sheet(lambda sheet: sheet.without_row(row))
 
     def action_sort(self) -> None:
         column, rows = self.cursor.column, self.sheet.rows
@@ -251,7 +270,9 @@ class GroupsTable(Result, can_focus=True):
             )
 
         order: Sequence[int] = sorted(range(len(rows)), key=key)
-        self.app.change_sheet(lambda sheet: sheet.reordered(order[::-1] if order == sorted(order) else order))
+        self._workspace.change_sheet(
+            lambda sheet: sheet.reordered(order[::-1] if order == sorted(order) else order)
+        )
 
     def action_mark(self) -> None:
         if self.cursor.row < len(self.sheet.rows):
@@ -263,8 +284,18 @@ class GroupsTable(Result, can_focus=True):
             )
             self.post_message(self.Marked())
 
+    def action_set_apart(self) -> None:
+        if self.cursor.row in self.sheet.used_rows:
+            scenario, name = self._workspace.scenario, self.sheet.name(self.cursor.row)
+            apart = (
+                [other for other in scenario.apart if other != name]
+                if name in scenario.apart
+                else [*scenario.apart, name]
+            )
+            self._workspace.edit(scenario.with_field("apart", joined_names(apart)))
+
     def action_find(self) -> None:
-        from ..screens.dialogs import Prompt
+        from .dialogs import Prompt
 
         def found(sought: str | None) -> None:
             if not sought:
@@ -278,6 +309,6 @@ class GroupsTable(Result, can_focus=True):
                     self.cursor.column,
                 )
             else:
-                self.app.say(f"No group's name contains {quoted(sought)}.", alert=True)
+                self._workspace.say(f"No group's name contains {quoted(sought)}.", alert=True)
 
         self.app.push_screen(Prompt("Find a group by name", self._sought), found)

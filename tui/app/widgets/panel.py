@@ -32,6 +32,8 @@ def strip_of(line: Line, widget: Widget, *, stale: bool = False, start: int = 0)
     if strip.cell_length > end and strip.crop(end).text.strip():
         # A number cut off without a sign would read as another number.
         strip = Strip([*strip.crop(0, end - 1), Segment(printable("…"), base)])
+    if start and strip.crop(0, start).text.strip():
+        return Strip([Segment(printable("…"), base), *strip.crop_extend(start + 1, end, base)])
     return strip.crop_extend(start, end, base)
 
 

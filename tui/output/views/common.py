@@ -1,13 +1,19 @@
-"""How intervals are written, for people and for programs."""
+"""How intervals are written."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.interval import Interval
 
+from ...text import INTEGRATED, PLUGIN, RAW
+
 if TYPE_CHECKING:
-    from partialpool.core.fit import ByMethod, Exceedance
+    from partialpool.core.analysis.probabilities import Exceedance
+    from partialpool.core.model.components import Component
+
+METHOD_STYLES = {"known": RAW, "plugin": PLUGIN, "integrated": INTEGRATED}
 
 
 def precision(interval: Interval[float]) -> float:
@@ -28,11 +34,14 @@ def in_full(interval: Interval[float], beside: float | None = None) -> str:
     return f"{estimate(interval, beside)} ({bounds(interval, beside, ', ')})"
 
 
-def side_by_side(result: "ByMethod[Interval[float]]") -> list[str]:
-    beside = precision(result.plugin) or precision(result.integrated)
-    return [
-        in_full(interval, beside) for interval in (result.known, result.plugin, result.integrated) if interval
-    ]
+def side_by_side(result: Mapping[str, Interval[float]]) -> list[str]:
+    beside = shared_precision(result)
+    return [in_full(interval, beside) for interval in result.values()]
+
+
+def shared_precision(result: Mapping[str, Interval[float]]) -> float:
+    """For all the methods' intervals for one quantity."""
+    return precision(result["plugin"]) or precision(result["integrated"])
 
 
 def probability(value: float) -> str:
@@ -45,9 +54,8 @@ def new_group_above(above: "Exceedance") -> str:
     )
 
 
-def interval_record(interval: Interval[Any]) -> dict[str, Any]:
-    return dict(vars(interval))
-
-
-def method_record(result: "ByMethod[Interval[float]]") -> dict[str, Any]:
-    return {method: interval_record(interval) for method, interval in vars(result).items() if interval}
+def component_texts(component: "Component") -> list[str]:
+    """With digits enough to tell the ends of a narrow interval apart."""
+    return [
+        rounded(value, beside=min(value, 10 * (component.upper - component.lower))) for value in component
+    ]

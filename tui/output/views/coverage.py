@@ -1,15 +1,17 @@
 """A coverage simulation: each method's record at each τ, overall and by group."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from partialpool.core.analysis.coverage import Coverage, Run
+from partialpool.core.analysis.basis import assumed
+from partialpool.core.analysis.coverage import COUNTED_ESTIMATORS, Coverage, Run
 from partialpool.core.numbers import as_typed, percent, rounded
 
 from ...plots.chart import Chart, Curve, Mark
 from ...text import INTEGRATED, PLUGIN, RAW, STRONG
-from ..document import Block, Columns, Paragraph, Picture, Table, View
+from ..document import Block, Paragraph, Picture, Table, View
 
 LABELS = {
     "raw": "raw (no pooling)",
@@ -31,53 +33,39 @@ def _points(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f}"
 
 
-def coverage_view(result: Coverage, reading: str = "") -> View:
-    sigma = "; σ estimated in each" if result.sigma_estimated else ""
-    blocks: list[Block] = [Paragraph(reading)] if reading else []
-    blocks.append(
-        Paragraph(
-            f"Coverage (%) of {percent(result.level)} intervals over {result.datasets:,} datasets{sigma}; "
-            f"prior {result.prior}; seed {result.seed}."
-        )
-    )
+def coverage_basis(result: Coverage) -> str:
+    sigma = ["σ estimated in each"] if result.sigma_estimated else []
+    given = assumed(result.fit, tau2=False)
+    return "; ".join([*sigma, f"prior {result.prior}", *given, f"seed {result.seed}"])
+
+
+def coverage_view(result: Coverage) -> View:
+    account = result.fit.groups.account
+    blocks: list[Block] = [Paragraph(account)] if account else []
+    counted = f"Coverage (%) of {percent(result.level)} intervals for θ over {result.datasets:,} datasets"
+    blocks.append(Paragraph(f"{counted}; {coverage_basis(result)}."))
     rows = [
         [label, *(_points(run.methods[method].coverage) for run in result.runs)]
         for method, label in LABELS.items()
     ]
     rows += [
         [f"τ estimated as 0, {name}", *(_points(run.zero_share[name]) for run in result.runs)]
-        for name in ("moment", "reml")
+        for name in COUNTED_ESTIMATORS
     ]
     blocks.append(Table.of(["τ", *(as_typed(run.tau) for run in result.runs)], rows))
     for run in result.runs:
         blocks += run_blocks(result, run)
-    blocks.append(Picture(lambda width, height: against_tau(result).draw(width, height)))
-
-    def record() -> dict[str, Any]:
-        runs = [
-            vars(run) | {"methods": {name: vars(m) for name, m in run.methods.items()}} for run in result.runs
-        ]
-        return vars(result) | {"reading": reading or None, "runs": runs}
-
-    def table() -> Columns:
-        pairs = [(run, name) for run in result.runs for name in run.methods]
-        figures = [name for name in vars(pairs[0][0].methods["raw"]) if not name.endswith("by_group")]
-        return Columns(
-            tau=[run.tau for run, _ in pairs],
-            method=[name for _, name in pairs],
-            **{figure: [getattr(run.methods[name], figure) for run, name in pairs] for figure in figures},
-            zero_share={name: [run.zero_share[name] for run, _ in pairs] for name in ("moment", "reml")},
-        )
-
-    return View("Coverage", blocks, record, table)
+    blocks.append(Picture(partial(against_tau, result)))
+    return View("Coverage", blocks, result, [account] if account else [])
 
 
 def run_blocks(result: Coverage, run: Run) -> list[Block]:
     header = [f"at τ = {as_typed(run.tau)}", "cover", "se", "naive", "width", "ratio", "by width", "rmse"]
     rows = [
         [
-            LABELS[name], _points(m.coverage), _points(m.se, 2), _points(m.naive_se, 2), rounded(m.mean_width),
-            rounded(m.width_ratio, beside=1), _points(m.predicted_coverage), rounded(m.rmse),
+            LABELS[name], _points(m.coverage), _points(m.se, 2), _points(m.naive_se, 2),
+            rounded(m.mean_width), rounded(m.width_ratio, beside=1), _points(m.predicted_coverage),
+            rounded(m.rmse),
         ]
         for name, m in run.methods.items()
     ]  # fmt: skip

@@ -1,6 +1,7 @@
 """The conditional calculation, with its working shown."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,18 +9,21 @@ from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.interval import Interval
 from partialpool.core.numerics.normal import density
 from partialpool.core.planning.conditional import Conditional
+from partialpool.core.scenario.questions.group import GroupAnswer
 
 from ...plots.chart import Chart, Curve
 from ...text import FAINT, INTEGRATED, RAW, STRONG, Line
-from ..document import Block, Columns, Paragraph, Picture, Table, View
-from .common import bounds
+from ..document import Block, Paragraph, Picture, Table, View
+from .common import bounds, side_by_side
 
 
 def _interval(result: Conditional, j: int) -> Interval[float]:
     return Interval(result.effect, result.sd, result.lower, result.upper).at(j)
 
 
-def group_view(result: Conditional) -> View:
+def group_view(answer: GroupAnswer) -> View:
+    result = answer.conditional
+
     def row(j: int) -> list[str]:
         interval = _interval(result, j)
         shares = (rounded(share[j], beside=0.1) for share in (result.shrinkage, result.reliability))
@@ -27,24 +31,52 @@ def group_view(result: Conditional) -> View:
             rounded(value[j])
             for value in (result.variance, result.sd, result.raw_variance, result.new_response_variance)
         )
-        effect = [rounded(interval.estimate, beside=interval.sd), bounds(interval)] if has_data else []
+        effect = (
+            [rounded(interval.estimate, beside=interval.sd), bounds(interval)]
+            if has_data
+            else [rounded(result.half_width[j])]
+        )
         return [str(result.n[j]), *shares, *spreads, *effect]
 
     has_data = not np.isnan(result.residual).all()
     header = ["n", "shrink", "reliab.", "variance", "sd", "σ²/n" if result.plain else "se²", "new y var."]
-    blocks: list[Block] = [Table(header + ["effect", percent(result.level)] * has_data, result.n.size, row)]
+    header += ["effect", percent(result.level)] if has_data else [f"{percent(result.level)} ±"]
+    blocks: list[Block] = [Paragraph(answer.account)] if answer.account else []
+    blocks.append(Table(header, result.n.size, row))
     if result.n.size == 1:
         blocks += [Paragraph("".join(text for text, _ in line)) for line in working(result)]
-    blocks.append(Picture(lambda width, height: densities(result).draw(width, height)))
-    columns = Columns(
-        {name: value for name, value in vars(result).items() if name not in ("tau2", "level", "plain")}
+    blocks += [
+        Paragraph(sentence) for sentence in (*true_value(answer), *answer.remarks, basis(answer)) if sentence
+    ]
+    blocks.append(Picture(partial(densities, result)))
+    return View("Conditional moments", blocks, answer, [*filter(None, [answer.account]), *answer.remarks])
+
+
+def true_value(answer: GroupAnswer) -> list[str]:
+    """θ as Pool gives it, with the uncertainty that the arithmetic leaves out."""
+    if (fit := answer.fit) is None:
+        return []
+    from partialpool.core.model.methods import METHOD_LABELS
+
+    intervals = {method: interval.at(answer.index) for method, interval in fit.intervals.items()}
+    each = (
+        f"{METHOD_LABELS[method]} {text}"
+        for method, text in zip(intervals, side_by_side(intervals), strict=True)
     )
-    return View(
-        "Conditional moments",
-        blocks,
-        lambda: {"level": result.level, "tau2": result.tau2, "groups": columns},
-        lambda: columns,
-    )
+    return [f"θ of {fit.names[answer.index]}: {'; '.join(each)}."]
+
+
+def basis(answer: GroupAnswer) -> str:
+    result, rho = answer.conditional, answer.dependence.record()
+    taken = [f"τ² = {result.tau2:.6g}"]
+    taken += [f"σ² = {result.sigma2[0]:.6g}"] if np.ptp(result.sigma2) == 0 and result.plain else []
+    taken += [f"{name} {value:g}" for name, value in rho.items()]
+    said = f"Effects b, taking as known {', '.join(taken)} and the fixed part."
+    if answer.fit is None:
+        return said
+    from partialpool.core.analysis.basis import basis_of_intervals
+
+    return f"{said} The pooled ones are {basis_of_intervals(answer.fit)}"
 
 
 def working(result: Conditional) -> list[Line]:
@@ -72,9 +104,15 @@ def working(result: Conditional) -> list[Line]:
         ("new response", "V + σ²" if result.plain else "with an independent residual, V + σ²", new),
     ]
     if not math.isnan(result.residual[0]):
-        effect = f"b = (1 − B) × mean residual = {reliability} × {rounded(result.residual[0], 4)}"
+        effect = f"b = (1 − B)(ȳ − fixed part) = {reliability} × {rounded(result.residual[0], 4)}"
         steps.append(("effect", effect, rounded(result.effect[0], 4)))
-        steps.append((f"{percent(result.level)} interval", "b ± z·sd", bounds(_interval(result, 0))))
+        steps.append(
+            (
+                f"{percent(result.level)} for b",
+                "were τ and the fixed part known, b ± z·sd",
+                bounds(_interval(result, 0)),
+            )
+        )
     return [
         [(f"{name:<12} ", FAINT), (f"{formula} = ", ""), (value, STRONG)] for name, formula, value in steps
     ]

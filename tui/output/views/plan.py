@@ -1,119 +1,132 @@
 """A plan: the size needed, the variance curve, and the sharing of a budget."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from partialpool.core.numbers import percent, rounded
+from partialpool.core.numerics.arrays import Array
 from partialpool.core.planning.sizes import Plan
+from partialpool.core.planning.variance_curve import VarianceCurve
+from partialpool.core.scenario.questions.plan import PlanAnswer
 
 from ...plots.chart import Band, Chart, Curve, Mark
 from ...text import ALERT, FAINT, INTEGRATED, PLUGIN, RAW, STRONG
-from ..document import Block, Columns, Paragraph, Picture, Table, View
+from ..document import Block, Paragraph, Picture, Table, View
 from .common import probability
 
 if TYPE_CHECKING:
     from partialpool.core.planning.budget import Allocation
     from partialpool.core.planning.pilot import PilotPlan
 
-_FIGURES = (
-    "n",
-    "n_exact",
-    "variance",
-    "variance_before",
-    "floor",
-    "have",
-    "meets",
-    "more",
-    "gain",
-    "groups",
-    "groups_needed",
-)
+_SYMBOLS = {"tau2": "τ²", "sigma2": "σ²"}
 
 
-def plan_view(
-    plan: Plan | None,
-    pilot: "PilotPlan | None" = None,
-    allocation: "Allocation | None" = None,
-    sizes: Sequence[float] = (),
-    reading: str = "",
-) -> View:
-    blocks: list[Block] = [Paragraph(reading)] if reading else []
-    figures: dict[str, Any] = {}
+def plan_view(answer: PlanAnswer) -> View:
+    plan, pilot = answer.plan, answer.pilot
+    account = answer.fit.groups.account if answer.fit else ""
+    blocks: list[Block] = [Paragraph(account)] if account else []
     if plan:
-        blocks += _sentences(plan, pilot)
-        figures = {name: getattr(plan, name) for name in _FIGURES}
-        figures |= {"target": plan.target.kind, "goal": float(plan.target.value), "level": plan.target.level}
-        figures |= {"tau2": float(plan.tau2), "sigma2": float(plan.sigma2)}
-    if pilot:
-        figures |= {"assurance": pilot.assurance, "n_assured": pilot.n}
-        figures["plugin_assurance"] = None if pilot.plugin.n is None else pilot.probability(pilot.plugin.n)
-    record = figures | ({"reading": reading} if reading else {})
-    columns = Columns({name: [value] for name, value in figures.items()})
-    if allocation:
-        blocks += _budget_blocks(allocation)
-        columns = Columns(
-            name=allocation.names,
-            **{k: getattr(allocation, k) for k in ("n", "extra", "variance_before", "variance")},
-        )
-        record["budget"] = {"objective": allocation.objective, "tau2": allocation.tau2, "groups": columns}
+        blocks += _pilot_sentences(pilot) if pilot else _known_sentences(plan)
+    if answer.allocation:
+        blocks += _budget_blocks(answer.allocation)
+    blocks.append(Paragraph(plan_basis(answer), FAINT))
     if plan:
-        blocks.append(Picture(lambda width, height: variance_chart(plan, pilot, sizes).draw(width, height)))
-    return View("Plan", blocks, lambda: record, lambda: columns)
+        blocks.append(Picture(partial(plan_chart, plan, pilot, answer.sizes)))
+    return View("Plan", blocks, answer, [account] if account else [])
 
 
-def _sentences(plan: Plan, pilot: "PilotPlan | None") -> list[Paragraph]:
-    kind, n = plan.target.kind, plan.n
+def plan_basis(answer: PlanAnswer) -> str:
+    fit, plan = answer.fit, answer.plan
+    said = ["For true values θ" if plan and plan.groups else "For effects b"]
+    said += [f"{_SYMBOLS[name]} = {float(value):.12g} as given" for name, value in answer.given.items()]
+    said += [f"{name} {value:g}" for name, value in answer.dependence.record().items()]
+    if fit:
+        from partialpool.core.analysis.basis import assumed
+
+        if "tau2" not in answer.given:
+            said.append(f"estimator {fit.settings.estimator}; prior {fit.settings.prior}")
+        if "sigma2" not in answer.given:
+            differ = fit.likelihood.spread_model == "unequal" and answer.pilot
+            said.append("σ² from the groups" + (", each with its own" if differ else ""))
+        said += [fact for fact in assumed(fit, tau2=False) if not fact.startswith("σ²")]
+    return "; ".join(said) + "."
+
+
+def _aim(plan: Plan) -> str:
+    kind = plan.target.kind
     aim = f"{kind} {'≥' if kind == 'reliability' else '≤'} {float(plan.target.value):.6g}"
-    aim += f" (centre from {plan.groups:,} groups)" if plan.groups else ""
-    goal = aim
-    aim += f" at the plug-in τ² = {rounded(plan.tau2)}" if pilot else ""
+    return aim + (f" (centre from {plan.groups:,} groups)" if plan.groups else "")
 
-    def value(size: int) -> str:
-        return rounded(plan.value_at(size), 4)
 
-    if n is None:
-        cause = (
-            f"correlation sets a floor of {rounded(plan.floor, 4)} on the variance"
-            if plan.tau2 and plan.floor
-            else "τ² is 0"
-        )
-        said = [Paragraph(f"No n gives {aim}: {cause}.", ALERT)]
-    else:
-        below = f", and {value(n - 1)} at {n - 1:,}" if n else ", before any data"
-        said = [Paragraph(f"n = {n:,} gives {aim}: {value(n)} there{below}.", STRONG)]
-    if pilot and not plan.tau2:
-        enough = "no n" if n is None else f"n = {n}"
-        said = [Paragraph(f"The plug-in estimates τ as 0, and so says that {enough} is enough.", FAINT)]
-    if pilot:
-        chance = "" if n is None else f"; n = {n:,} does with probability {probability(pilot.probability(n))}"
-        size = "No n" if pilot.n is None else f"n = {pilot.n:,}"
+def _size_sentence(plan: Plan, at: str = "") -> Paragraph:
+    if (n := plan.n) is None:
+        cause = _floor(plan, plan.target_floor) if plan.tau2 and plan.floor else "τ² is 0"
+        return Paragraph(f"No n gives {_aim(plan)}{at}: {cause}.", ALERT)
+    below = f", and {rounded(plan.value_at(n - 1), 4)} at {n - 1:,}" if n else ", before any data"
+    return Paragraph(
+        f"n = {n:,} gives {_aim(plan)}{at}: {rounded(plan.value_at(n), 4)} there{below}.", STRONG
+    )
+
+
+def _floor(plan: Plan, floor: float | None) -> str:
+    limit = "ceiling" if plan.target.kind == "reliability" else "floor"
+    return f"correlation sets a {limit} of {rounded(floor, 4)} on the {plan.target.kind}"
+
+
+def _known_sentences(plan: Plan) -> list[Paragraph]:
+    said = [_size_sentence(plan)]
+    if plan.half_width and plan.target.kind != "half-width":
         said.append(
-            Paragraph(
-                f"{size} gives {goal} with {percent(pilot.assurance)} assurance over τ{chance}.", STRONG
-            )
+            Paragraph(f"The {percent(plan.target.level)} interval is then ±{rounded(plan.half_width)}.")
         )
     if plan.have is not None:
-        outcome = (
-            "meets the target"
-            if plan.meets
-            else "falls short" + (f" by {plan.more:,} observations" if plan.more else "")
-        )
-        said.append(Paragraph(f"The present n = {plan.have:,} gives {value(plan.have)}, and {outcome}."))
-        if plan.have and kind != "reliability":
-            count = "No number of" if plan.groups_needed is None else f"{plan.groups_needed:,}"
-            said.append(
-                Paragraph(
-                    f"{count} groups of {plan.have:,} would meet it with the centre estimated from them."
-                )
-            )
-    if plan.gain:
-        at = n if plan.have is None else plan.have
+        value = rounded(plan.value_at(plan.have), 4)
+        said.append(Paragraph(f"The present n = {plan.have:,} gives {value}, and {_verdict(plan)}."))
+    return said + _further(plan, plan, "")
+
+
+def _pilot_sentences(pilot: "PilotPlan") -> list[Paragraph]:
+    plan, assurance = pilot.plugin, percent(pilot.assurance)
+    if plan.tau2:
+        said = [_size_sentence(plan, f" at the plug-in τ² = {rounded(plan.tau2)}")]
+    else:
+        said = [Paragraph("The plug-in estimates τ as 0, which is no basis for a plan.", FAINT)]
+    size = "No n" if pilot.n is None else f"n = {pilot.n:,}"
+    rest = ""
+    if pilot.n is None and pilot.target_floor is not None:
+        rest = f": {_floor(plan, pilot.target_floor)}"
+    elif plan.tau2 and plan.n is not None:
+        rest = f"; n = {plan.n:,} does with probability {probability(pilot.probability(plan.n))}"
+    said.append(Paragraph(f"{size} gives {_aim(plan)} with {assurance} assurance over τ{rest}.", STRONG))
+    if plan.have is not None:
+        chance = probability(pilot.probability(plan.have))
         said.append(
-            Paragraph(f"One more observation at n = {at:,} lowers the variance by {rounded(plan.gain)}.")
+            Paragraph(
+                f"The present n = {plan.have:,} does with probability {chance}, so it {_verdict(pilot)}."
+            )
         )
-    return said
+    return said + _further(plan, pilot, " on average")
+
+
+def _verdict(judge: "Plan | PilotPlan") -> str:
+    if judge.meets:
+        return "meets the target"
+    return "falls short" + (f" by {judge.more:,} observations" if judge.more else "")
+
+
+def _further(plan: Plan, judge: "Plan | PilotPlan", averaged: str) -> list[Paragraph]:
+    """What more groups, or one more observation, would do."""
+    said, kind = [], plan.target.kind
+    if plan.have and kind != "reliability":
+        count = "No number of" if judge.groups_needed is None else f"{judge.groups_needed:,}"
+        said.append(f"{count} groups of {plan.have:,} would meet it with the centre estimated from them.")
+    if gain := judge.target_gain:
+        change = f"{'raises' if kind == 'reliability' else 'lowers'} the {kind} by {rounded(gain)}"
+        said.append(f"One more observation at n = {judge.gain_at:,} {change}{averaged}.")
+    return list(map(Paragraph, said))
 
 
 def _budget_blocks(allocation: "Allocation") -> list[Block]:
@@ -135,37 +148,45 @@ def _budget_blocks(allocation: "Allocation") -> list[Block]:
     ]
 
 
-def variance_chart(
-    plan: Plan, pilot: "PilotPlan | None" = None, sizes: Sequence[float] = (), *, bare: bool = False
-) -> Chart:
-    """`bare` leaves out the target, for a small chart that only shows where the groups stand."""
-    needed, assured = (None, None) if bare else (plan.n, pilot.n if pilot else None)
+def _sizes_up_to(last: float) -> Array:
+    return np.unique(np.concatenate([np.linspace(1, last, 25), np.geomspace(1, last, 16)]))
+
+
+def _present(curve: VarianceCurve, sizes: Iterable[float], last: float, label: str = "") -> list[Mark]:
+    n = np.array([size for size in set(sizes) if 1 <= size <= last][:200], dtype=float)
+    return [Mark(x, y, "●", STRONG, label) for x, y in zip(n, curve.along(n)[0], strict=True)]
+
+
+def standing_chart(curve: VarianceCurve, sizes: Sequence[float]) -> Chart:
+    """A small chart with no target, which only shows where the groups stand."""
+    last = 1.3 * max(*sizes, 8)
+    n = _sizes_up_to(last)
+    pooled, unpooled = curve.along(n)
+    curves = [Curve(n, unpooled, FAINT, "σ²/n", dotted=True), Curve(n, pooled, PLUGIN)]
+    return Chart(
+        "V(n)", (0, last), (0, 1.02 * pooled[0] or unpooled[0]), curves, _present(curve, sizes, last)
+    )
+
+
+def plan_chart(plan: Plan, pilot: "PilotPlan | None", sizes: Sequence[float]) -> Chart:
+    needed, assured = plan.n, pilot.n if pilot else None
     landmarks = [needed, None if needed and assured and assured > 5 * needed else assured, plan.have]
     last = 1.3 * max([*filter(None, landmarks), *sizes, 8 if needed or sizes else 60])
     last = min(last, plan.dependence.largest_size)
-    n = np.unique(np.concatenate([np.linspace(1, last, 25), np.geomspace(1, last, 16)]))
-    pooled, unpooled = plan.curve(n)
+    n = _sizes_up_to(last)
+    pooled, unpooled = plan.curve.along(n)
     band = Band(n, *pilot.band(n), INTEGRATED, "uncertain τ") if pilot else None
-    highest = max(pooled[0], 0 if band is None else band.high[0], 0 if bare else 1.3 * plan.target_variance)
-    top = highest if bare else min(highest, 4 * max(plan.target_variance, plan.floor) or highest)
-    marks = []
-    if not bare:
-        marks.append(Mark(None, plan.target_variance, "┈", "", "target"))
-        marks += [Mark(None, plan.floor, "─", ALERT, "floor")] if plan.floor else []
-        marks += (
-            [Mark(assured, None, "┊", INTEGRATED, f"assured {assured:,}")]
-            if assured and assured <= last
-            else []
-        )
-        marks += [Mark(needed, None, "│", PLUGIN, f"n = {needed:,}")] if needed else []
-    present = np.array([size for size in {*sizes, plan.have or 0} if 1 <= size <= last][:200], dtype=float)
-    marks += [
-        Mark(x, y, "●", STRONG, "" if bare else "present")
-        for x, y in zip(present, plan.curve(present)[0], strict=True)
-    ]
+    floor = (pilot or plan).floor
+    highest = max(pooled[0], 0 if band is None else band.high[0], 1.3 * plan.target_variance)
+    top = min(highest, 4 * max(plan.target_variance, floor) or highest)
+    marks = [Mark(None, plan.target_variance, "┈", "", "target")]
+    if floor:
+        marks.append(Mark(None, floor, "─", ALERT, "floor"))
+    if assured and assured <= last:
+        marks.append(Mark(assured, None, "┊", INTEGRATED, f"assured {assured:,}"))
+    if needed:
+        marks.append(Mark(needed, None, "│", PLUGIN, f"n = {needed:,}"))
+    marks += _present(plan.curve, [*sizes, plan.have or 0], last, "present")
     top = max([top, *(mark.y or 0 for mark in marks)]) * 1.02 or float(unpooled[0])
-    curves = [
-        Curve(n, unpooled, FAINT if bare else RAW, "σ²/n", dotted=True),
-        Curve(n, pooled, PLUGIN, "" if bare else "V(n)"),
-    ]
-    return Chart("V(n)" if bare else "Variance by n", (0, last), (0, top), curves, marks, band)
+    curves = [Curve(n, unpooled, RAW, "σ²/n", dotted=True), Curve(n, pooled, PLUGIN, "V(n)")]
+    return Chart("Variance by n", (0, last), (0, top), curves, marks, band)

@@ -1,177 +1,105 @@
-"""A fit: each group's intervals, μ, a new group and τ."""
+"""A fit: each group's intervals, μ, a new group and τ, then whichever further parts were asked for."""
 
-import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-import numpy as np
-
+from partialpool.core.analysis.basis import basis_of_intervals, basis_of_probabilities
 from partialpool.core.analysis.notes import show_tau, tau_summary
-from partialpool.core.fit import ByMethod, Exceedance, Fit
-from partialpool.core.numbers import as_typed, percent, rounded
-from partialpool.core.scenario.fields import ESTIMATORS
+from partialpool.core.analysis.probabilities import Exceedance
+from partialpool.core.fit import Fit
+from partialpool.core.model.methods import METHOD_LABELS
+from partialpool.core.model.pooling import Pooling
+from partialpool.core.numbers import as_typed, rounded
+from partialpool.core.records import Note
+from partialpool.core.scenario.questions.pool import PoolAnswer
 
-from ...plots.axis import Axis
-from ...plots.chart import Band, Chart, Curve, Mark
-from ...plots.forest import LEGEND, extent, forest_row
-from ...text import FAINT, INTEGRATED, PLUGIN, Line, fitted, printable, width_of
-from ..document import Block, Columns, Paragraph, Picture, Table, View
-from .common import interval_record, method_record, new_group_above, probability, side_by_side
-
-_FOREST_ROWS = 200
+from ...plots.chart import Forest
+from ..document import Block, Paragraph, Picture, Table, View
+from .common import component_texts, new_group_above, probability, side_by_side
+from .tau import tau_chart
 
 
-def pool_view(fit: Fit, above: Exceedance | None = None, extras: Mapping[str, View] | None = None) -> View:
-    """`extras` are further views of the same fit, under the keys that they take in the record."""
-    extras = extras or {}
+def pool_view(answer: PoolAnswer) -> View:
+    fit, above = answer.fit, answer.above
     blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
-    blocks += [Paragraph(settings_sentence(fit)), _groups_table(fit, above), population_table(fit)]
+    blocks += [Paragraph(basis_of_intervals(fit)), _groups_table(fit, above), population_table(fit)]
     if above:
-        blocks.append(Paragraph(new_group_above(above)))
-    blocks += [Paragraph(_tau_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
-    blocks.append(Picture(lambda width, _: _forest(fit, width)))
+        blocks += [Paragraph(new_group_above(above)), Paragraph(basis_of_probabilities(fit))]
+    blocks += [Paragraph(_components_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
+    blocks.append(Picture(lambda: Forest(fit.names, fit.plugin, fit.integrated)))
     if fit.proper:
-        blocks.append(Picture(lambda width, height: tau_chart(fit).draw(width, height)))
-    for extra in extras.values():
-        blocks += extra.blocks
-
-    def table() -> Columns:
-        added = {key: extra.table() for key, extra in extras.items() if key in ("ranks", "sensitivity")}
-        return Columns(
-            _group_columns(fit, above) | {k: {c: v[c] for c in v if c != "name"} for k, v in added.items()}
-        )
-
-    return View(
-        "Partial pooling",
-        blocks,
-        lambda: _record(fit, above) | {key: extra.record() for key, extra in extras.items()},
-        table,
-    )
+        blocks.append(Picture(partial(tau_chart, fit)))
+    return View("Partial pooling", [*blocks, *_parts(answer)], answer, cautions(fit, fit.notes))
 
 
-def settings_sentence(fit: Fit) -> str:
-    settings = fit.settings
-    given = (("τ²", settings.tau2), ("σ²", settings.sigma2), ("μ", settings.mu))
-    known = "".join(f"; {name} = {as_typed(value)} as given" for name, value in given if value is not None)
-    of = "effects b" if settings.effects else "true values θ"
-    methods = f"estimator {settings.estimator}; prior {settings.prior}"
-    return f"{percent(settings.level)} intervals for {of}; {methods}{known}."
+def _parts(answer: PoolAnswer) -> Iterator[Block]:
+    if answer.checks:
+        from .checks import checks_view
+
+        yield from checks_view(answer.checks).blocks
+    if answer.ranks:
+        from .ranks import ranks_view
+
+        yield from ranks_view(answer.ranks).blocks
+    if answer.sensitivity:
+        from .priors import priors_view
+
+        yield from priors_view(answer.sensitivity).blocks
+    if answer.why:
+        from .why import why_view
+
+        yield from why_view(answer.why).blocks
 
 
-def _tau_sentence(fit: Fit) -> str:
-    tau = fit.tau
+def _components_sentence(fit: Fit) -> str:
     posterior = f"; posterior median {tau_summary(fit)}" if fit.proper else ""
-    sigma = f" σ²: plug-in {rounded(fit.sigma2, 4)}; the integrated intervals carry its uncertainty too."
-    return f"τ: plug-in {show_tau(fit, tau.plugin)}{posterior}.{sigma if fit.sigma_estimated else ''}"
+    said = f"τ: plug-in {show_tau(fit, fit.tau.plugin)}{posterior}."
+    if fit.likelihood.spread_model == "known" or "sigma" not in fit.components:
+        return said
+    for name, label in (("sigma", "σ"), ("icc", "Intraclass correlation")):
+        plugin, median, lower, upper = component_texts(fit.components[name])
+        said += f" {label}: plug-in {plugin}" + (
+            f"; median {median} ({lower}, {upper})." if fit.proper else "."
+        )
+    return said
 
 
-def method_names(fit: Fit) -> list[str]:
-    return ["known"] * (fit.known is not None) + ["plug-in", "integrated"]
+def method_labels(fit: Pooling) -> list[str]:
+    return [METHOD_LABELS[method] for method in fit.methods.names]
 
 
 def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
-    groups, sized = fit.groups, bool((fit.groups.n > 0).any())
+    groups, intervals = fit.groups, fit.intervals
+
+    columns: dict[str, Callable[[int], str]] = {}
+    if (groups.n > 0).any():
+        columns["n"] = lambda j: as_typed(groups.n[j])
+    columns["mean"] = lambda j: rounded(groups.mean[j], beside=fit.se[j])
+    columns["se"] = lambda j: rounded(fit.se[j])
+    after: dict[str, Callable[[int], str]] = {"wider": lambda j: rounded(fit.width_ratio[j], beside=1)}
+    if above:
+        after[f"P(>{as_typed(above.threshold)})"] = lambda j: probability(above.groups[j])
+    if fit.outlying.any() or fit.apart.any():
+        after["note"] = lambda j: "apart" if fit.apart[j] else "outlier" if fit.outlying[j] else ""
 
     def row(j: int) -> list[str]:
-        result = ByMethod(fit.plugin.at(j), fit.integrated.at(j), fit.known.at(j) if fit.known else None)
-        se = float(fit.se[j])
-        inputs = [as_typed(groups.n[j])] * sized + [rounded(groups.mean[j], beside=se), rounded(se)]
-        chance = [probability(above.groups[j])] if above else []
+        results = side_by_side({method: interval.at(j) for method, interval in intervals.items()})
         return [
             groups.names[j],
-            *inputs,
-            *side_by_side(result),
-            rounded(fit.width_ratio[j], beside=1),
-            *chance,
+            *(cell(j) for cell in columns.values()),
+            *results,
+            *(cell(j) for cell in after.values()),
         ]
 
-    header = ["group", *["n"] * sized, "mean", "se", *method_names(fit), "wider"]
-    return Table(header + ([f"P(>{as_typed(above.threshold)})"] if above else []), len(groups), row)
+    return Table(["group", *columns, *method_labels(fit), *after], len(groups), row)
 
 
-def population_table(fit: Fit) -> Table:
+def population_table(fit: Pooling) -> Table:
     results = [("μ", fit.mu), ("new group", fit.new_group), *fit.coefficients.items()]
-    return Table.of(["", *method_names(fit)], [[name, *side_by_side(result)] for name, result in results])
+    return Table.of(["", *method_labels(fit)], [[name, *side_by_side(result)] for name, result in results])
 
 
-def _forest(fit: Fit, width: int) -> list[Line]:
-    names = fit.groups.names[:_FOREST_ROWS]
-    margin = min(20, max(width_of(printable(name)) for name in names)) + 1
-    axis = Axis.over(*extent(fit.plugin, fit.integrated), width - margin)
-    rows = [
-        [(fitted(name, margin - 1) + " ", ""), *forest_row(axis, fit.plugin.at(j), fit.integrated.at(j))]
-        for j, name in enumerate(names)
-    ]
-    cut = [(f"  (the first {_FOREST_ROWS} groups)", "")] if len(fit.groups) > _FOREST_ROWS else []
-    return [LEGEND + cut, *rows, [(" " * margin + axis.labels(), FAINT)]]
-
-
-def tau_window(*fits: Fit) -> tuple[float, float]:
-    """The range worth drawing: the bulk of each posterior, without its long tail."""
-    low = min(fit.tau.lower - 0.6 * (fit.tau.median - fit.tau.lower) for fit in fits)
-    high = max(
-        min(fit.tau.upper + 0.4 * (fit.tau.upper - fit.tau.median), 6 * fit.tau.median) for fit in fits
-    )
-    low, high = min(low, fits[0].tau.plugin), max(high, fits[0].tau.plugin * (1 + 1e-9))
-    return (low if low > 0.4 * high else 0.0), high
-
-
-def tau_chart(fit: Fit) -> Chart:
-    tau = fit.tau
-    low, high = tau_window(fit)
-    x = np.linspace(low, high, 49)
-    height = tau.density(x)
-    inside = np.linspace(max(low, tau.lower), min(high, tau.upper), 49)
-    level = percent(fit.settings.level)
-    return Chart(
-        "τ posterior",
-        (low, high),
-        (0, float(height.max())),
-        [Curve(x, height, INTEGRATED)],
-        [Mark(tau.plugin, None, "│", PLUGIN), Mark(tau.plugin, 0, "▲", PLUGIN, "plug-in")],
-        Band(inside, 0 * inside, np.interp(inside, x, height), INTEGRATED, level),
-        y_labels=False,
-    )
-
-
-def _group_columns(fit: Fit, above: Exceedance | None) -> Columns:
-    groups = fit.groups
-    methods = {"raw": fit.raw, "known": fit.known, "plugin": fit.plugin, "integrated": fit.integrated}
-    return Columns(
-        name=groups.names,
-        n=[None if math.isnan(n) else int(n) for n in groups.n.tolist()],
-        mean=groups.mean,
-        se=fit.se,
-        shrinkage=fit.shrinkage,
-        conditional_variance=fit.conditional_variance,
-        **{method: interval_record(interval) for method, interval in methods.items() if interval},
-        width_ratio=fit.width_ratio,
-        variance_parts=fit.variance_parts._asdict(),
-        **({"probability_above": above.groups} if above else {}),
-    )
-
-
-def _record(fit: Fit, above: Exceedance | None) -> dict[str, Any]:
-    settings, tau = fit.settings, fit.tau
-    summary = {name: getattr(tau, name) for name in ("mode", "median", "mean", "lower", "upper")}
-    return {
-        "level": settings.level,
-        "estimator": settings.estimator,
-        "prior": str(settings.prior),
-        "effects": settings.effects,
-        "reading": fit.groups.reading or None,
-        "sigma2": fit.sigma2,
-        "tau": {
-            "plugin": tau.plugin,
-            "estimates": {name: tau.estimate(name) for name in ESTIMATORS},
-            **summary,
-        },
-        "mu": method_record(fit.mu),
-        "new_group": method_record(fit.new_group) | ({"probability_above": above.new_group} if above else {}),
-        **({"threshold": above.threshold} if above else {}),
-        "coefficients": [
-            {"name": name, **method_record(result)} for name, result in fit.coefficients.items()
-        ],
-        "groups": _group_columns(fit, above),
-        "notes": [note._asdict() for note in fit.notes],
-    }
+def cautions(fit: Pooling, notes: Iterable[Note]) -> list[str]:
+    """How the data were read, and each note that the columns themselves do not show."""
+    said = [note.text for note in notes if note.code not in ("plugin-gap", "tau-zero", "spreads-equal")]
+    return [fit.groups.reading, *said] if fit.groups.reading else said

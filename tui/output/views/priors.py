@@ -1,18 +1,19 @@
 """The same data under each standard prior."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from partialpool.core.analysis.basis import basis_without_known_tau
 from partialpool.core.analysis.notes import tau_summary
 from partialpool.core.analysis.sensitivity import Sensitivity
 from partialpool.core.numbers import percent, rounded
 
 from ...plots.chart import Chart, Curve, Mark
-from ...text import INTEGRATED, PLUGIN, RAW, STRONG
-from ..document import Block, Columns, Paragraph, Picture, Table, View
-from .common import bounds, interval_record
-from .pool import tau_window
+from ...text import FAINT, INTEGRATED, PLUGIN, RAW, STRONG
+from ..document import Block, Paragraph, Picture, Table, View
+from .common import bounds
+from .tau import tau_window
 
 _STYLES = (INTEGRATED, PLUGIN, RAW, "green", "blue", "red")
 
@@ -40,35 +41,14 @@ def priors_view(result: Sensitivity) -> View:
             *(_share(under.shift[j]) for under in result.priors[1:]),
         ]
 
-    chart = _overlay(result)
     blocks: list[Block] = [
         Paragraph(result.verdict, STRONG),
-        Picture(chart.draw, 9),
+        Paragraph(basis_without_known_tau(result.fit), FAINT),
+        Picture(partial(_overlay, result), 9),
         Table.of(["prior", "τ: median (interval)", "largest move"], taus),
         Table(["group", "under 1", *(f"move, {k}" for k in range(2, len(fits) + 1))], len(names), row),
     ]
-
-    def record() -> dict[str, Any]:
-        priors = [
-            {
-                "prior": str(under.fit.settings.prior),
-                "tau": {name: getattr(under.fit.tau, name) for name in ("median", "lower", "upper")},
-                "groups": Columns(
-                    name=names, integrated=interval_record(under.fit.integrated), shift=under.shift
-                ),
-            }
-            for under in result.priors
-        ]
-        return {"verdict": result.verdict, "priors": priors}
-
-    def table() -> Columns:
-        ends = {
-            str(fit.settings.prior): {"lower": fit.integrated.lower, "upper": fit.integrated.upper}
-            for fit in fits
-        }
-        return Columns(name=names, **ends)
-
-    return View("Prior sensitivity", blocks, record, table)
+    return View("Prior sensitivity", blocks, result)
 
 
 def _overlay(result: Sensitivity) -> Chart:

@@ -1,16 +1,21 @@
 """Ranks, highest first, with the chance of passing a threshold beside them."""
 
+from partialpool.core.analysis.basis import basis_of_probabilities
 from partialpool.core.analysis.ranking import Ranks
-from partialpool.core.fit import Exceedance, Fit
 from partialpool.core.numbers import as_typed, percent, rounded
 
 from ...text import FAINT
-from ..document import Columns, Paragraph, Table, View
+from ..document import Paragraph, Table, View
 from .common import estimate, new_group_above, probability
 
 
-def ranks_view(fit: Fit, ranks: Ranks, above: Exceedance | None = None) -> View:
-    order, names, integrated = ranks.expected.argsort(kind="stable"), fit.groups.names, fit.integrated
+def ranks_view(ranks: Ranks) -> View:
+    fit, above = ranks.fit, ranks.above
+    order, names, intervals = (
+        ranks.expected.argsort(kind="stable"),
+        fit.groups.names,
+        fit.known or fit.integrated,
+    )
 
     def row(place: int) -> list[str]:
         j = order[place]
@@ -18,7 +23,7 @@ def ranks_view(fit: Fit, ranks: Ranks, above: Exceedance | None = None) -> View:
         spread = f"{ranks.lower[j]} to {ranks.upper[j]}"
         return [
             names[j],
-            estimate(integrated.at(j)),
+            estimate(intervals.at(j)),
             f"{ranks.expected[j]:.1f}",
             spread,
             *map(probability, chances),
@@ -36,16 +41,8 @@ def ranks_view(fit: Fit, ranks: Ranks, above: Exceedance | None = None) -> View:
         said.append(Paragraph(new_group_above(above)))
     error = (
         f"From {ranks.draws:,} draws, seed {ranks.seed}: standard errors are at most "
-        f"{rounded(ranks.expected_se.max(), 1)} in rank and {rounded(ranks.highest_se.max(), 1)} in P(highest)."
+        f"{rounded(ranks.expected_se.max(), 1)} in rank "
+        f"and {rounded(ranks.highest_se.max(), 1)} in P(highest)."
     )
-    columns = Columns(
-        name=names, **{name: value for name, value in vars(ranks).items() if name not in ("draws", "seed")}
-    )
-    columns |= {"probability_above": above.groups} if above else {}
-    record = {"draws": ranks.draws, "seed": ranks.seed, "groups": columns}
-    return View(
-        "Ranks",
-        [*said, Paragraph(error, FAINT), Table(header, len(names), row)],
-        lambda: record,
-        lambda: columns,
-    )
+    said += [Paragraph(basis_of_probabilities(fit), FAINT), Paragraph(error, FAINT)]
+    return View("Ranks", [*said, Table(header, len(names), row)], ranks)

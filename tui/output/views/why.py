@@ -2,31 +2,35 @@
 
 import math
 
+from partialpool.core.analysis.basis import basis_without_known_tau
 from partialpool.core.analysis.explanation import Explanation
 from partialpool.core.numbers import percent, rounded
 
 from ...plots.chart import Band, Chart, Curve, Mark
-from ...text import INTEGRATED, PLUGIN, STRONG
-from ..document import Block, Columns, Paragraph, Picture, Table, View
-from .common import in_full, interval_record
+from ...text import FAINT, INTEGRATED, PLUGIN, STRONG
+from ..document import Block, Paragraph, Picture, Table, View
+from .common import in_full
+
+_MEANINGS = {"own": "its own noise", "centre": "not knowing the centre", "tau": "not knowing τ"}
+_BAR = 30
 
 
-def why_view(why: Explanation, plugin_tau: float) -> View:
-    parts = {"own": why.own, "centre": why.centre, "tau": why.from_tau}
-    total = sum(parts.values())
-    meanings = ("its own noise", "not knowing the centre", "not knowing τ")
-    rows = [
-        [
+def why_view(why: Explanation) -> View:
+    parts, total = {_MEANINGS[name]: part for name, part in why.parts.items()}, sum(why.parts.values())
+    if why.fit.likelihood.spread_model != "known":
+        parts["of these, not knowing σ"] = why.from_spreads
+
+    def row(meaning: str, part: float) -> list[str]:
+        if not math.isfinite(total):
+            return [meaning, rounded(part), "", ""]
+        return [
             meaning,
             rounded(part),
-            *(
-                [percent(part / total, 0), ("█" * round(30 * part / total)).ljust(30)]
-                if math.isfinite(total)
-                else ["", ""]
-            ),
+            percent(part / total, 0),
+            ("█" * round(_BAR * part / total)).ljust(_BAR),
         ]
-        for meaning, part in zip(meanings, parts.values(), strict=True)
-    ]
+
+    rows = [row(*pair) for pair in parts.items()]
     shapes = Chart(
         "Distribution",
         (why.x[0], why.x[-1]),
@@ -43,7 +47,7 @@ def why_view(why: Explanation, plugin_tau: float) -> View:
         (0, why.tau[-1]),
         (given.lower.min(), given.upper.max()),
         [Curve(why.tau, given.estimate, STRONG)],
-        [Mark(plugin_tau, None, "│", PLUGIN, "plug-in")],
+        [Mark(why.fit.tau.plugin, None, "│", PLUGIN, "plug-in")],
         Band(why.tau, given.lower, given.upper, INTEGRATED, "interval"),
     )
     blocks: list[Block] = [
@@ -51,19 +55,8 @@ def why_view(why: Explanation, plugin_tau: float) -> View:
             f"{why.name}: plug-in {in_full(why.plugin)}; integrated {in_full(why.integrated)}.", STRONG
         ),
         Table.of(["variance from", "", "share", ""], rows, ["", "", "", INTEGRATED]),
-        Picture(shapes.draw),
-        Picture(trace.draw),
+        Paragraph(basis_without_known_tau(why.fit), FAINT),
+        Picture(lambda: shapes),
+        Picture(lambda: trace),
     ]
-    record = {
-        "name": why.name,
-        "plugin": interval_record(why.plugin),
-        "integrated": interval_record(why.integrated),
-        "variance_parts": parts,
-        "given_tau": Columns(tau=why.tau, **interval_record(given)),
-    }
-    return View(
-        "Why the interval is wider",
-        blocks,
-        lambda: record,
-        lambda: Columns(name=[why.name], **{k: [v] for k, v in parts.items()}),
-    )
+    return View("Why the interval is wider", blocks, why)

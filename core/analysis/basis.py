@@ -1,0 +1,66 @@
+"""What a result rests on, which every screen and export states."""
+
+from ..errors import listed
+from ..model.fixed_part import varying_covariates
+from ..model.pooling import Pooling
+from ..numbers import percent
+from ..records import Record, named
+
+
+def basis_record(fit: Pooling) -> Record:
+    settings = fit.settings
+    return {
+        **named(settings, "level", "estimator"),
+        "prior": str(settings.prior),
+        "effects": settings.effects,
+        "at": ("own" if settings.at_own else "average") if varying_covariates(fit.groups) else None,
+        "spreads": fit.likelihood.spread_model,
+        "given": named(settings, "tau2", "sigma2", "mu"),
+        "apart": list(settings.apart) or None,
+    }
+
+
+def quantity(fit: Pooling) -> str:
+    """What is reported for each group."""
+    if fit.settings.effects:
+        return "effects b"
+    if varying := listed(varying_covariates(fit.groups), 3):
+        where = "each group's own" if fit.settings.at_own else "the average"
+        return f"true values θ at {where} {varying}"
+    return "true values θ"
+
+
+def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
+    """What the user gave. `tau2` is off for a result that a given τ² has no part in."""
+    settings = fit.settings
+    given = {"τ²": settings.tau2 if tau2 else None, "σ²": settings.sigma2, "μ": settings.mu}
+    said = [f"{name} = {value:.12g} as given" for name, value in given.items() if value is not None]
+    if settings.equal_sd:
+        said.append("one σ assumed")
+    if fit.likelihood.spread_model == "known" and fit.groups.has_se.any():
+        said.append("errors taken as known")
+    if settings.apart:
+        said.append(f"{listed(settings.apart, 3)} set apart")
+    return said
+
+
+def basis_of_intervals(fit: Pooling) -> str:
+    settings = fit.settings
+    start = f"{percent(settings.level)} intervals for {quantity(fit)}"
+    return (
+        "; ".join([start, f"estimator {settings.estimator}", f"prior {settings.prior}", *assumed(fit)]) + "."
+    )
+
+
+def basis_of_probabilities(fit: Pooling) -> str:
+    method = (
+        "at the known τ" if fit.leading_method == "known" else f"τ integrated out; prior {fit.settings.prior}"
+    )
+    return "; ".join([f"Of {quantity(fit)}", method, *assumed(fit)]) + "."
+
+
+def basis_without_known_tau(fit: Pooling) -> str:
+    settings = fit.settings
+    said = [f"Of {quantity(fit)}", f"estimator {settings.estimator}", f"prior {settings.prior}"]
+    unused = [] if settings.tau2 is None else [f"the given τ² = {settings.tau2:.12g} has no part in this"]
+    return "; ".join([*said, *assumed(fit, tau2=False), *unused]) + "."

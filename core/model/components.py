@@ -1,0 +1,82 @@
+"""The variance components: τ, σ, and the intraclass correlation τ²/(τ² + σ²), each with its interval."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..numerics.arrays import Array
+from ..numerics.roots import find_roots
+from .likelihood import Likelihood
+from .tau import Tau, TauDistribution, weighted_quantile
+
+# A distribution of σ is held as this many points, over this many sds of its log on each side.
+_POINTS, _REACH = 401, 8
+
+
+class Component(NamedTuple):
+    """The plug-in's value, and the posterior's median and interval. NaN where the data cannot say."""
+
+    plugin: float
+    median: float
+    lower: float
+    upper: float
+
+
+class SigmaPoints(NamedTuple):
+    """A distribution of σ that is independent of τ."""
+
+    sigma: Array
+    mass: Array
+
+    @classmethod
+    def of(cls, variance: float, df: float = math.inf) -> "SigmaPoints":
+        """σ² is a scaled inverse χ², or known."""
+        if math.isinf(df):
+            return cls(np.sqrt([variance]), np.ones(1))
+        sd = math.sqrt(2 / df)
+        # log(σ²/variance), whose upper tail falls only as fast as df/2.
+        x = np.linspace(-_REACH * sd / (1 + sd), _REACH * sd * (1 + sd), _POINTS)
+        mass = np.exp(-df / 2 * (x + np.expm1(-x)))
+        return cls(np.sqrt(variance * np.exp(x)), mass / mass.sum())
+
+
+def variance_components(
+    likelihood: Likelihood, tau: Tau, sigma2: float | None, level: float
+) -> dict[str, Component]:
+    """`sigma2` is the plug-in's, or None where the data do not say what one observation is."""
+    found = {"tau": Component(tau.plugin, tau.median, tau.lower, tau.upper)}
+    if sigma2 is None:
+        return found
+    shares, joint = 0.5 + level * np.array([0, -0.5, 0.5]), tau.distribution
+    if joint and likelihood.shares_one_sigma:
+        sigma, ratio = joint.sigma_quantile(shares), joint.ratio_quantile(shares)
+    else:
+        points = _pooled_sigma(likelihood, sigma2)
+        sigma = weighted_quantile(points.sigma, points.mass, shares)
+        ratio = _ratio_quantile(joint, points, shares) if joint else np.full(3, np.nan)
+    return found | {
+        "sigma": Component(math.sqrt(sigma2), *sigma.tolist()),
+        "icc": Component(tau.plugin**2 / (tau.plugin**2 + sigma2), *(ratio**2 / (1 + ratio**2)).tolist()),
+    }
+
+
+def _pooled_sigma(likelihood: Likelihood, sigma2: float) -> SigmaPoints:
+    """Unequal variances leave their pooled one fewer df than its parts have (Satterthwaite 1946)."""
+    spreads = likelihood.spreads
+    if likelihood.given_sigma2 is not None or not spreads.pooled_df:
+        return SigmaPoints.of(sigma2)
+    df, variance = spreads.df[spreads.estimated], likelihood.moderated.variance[0, spreads.estimated]
+    relative = variance / variance.max()
+    return SigmaPoints.of(float(spreads.pooled[0]), float((df @ relative) ** 2 / (df @ relative**2)))
+
+
+def _ratio_quantile(tau: TauDistribution, points: SigmaPoints, shares: Array) -> Array:
+    def excess(ratio: Array) -> Array:
+        return np.asarray(tau.below(ratio[:, None] * points.sigma) @ points.mass - shares)
+
+    # τ/σ lies between what the two give at their far ends.
+    spare = shares.min() / 4
+    least, most = weighted_quantile(points.sigma, points.mass, np.array([spare, 1 - spare]))
+    low, high = tau.quantile(shares - 2 * spare) / most, tau.quantile(shares + 2 * spare) / least
+    return find_roots(excess, low, high, excess(low), excess(high))

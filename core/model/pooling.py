@@ -1,0 +1,240 @@
+"""Every estimate for one set of groups. Each is computed when first asked for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..data.groups import Groups
+from ..errors import field_error
+from ..numerics.arrays import Array
+from ..numerics.interval import Interval
+from ..numerics.normal import z_value
+from .components import Component, variance_components
+from .likelihood import likelihood_of
+from .methods import ByMethod, Methods
+from .posterior import Posterior, VarianceParts
+from .quantities import Quantities
+from .settings import Settings
+from .tau import Tau
+
+
+class Shrinking(NamedTuple):
+    """Each group's arithmetic at one τ² and σ²: b = (1 − B)(ȳ − centre), with B = se²/(se² + τ²)."""
+
+    tau2: float
+    sigma2: float | None
+    se: Array
+    centre: Array
+
+
+class Pooling:
+    def __init__(self, groups: Groups, settings: Settings) -> None:
+        self.groups, self.settings = groups, settings
+        self.apart = np.zeros(len(groups), bool)
+        self.apart[[groups.index(name) for name in settings.apart]] = True
+        self.pooled = groups.observed & ~self.apart
+        if settings.apart and not (groups.observed[self.apart].all() and self.pooled.any()):
+            raise field_error(
+                "apart", "each group set apart needs data, and one with data must be left to pool"
+            )
+        self.likelihood, self._fixed = likelihood_of(groups, self.pooled, settings)
+        self.methods = Methods(self.likelihood, settings)
+        self._intervals: dict[str, Interval[Array]] = {}
+
+    def with_settings(self, **changes: Any) -> Self:
+        settings = replace(self.settings, **changes)
+        return self if settings == self.settings else type(self)(self.groups, settings)
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.groups.names
+
+    @property
+    def proper(self) -> bool:
+        return self.methods.proper
+
+    @property
+    def between_df(self) -> int:
+        """The pooled groups, less the coefficients that only they can estimate."""
+        return self.methods.integral.model.between_df
+
+    @cached_property
+    def targets(self) -> Quantities:
+        """What is reported for each group: θ, or its effect b."""
+        fixed, at_own = self._fixed, self.settings.at_own
+        if self.settings.effects:
+            return self._setting_apart(fixed.effects(), -fixed.own, -fixed.centre)
+        return self._setting_apart(
+            fixed.true_values(at_own=at_own), (fixed.own if at_own else fixed.held) - fixed.own
+        )
+
+    @property
+    def simulated_targets(self) -> Quantities:
+        """θ for the pooled groups, about the zero that a simulation centres them on."""
+        values = self._fixed.true_values(at_own=self.settings.at_own).take(self.pooled)
+        return values._replace(origin=0 * values.origin)
+
+    @cached_property
+    def _all_together(self) -> "Pooling":
+        return self.with_settings(apart=())
+
+    def _setting_apart(self, of: Quantities, adjustment: Array, offset: float = 0.0) -> Quantities:
+        """A group apart is its own mean plus `adjustment`·β, with the noise that gives its raw interval."""
+        if not self.settings.apart:
+            return of
+        raw, apart = self._all_together.raw, self.apart
+        return Quantities(
+            origin=np.where(apart, raw.estimate + offset, of.origin),
+            x=np.where(apart[:, None], adjustment, of.x),
+            rows=of.rows,
+            signs=np.where(apart[:, None], 0, of.signs),
+            noise=np.where(apart, (raw.width / 2 / z_value(self.settings.level)) ** 2, 0),
+        )
+
+    @cached_property
+    def raw(self) -> Interval[Array]:
+        """Each group's own mean, unadjusted, whatever `effects` says."""
+        own = self._setting_apart(self._fixed.true_values(at_own=True), np.zeros_like(self._fixed.own))
+        return self.methods.raw.interval(own, self.settings.level)
+
+    def _interval(self, method: str) -> Interval[Array]:
+        if method not in self._intervals:
+            self._intervals[method] = self.methods[method].interval(self.targets, self.settings.level)
+        return self._intervals[method]
+
+    @property
+    def intervals(self) -> ByMethod[Interval[Array]]:
+        return ByMethod({method: self._interval(method) for method in self.methods.names})
+
+    @property
+    def known(self) -> Interval[Array] | None:
+        return self._interval("known") if "known" in self.methods.names else None
+
+    @property
+    def plugin(self) -> Interval[Array]:
+        return self._interval("plugin")
+
+    @property
+    def integrated(self) -> Interval[Array]:
+        return self._interval("integrated")
+
+    @property
+    def leading_method(self) -> str:
+        """The one that probabilities and ranks rest on."""
+        return "integrated" if self.settings.tau2 is None else "known"
+
+    @cached_property
+    def tau(self) -> Tau:
+        return Tau(self.methods)
+
+    @property
+    def sigma_estimated(self) -> bool:
+        """Whether the plug-in estimates one σ along with τ."""
+        return self.likelihood.as_reported.within_squares is not None
+
+    @property
+    def sigma2(self) -> float | None:
+        """As given, or the plug-in's estimate."""
+        if self.sigma_estimated:
+            return float(self.methods.plugin.sigma.item() ** 2)
+        return self.settings.sigma2 or self.likelihood.shared_sigma2
+
+    @property
+    def observation_variance(self) -> float | None:
+        """`sigma2`, or else the size-weighted mean of n·se², where there are sizes."""
+        if (sigma2 := self.sigma2) is not None:
+            return sigma2
+        n = self.groups.weight[sized := self.pooled & (self.groups.weight > 0)]
+        return float(np.average(n * self.se[sized] ** 2, weights=n)) if n.size else None
+
+    @cached_property
+    def components(self) -> dict[str, Component]:
+        return variance_components(self.likelihood, self.tau, self.observation_variance, self.settings.level)
+
+    @cached_property
+    def se(self) -> Array:
+        """Of each mean, at the plug-in's σ; infinite for a group with no data."""
+        return self._errors(self.sigma2)
+
+    def _errors(self, sigma2: float | None) -> Array:
+        groups = self.groups
+        with np.errstate(divide="ignore"):
+            return np.where(
+                groups.has_se, groups.se, np.sqrt((sigma2 or self._sigma2_apart or 1) / groups.weight)
+            )
+
+    @property
+    def _sigma2_apart(self) -> float | None:
+        """For a group apart that needs a σ² which none of the others does."""
+        return self._all_together.sigma2 if self.settings.apart else None
+
+    @cached_property
+    def shrinkage(self) -> Array:
+        """At the plug-in's τ."""
+        return self.shrinkage_at(self.tau.plugin**2, self.se)
+
+    def shrinkage_at(self, tau2: float, se: Array) -> Array:
+        return np.where(self.apart, 0, 1 / (1 + (math.sqrt(tau2) / se) ** 2))
+
+    @property
+    def conditional_variance(self) -> Array:
+        return np.where(self.apart, self.se**2, self.shrinkage * self.tau.plugin**2)
+
+    @property
+    def working_tau(self) -> float:
+        """One τ to calculate with: as given, else the plug-in's, else (if that is zero) the median."""
+        if self.settings.tau2 is not None:
+            return math.sqrt(self.settings.tau2)
+        return self.tau.plugin or (self.tau.median if self.proper else 0.0)
+
+    def shrinking(self, tau2: float | None = None, sigma2: float | None = None) -> Shrinking:
+        """With the centre fitted at the very τ² and σ² that the arithmetic uses. Blanks are the fit's."""
+        if tau2 is None:
+            tau2 = self.working_tau**2
+        if sigma2 is None:
+            known = self.methods.known
+            sigma2 = float(known.sigma.item() ** 2) if known and self.sigma_estimated else self.sigma2
+        there = self.with_settings(sigma2=sigma2, tau2=tau2)
+        centre = there.methods["known"].interval(there._fixed.centres(), self.settings.level).estimate
+        return Shrinking(tau2, sigma2, self._errors(sigma2), centre)
+
+    @cached_property
+    def width_ratio(self) -> Array:
+        """The integrated interval's width over the plug-in's."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.asarray(self.integrated.width / self.plugin.width)
+
+    @cached_property
+    def variance_parts(self) -> VarianceParts:
+        return self.methods.integrated.variance_parts(self.targets)
+
+    @cached_property
+    def mu(self) -> ByMethod[Interval[float]]:
+        return self.by_method(self._fixed.population_mean())[0]
+
+    @property
+    def new_target(self) -> Quantities:
+        return self._fixed.new_group(effect=self.settings.effects)
+
+    @cached_property
+    def new_group(self) -> ByMethod[Interval[float]]:
+        return self.by_method(self.new_target)[0]
+
+    @cached_property
+    def coefficients(self) -> dict[str, ByMethod[Interval[float]]]:
+        if not self.groups.covariates:
+            return {}
+        names = ["(intercept)", *self.groups.covariates]
+        return dict(zip(names, self.by_method(self._fixed.coefficients()), strict=True))
+
+    def by_method(self, of: Quantities, **instead: Posterior) -> list[ByMethod[Interval[float]]]:
+        """For each quantity. `instead` gives a method a posterior other than its usual one."""
+        found = {
+            name: (instead.get(name) or self.methods[name]).interval(of, self.settings.level)
+            for name in self.methods.names
+        }
+        return [ByMethod({name: each.at(i) for name, each in found.items()}) for i in range(len(of.x))]

@@ -1,0 +1,83 @@
+"""Options as typed text, and the values that the text stands for."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from ..errors import field_error, quoted
+from ..numbers import parse_list, parse_number
+from ..vocabulary import Kind, choice
+from .options import OPTIONS
+
+_AS_SD = re.compile(r"(?:sd|tau|sigma|τ|σ)\s*=?\s*(.*)|(.*?)\s*(?:\^2|²)", re.IGNORECASE)
+# In a list, "1,5" could be one number or two.
+ONE_OR_TWO = re.compile(r"[+-]?\d+,\d+")
+
+
+def typed_sd(typed: str) -> str | None:
+    """The 2 of "2^2", "2²" or "sd 2": a variance typed as its square root."""
+    found = _AS_SD.fullmatch(typed.strip())
+    return None if found is None else (found[1] or found[2] or "").strip("()")
+
+
+def split_names(text: str) -> list[str]:
+    """Split by commas, with quotation marks round a name that holds one."""
+    one_line = text.replace("\n", " ").replace("\r", " ")
+    return [name.strip() for name in next(csv.reader([one_line], skipinitialspace=True))]
+
+
+def joined_names(names: Iterable[str]) -> str:
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
+    return line.getvalue()
+
+
+class Entries(dict[str, str]):
+    """Text by the name of its option. A blank, or an option left out, stands for the default."""
+
+    def text(self, name: str) -> str:
+        return self.get(name, "").strip() or OPTIONS[name].default
+
+    def number(self, name: str) -> Fraction | None:
+        typed, option = self.text(name), OPTIONS[name]
+        if option.kind is Kind.VARIANCE and (root := typed_sd(typed)) is not None:
+            if (sd := parse_number(root, option.called)) < 0:
+                raise field_error(option.called, f"a standard deviation cannot be negative, as {root} is")
+            return sd**2
+        return parse_number(typed, option.called) if typed else None
+
+    def numbers(self, name: str) -> list[float]:
+        typed, option = self.text(name), OPTIONS[name]
+        if not option.many and ";" not in typed:
+            return [float(parse_number(typed, option.called))]
+        if ONE_OR_TWO.fullmatch(typed):
+            either = f"{typed.replace(',', '.')} or {typed.replace(',', ' ')}"
+            raise field_error(option.called, f"{quoted(typed)} could be one number or two; type {either}")
+        return parse_list(typed, option.called, option.kind)
+
+    def value(self, name: str) -> Any:
+        """None for a blank with no default."""
+        typed, option = self.text(name), OPTIONS[name]
+        if not typed:
+            return None
+        match option.kind:
+            case Kind.SWITCH:
+                return True
+            case Kind.TEXT:
+                return typed
+            case Kind.NAMES:
+                return tuple(split_names(typed))
+            case Kind.CHOICE:
+                return choice(typed, option.choices, option.called)
+        return tuple(self.numbers(name)) if option.many or option.takes_list else self.number(name)
+
+    def keywords(self, *names: str) -> dict[str, Any]:
+        """Those of these options that have a value. Of two with one keyword, the later wins."""
+        return {OPTIONS[name].called: value for name in names if (value := self.value(name)) is not None}
+
+    def dependence(self) -> dict[str, Any]:
+        """The keyword for correlated residuals."""
+        rho = self.number("correlation")
+        return {} if rho is None else {"ar1" if self.value("structure") == "ar1" else "correlation": rho}

@@ -1,0 +1,218 @@
+"""The table of groups exactly as typed. Immutable, so undo is a list of them.
+
+NumPy loads only when the table is read, which lets the app draw its first frame without it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..data.forms import COVARIATE, MEAN, MEANS, NAME, Column, Form
+from ..errors import InputError, quoted
+from ..numbers import as_typed, parse_value
+from ..records import Note
+
+if TYPE_CHECKING:
+    from ..data.groups import Groups
+
+Row = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KeptWithin:
+    """A `Within` as plain lists. The leftovers go by name, so that they survive a sort."""
+
+    factor: list[list[float]]
+    leftovers: dict[str, tuple[float, float]] | None = None
+
+
+@dataclass(frozen=True)
+class KeptResiduals:
+    """`Residuals` as plain lists."""
+
+    names: list[str]
+    group: list[int]
+    value: list[float]
+    line: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One row a group: its name, the form's columns, then a cell for each covariate."""
+
+    rows: tuple[Row, ...] = ()
+    form: Form = MEANS
+    covariates: tuple[str, ...] = ()
+    within: KeptWithin | None = None
+    residuals: KeptResiduals | None = None
+    reading: str = ""
+    notes: tuple[Note, ...] = ()
+    # Once the table is edited: each row's name before that, or None for a row added since.
+    origins: tuple[str | None, ...] | None = None
+
+    @classmethod
+    def of(cls, groups: "Groups") -> "Sheet":
+        numbers = (*(groups.given[name] for name in groups.form.column_names), *groups.covariates.values())
+        within = residuals = None
+        if groups.within is not None:
+            each = groups.within.leftovers
+            leftovers = (
+                None if each is None else dict(zip(groups.names, map(tuple, each.tolist()), strict=True))
+            )
+            within = KeptWithin(groups.within.factor.tolist(), leftovers)
+        if (rows := groups.residuals) is not None:
+            residuals = KeptResiduals(
+                list(rows.names), rows.group.tolist(), rows.value.tolist(), rows.line.tolist()
+            )
+        return cls(
+            rows=tuple(
+                zip(groups.names, *(map(as_typed, column.tolist()) for column in numbers), strict=True)
+            ),
+            form=groups.form,
+            covariates=tuple(groups.covariates),
+            within=within,
+            residuals=residuals,
+            reading=groups.reading,
+            notes=tuple(note for note in groups.notes if note.code != "empty-groups"),
+        )
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return (NAME, *self.form.columns, *(replace(COVARIATE, name=name) for name in self.covariates))
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def edited(self) -> bool:
+        return self.origins is not None
+
+    def name(self, row: int) -> str:
+        return self.rows[row][0].strip() or f"#{row + 1}"
+
+    @cached_property
+    def used_rows(self) -> list[int]:
+        return [row for row, cells in enumerate(self.rows) if any(cells)]
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(self.name, self.used_rows))
+
+    def _origins(self) -> tuple[str | None, ...]:
+        return tuple(map(self.name, range(len(self.rows)))) if self.origins is None else self.origins
+
+    def _edited(self, rows: Sequence[Row], origins: Sequence[str | None]) -> "Sheet":
+        """An edited table no longer describes the file, or the raw rows, that it came from."""
+        if self.within is not None:
+            raise InputError(
+                "these groups summarise rows with their own covariates: edit the file and reopen it"
+            )
+        return Sheet(tuple(rows), self.form, self.covariates, origins=tuple(origins))
+
+    def with_cells(self, row: int, places: Sequence[int], block: Sequence[Sequence[str]]) -> "Sheet":
+        """`places` are the columns that the block's cells go to, in turn."""
+        if max(map(len, block)) > len(places):
+            raise InputError(f"the block is wider than the {len(places)} columns from the cursor on")
+        added = row + len(block) - len(self.rows)
+        rows = [*self.rows, *[("",) * len(self.columns)] * added]
+        for at, cells in enumerate(block, row):
+            changed = dict(zip(places, cells, strict=False))
+            rows[at] = tuple(changed.get(place, cell) for place, cell in enumerate(rows[at]))
+        return self._edited(rows, self._origins() + (None,) * added)
+
+    def with_blank_row(self, row: int) -> "Sheet":
+        rows, origins = self.rows, self._origins()
+        return self._edited(
+            [*rows[:row], ("",) * len(self.columns), *rows[row:]], [*origins[:row], None, *origins[row:]]
+        )
+
+    def without_row(self, row: int) -> "Sheet":
+        rows, origins = self.rows, self._origins()
+        return self._edited(rows[:row] + rows[row + 1 :], origins[:row] + origins[row + 1 :])
+
+    def reordered(self, order: Sequence[int]) -> "Sheet":
+        origins = self.origins and tuple(self.origins[row] for row in order)
+        return replace(
+            self, rows=tuple((self.name(row), *self.rows[row][1:]) for row in order), origins=origins
+        )
+
+    def in_form(self, form: Form) -> "Sheet":
+        """The same cells under another form's columns, provided that none is lost."""
+        place = {name: at for at, name in enumerate(self.form.column_names, 1)}
+        for name, at in place.items():
+            if name not in form.column_names and any(row[at] for row in self.rows):
+                raise InputError(f"that form has no {name} column; empty it first")
+        rest = 1 + len(place)
+        rows = [
+            (row[0], *(row[place[name]] if name in place else "" for name in form.column_names), *row[rest:])
+            for row in self.rows
+        ]
+        return replace(self._edited(rows, self._origins()), form=form)
+
+    def with_covariates_of(self, fresh: "Sheet") -> "Sheet":
+        """This table's edits and order, with the covariates of a fresh reading of its source."""
+        source = {fresh.name(row): row for row in range(len(fresh.rows))}
+        if not self.edited:
+            order = [source.pop(name) for name in self.names if name in source]
+            return fresh.reordered([*order, *source.values()])
+        if fresh.within is not None:
+            raise InputError("covariates that vary within groups need the rows as they are in the file")
+        ours, theirs = 1 + len(self.form.columns), 1 + len(fresh.form.columns)
+        rows = []
+        for row, origin in zip(self.rows, self._origins(), strict=True):
+            cells = (
+                {}
+                if origin not in source
+                else dict(zip(fresh.covariates, fresh.rows[source[origin]][theirs:], strict=True))
+            )
+            cells |= zip(self.covariates, row[ours:], strict=True)
+            rows.append((*row[:ours], *(cells.get(name, "") for name in fresh.covariates)))
+        return replace(self, rows=tuple(rows), covariates=fresh.covariates)
+
+    @cached_property
+    def groups(self) -> "Groups":
+        import numpy as np
+
+        from ..data.groups import Residuals, Within, summaries
+
+        names, numbers = self.names, [self._numbers(place) for place in range(1, len(self.columns))]
+        own = len(self.form.columns)
+        try:
+            groups = summaries(
+                self.form,
+                dict(zip(self.form.column_names, numbers[:own], strict=True)),
+                names=names,
+                covariates=dict(zip(self.covariates, numbers[own:], strict=True)),
+            )
+        except InputError as error:
+            raise InputError(
+                str(error), error.field, None if error.row is None else self.used_rows[error.row]
+            ) from None
+        within = residuals = None
+        if self.within is not None:
+            each = self.within.leftovers
+            leftovers = None if each is None else np.array([each.get(name, (0.0, 0.0)) for name in names])
+            within = Within(np.array(self.within.factor), leftovers)
+        if (kept := self.residuals) is not None:
+            residuals = Residuals(kept.names, np.array(kept.group), np.array(kept.value), np.array(kept.line))
+        notes = (*groups.notes, *self.notes)
+        return replace(groups, within=within, residuals=residuals, reading=self.reading, notes=notes)
+
+    def _numbers(self, place: int) -> list[float]:
+        values, column = [], self.columns[place]
+        for row in self.used_rows:
+            try:
+                values.append(cell_value(self.rows[row][place], column))
+            except InputError as error:
+                raise InputError(f"group {quoted(self.name(row))}, {error}", column.name, row) from None
+        return values
+
+
+def cell_value(cell: str, column: Column = MEAN) -> float:
+    """NaN for an empty cell."""
+    if cell.lstrip("-").replace(".", "", 1).isdecimal() and not cell.startswith("--"):
+        return float(cell)
+    return parse_value(cell, column.name, column.kind) if cell.strip() else math.nan

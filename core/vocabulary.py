@@ -1,0 +1,34 @@
+"""The words that settings are chosen from, and the kinds of value that can be typed. Needs no NumPy."""
+
+from enum import Enum, auto
+
+from .errors import field_error, quoted
+
+ESTIMATORS = ("moment", "dl", "pm", "ml", "reml")
+COVARIATE_POSITIONS = ("average", "own")
+TARGETS = ("variance", "sd", "half-width", "reliability")
+STRUCTURES = ("equal", "ar1")
+FORMATS = ("table", "json", "csv", "markdown")
+OBJECTIVES = ("mean", "worst")
+
+
+class Kind(Enum):
+    """What an option or a column holds, which decides how it is read, checked and nudged."""
+
+    SIGNED = auto()
+    POSITIVE = auto()
+    SPREAD = auto()  # zero or more
+    VARIANCE = auto()  # may be typed as its square root
+    COUNT = auto()
+    SHARE = auto()  # between 0 and 1
+    DEGREES = auto()  # of freedom: positive, or inf
+    CHOICE = auto()
+    SWITCH = auto()
+    NAMES = auto()
+    TEXT = auto()
+
+
+def choice(typed: str, options: tuple[str, ...], name: str) -> str:
+    if (chosen := str(typed).strip().lower()) not in options:
+        raise field_error(name, f"{quoted(str(typed))} is not one of {', '.join(options)}")
+    return chosen

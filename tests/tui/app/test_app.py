@@ -1,0 +1,317 @@
+import json
+import subprocess
+import threading
+
+import pytest
+from driving import PROGRAM, drive
+from rich.cells import cell_len
+from textual import events
+
+from partialpool.core import pool, read
+from partialpool.core.scenario import storage
+from partialpool.core.scenario.example import EIGHT_GROUPS
+from partialpool.core.scenario.options import OPTIONS
+from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.sheet import Sheet
+from partialpool.tui.app.actions import PAGES
+from partialpool.tui.app.nudging import nudged
+from partialpool.tui.app.screens.pool import PoolPage
+from partialpool.tui.app.widgets.option_field import OptionField
+
+
+def test_it_opens_on_both_intervals_and_the_plots():
+    async def script(user):
+        assert "A 4 2.9 -0.96 2.51 -0.96 3.80" in user.text
+        assert all(words in user.text for words in ("τ posterior", "V(n)", "up to 37%", "^q quit"))
+
+    drive(script)
+
+
+def test_typing_a_table_from_nothing():
+    async def script(user):
+        await user.press("ctrl+l")
+        await user.type("Gus\t\t28\t15\ng 2\t\t8\t10\nc\t\t-3\t16\nd\t\t7\t11\n")
+        assert [row[:4] for row in user.workspace.scenario.sheet.rows[:2]] == [
+            ("Gus", "", "28", "15"),
+            ("g 2", "", "8", "10"),
+        ]
+        assert "-3.4 44.6" in user.text
+        assert "F7" in user.text
+
+    drive(script)
+
+
+def test_a_burst_of_keys_acts_in_order_and_is_computed_once(monkeypatch):
+    computed, compute = [], PoolPage.compute
+    monkeypatch.setattr(
+        PoolPage, "compute", lambda page, scenario: computed.append(1) or compute(page, scenario)
+    )
+
+    async def script(user):
+        keys = ["space", "down", "space", "ctrl+f", "h", "enter", "7", "enter", "tab", "tab", "9", "f4", "3"]
+        for key in keys:
+            user.app.post_message(events.Key(key, key if len(key) == 1 else " " if key == "space" else None))
+        await user.settle()
+        assert user.workspace.scenario.fields == EIGHT_GROUPS.fields | {"sigma2": "9", "goal": "3"}
+        assert user.workspace.scenario.sheet.rows[7][2] == "7"
+        assert user.app.pages[0].table.marks == ["A", "B"]
+        assert len(computed) == 2
+
+    drive(script)
+
+
+def test_a_half_typed_value_is_marked_and_kept():
+    async def script(user):
+        await user.set("sigma2", "1e")
+        assert "Stale. sigma2 (σ²): '1e' is not a number" in user.text
+        assert user.app.page.query_one("#sigma2").has_class("wrong")
+        assert "τ posterior" in user.text
+        await user.press("1", "down", "-")
+        assert "group 'A', mean: '-' is not a number" in user.text
+        await user.press("escape")
+        assert "Stale" not in user.text
+        assert user.workspace.scenario.fit().sigma2 == 10
+
+    drive(script)
+
+
+def test_every_edit_can_be_undone_and_redone():
+    async def script(user):
+        states = [user.workspace.scenario]
+        for keys in (["1", "2", "enter"], ["]", "]"], ["ctrl+d"], ["ctrl+r"], ["insert"], ["ctrl+l"]):
+            await user.press(*keys)
+            assert user.workspace.scenario.sheet.rows != states[-1].sheet.rows
+            states.append(user.workspace.scenario)
+        assert states[2].sheet.rows[1][2] == "-1.4"
+        for state in reversed(states[:-1]):
+            await user.press("ctrl+z")
+            assert user.workspace.scenario is state
+        await user.press("ctrl+y")
+        assert user.workspace.scenario is states[1]
+
+    drive(script)
+
+
+def test_the_group_screen():
+    async def script(user):
+        await user.press("f3")
+        for field, text in {
+            "what_if_tau2": "4",
+            "what_if_sigma2": "9",
+            "fixed": "10",
+            "values": "11 12 12 13 12",
+        }.items():
+            await user.set(field, text)
+        assert "1/(1/4.000 + 1/1.800) = 1.241" in user.text
+        await user.press("ctrl+t")
+        await user.set("what_if_tau2", "3")
+        assert "τ 3 σ 3" in user.text
+        assert "1/(1/9.000 + 1/1.800)" in user.text
+
+    drive(script)
+
+
+def test_the_plan_screen():
+    async def script(user):
+        await user.press("f4")
+        assert "90% assurance" in user.text
+        for field, text in {"what_if_tau2": "9/4", "what_if_sigma2": "4", "have": "10"}.items():
+            await user.set(field, text)
+        assert "n = 15 gives variance ≤ 0.25" in user.text
+        assert "short by 5" in user.text
+        await user.set("correlation", "0,3")
+        assert "sets a floor" in user.text
+
+    drive(script)
+
+
+def test_coverage_steps_through_tau_and_can_be_cancelled():
+    async def script(user):
+        await user.press("f5")
+        await user.press("right")
+        assert "at τ = 2 cover" in user.text
+        user.workspace.edit(user.workspace.scenario.with_field("datasets", "1e7"))
+        while "Simulating" not in user.text:
+            await user.pilot.pause(0.02)
+        await user.press("escape")
+        assert "cancelled" in user.text
+
+    drive(script)
+
+
+def test_the_questions_that_follow():
+    async def script(user):
+        await user.press("space", "G", "space")
+        assert f"P(A > H) = {EIGHT_GROUPS.fit().compare('A', 'H').probability_greater:.3f}" in user.text
+        await user.press("/", "d", "enter", "f9")
+        assert "D: plug-in" in user.text
+        await user.press("f8", "1")
+        assert "A new group is above 1 with probability 0.279" in user.text
+        await user.press("f7", "]")
+        assert "1 half-normal:1.5" in user.text
+
+    drive(script)
+
+
+def test_pasting():
+    async def script(user):
+        await user.paste("1\r2,5\r")
+        assert [row[2] for row in user.workspace.scenario.sheet.rows[:3]] == ["1", "2,5", "0.4"]
+        await user.paste("A\t10\t2.9\t3.1\rB\t12\t1.6\t2.9\r")
+        await user.press("enter")
+        assert user.workspace.scenario.sheet.rows[0] == ("A", "10", "2.9", "3.1")
+        await user.paste("area\tni\tyi\tSD\rx\t9\t1\t0.5\ry\t4\t2\t0.25\rz\t5\t4\t1\r")
+        assert "is ambiguous" in user.text
+        await user.press("enter")
+        assert user.workspace.scenario.fit().se.tolist() == [0.5, 0.25, 1]
+        assert not user.workspace.scenario.fields, "the example's σ² must not apply to new data"
+
+    drive(script)
+
+
+def test_opening_a_file_and_choosing_covariates(data, monkeypatch):
+    async def script(user):
+        await user.press("ctrl+o", *"sleep", "enter")
+        assert "180 raw rows" in user.workspace.scenario.sheet.reading
+        await user.press("ctrl+p", *"covariates")
+        await user.press("enter")
+        await user.type("Days\n")
+        expected = pool(read("sleepstudy.csv", covariates=["Days"]))
+        assert user.workspace.scenario.fit().integrated.lower == pytest.approx(expected.integrated.lower)
+
+    monkeypatch.chdir(data)
+    drive(script)
+
+
+def test_opening_other_data_leaves_typed_work_in_its_autosave(tmp_path):
+    async def script(user):
+        await user.press("7", "ctrl+l")
+        await user.press("ctrl+o", "down", "enter")
+        await user.press("8")
+
+    drive(script, folder=tmp_path)
+    assert sorted(storage.loads(path.read_bytes()).sheet.rows[0][2] for path in tmp_path.glob("*.json")) == [
+        "7",
+        "8",
+    ]
+
+
+def test_saving_and_exporting_never_overwrite_unasked(tmp_path, monkeypatch):
+    async def script(user):
+        await user.press("ctrl+s", *"data.csv", "enter", "enter")
+        assert (tmp_path / "data.csv").read_text() == "precious"
+        await user.press("ctrl+s", "enter")
+        assert storage.loads((tmp_path / "scenario.json").read_bytes()).sheet.rows == EIGHT_GROUPS.sheet.rows
+        await user.press("ctrl+e", *"out.json", "enter")
+        assert len(json.loads((tmp_path / "out.json").read_text())["groups"]) == 8
+        await user.press("ctrl+e", *"no/such/out.csv", "enter")
+        assert "cannot write" in user.text
+        await user.press("ctrl+g")
+        assert "3.80" in user.app.clipboard
+        assert "may ignore" in user.text
+        await user.press("f8", "x", "f2")
+        await user.press("ctrl+g")
+        assert "threshold: 'x' is not a number" in user.text
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.csv").write_text("precious")
+    drive(script)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_report_holds_a_command_that_gives_its_numbers(page, tmp_path, monkeypatch):
+    async def script(user):
+        await user.press(f"f{list(PAGES).index(page) + 2}")
+        await user.press("ctrl+e", "enter")
+        for field in user.app.page.query(OptionField):
+            assert field.meaning
+
+    monkeypatch.chdir(tmp_path)
+    drive(script, EIGHT_GROUPS.with_field("datasets", "50").with_field("prior", "jeffreys"))
+    report, _, command = (tmp_path / f"{page}.md").read_text("utf-8").partition("```sh\n")
+    again = subprocess.check_output(
+        PROGRAM + command.removeprefix("partialpool").removesuffix("```\n"), shell=True
+    )
+    assert set(report.splitlines()[1:]) <= set(again.decode().splitlines())
+
+
+def test_names_stay_text_on_every_screen():
+    names = ["[/]", "dose[mg]", "北京🙂", "a\x1b[31m"]
+
+    async def script(user):
+        assert all(name in user.text for name in ("[/]", "dose[mg]", "北京🙂", "a\\x1b[31m"))
+        assert len({cell_len(line.partition("├")[0].rstrip("━ ┊")) for line in user.lines[3:7]}) == 1
+        for number in range(2, 10):
+            await user.press(f"f{number}")
+            assert "\x1b" not in "".join(user.lines)
+            assert set(map(cell_len, user.lines)) == {80}
+
+    rows = tuple((name, "4", str(k), "", "", "") for k, name in enumerate(names))
+    drive(script, Scenario({"sigma2": "4", "datasets": "20"}, Sheet(rows)))
+
+
+def test_an_older_result_never_replaces_a_newer_one(monkeypatch):
+    started, release, shown = threading.Event(), threading.Event(), []
+    compute, present = PoolPage.compute, PoolPage.present
+
+    def slow(page, scenario):
+        if scenario.entries["sigma2"] == "1":
+            started.set()
+            release.wait(60)
+        return compute(page, scenario)
+
+    monkeypatch.setattr(PoolPage, "compute", slow)
+    monkeypatch.setattr(
+        PoolPage, "present", lambda page, result: (shown.append(result.fit.sigma2), present(page, result))
+    )
+
+    async def script(user):
+        user.workspace.edit(EIGHT_GROUPS.with_field("sigma2", "1"))
+        while not started.is_set():
+            await user.pilot.pause(0.01)
+        user.workspace.edit(EIGHT_GROUPS.with_field("sigma2", "2"))
+        release.set()
+        await user.settle()
+
+    drive(script)
+    assert shown == [16, 2]
+
+
+def test_a_long_table_scrolls_to_its_end():
+    async def script(user):
+        await user.press("G")
+        assert "g19999" in user.lines[10]
+        await user.press("g")
+        assert "19,992 more" in user.text
+
+    drive(script, Scenario({}, Sheet(tuple((f"g{j}", "", str(j % 7), "1", "", "") for j in range(20_000)))))
+
+
+def test_help_explains_the_focused_quantity_and_a_small_terminal_says_so():
+    async def script(user):
+        await user.press("tab", "?")
+        assert "θ ~ N(μ, τ²)" in user.text
+        await user.press("escape")
+        assert user.workspace.scenario is EIGHT_GROUPS
+        await user.press("f4", "ctrl+p", *"delete", "enter")
+        assert user.workspace.scenario.sheet.rows == EIGHT_GROUPS.sheet.rows[1:]
+        await user.pilot.resize_terminal(40, 10)
+        await user.settle()
+        assert "Too small" in user.text
+
+    drive(script)
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "direction", "result"),
+    [
+        ("16", "sigma2", 1, "17"),
+        ("1", "tau2", -1, "0.99"),
+        ("0.0", "means", -1, "-0.1"),
+        ("0", "n", -1, "0"),
+        ("0.99", "level", 1, "0.99"),
+        ("x", "mu", 1, "x"),
+    ],
+)
+def test_nudging(text, field, direction, result):
+    assert nudged(text, OPTIONS[field].kind, direction) == result

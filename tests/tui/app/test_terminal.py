@@ -1,0 +1,73 @@
+"""The app as a real process on a pseudo-terminal."""
+
+import os
+import re
+import time
+
+import pytest
+from driving import PROGRAM, Terminal
+
+READY = "widens"
+
+
+@pytest.mark.parametrize("ending", ["kill", "hang up", "ctrl+c"])
+def test_typed_work_comes_back(ending, tmp_path):
+    with Terminal() as terminal:
+        terminal.read_until(READY)
+        terminal.send("\x1b[D\x1b[DKeepMe")
+        terminal.read_until("KeepMe")
+        if ending == "kill":
+            deadline = time.monotonic() + 60
+            while not any("KeepMe" in path.read_text() for path in tmp_path.rglob("autosave-*.json")):
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
+            terminal.process.kill()
+        elif ending == "hang up":
+            os.close(terminal.fd)
+        else:
+            terminal.send("\x03")
+            terminal.read_until("\x1b[?1049l")
+        terminal.process.wait(60)
+    with Terminal() as terminal:
+        assert b"KeepMe" in terminal.read_until("work is back") + terminal.drain()
+
+
+def test_bytes_on_a_thin_link():
+    with Terminal() as terminal:
+        terminal.read_until(READY)
+        terminal.drain(1)
+        assert terminal.drain(1.5) == b""
+        terminal.send("\x1b[B")
+        assert len(terminal.read_until("shrinks") + terminal.drain()) <= 4000
+        for key in ("\t", "\t", "\x1b[B"):
+            terminal.send(key)
+            assert len(terminal.drain()) <= 4000
+        terminal.send("9")
+        assert len(terminal.read_until("fixes") + terminal.drain()) <= 12_000
+
+
+def test_piped_data_with_keys_from_the_terminal(data):
+    with Terminal(f"cat {data}/dyestuff2.csv | {PROGRAM}") as terminal:
+        terminal.read_until("pools completely")
+        terminal.send("?")
+        assert terminal.read_until("esc closes")
+
+
+@pytest.mark.parametrize(
+    ("environment", "forbidden"),
+    [({"LC_ALL": "C"}, rb"[\x80-\xff]"), ({"NO_COLOR": "1"}, rb"\x1b\[(\d+;)*[349][0-8][;m]")],
+)
+def test_plain_terminals(environment, forbidden):
+    with Terminal(**environment) as terminal:
+        seen = terminal.read_until(READY)
+        tour = [
+            ("\x1bOR", "posterior"),
+            ("\x1bOS", "assured"),
+            ("\x1b[15~", "rmse"),
+            ("\x1b[18~", "median"),
+            ("\x1b[20~", "noise"),
+        ]
+        for key, sign in [*tour, ("?", "closes"), ("q", "noise"), ("\x10", "Coverage:")]:
+            terminal.send(key)
+            seen += terminal.read_until(sign)
+        assert not re.search(forbidden, seen + terminal.drain())

@@ -1,0 +1,233 @@
+"""Bringing data in: files, pasted tables, examples and kept work."""
+
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from partialpool.core.data import examples
+from partialpool.core.errors import ColumnsError, InputError, listed
+from partialpool.core.scenario.entries import Entries
+from partialpool.core.scenario.example import EIGHT_GROUPS
+from partialpool.core.scenario.options import OPTIONS
+from partialpool.core.scenario.scenario import Scenario
+
+from .autosave import Kept
+from .workarounds import SteadyApp
+from .workspace import Source, Workspace
+
+_EXAMPLE = "Example: eight groups of sizes and means"
+_RECENT = 5
+# A larger autosave is listed without being read.
+_DESCRIBED_BYTES = 100_000
+
+
+class Loaded(NamedTuple):
+    scenario: Scenario
+    source: Source
+    was_scenario: bool
+
+
+class Opening:
+    def __init__(self, app: SteadyApp, workspace: Workspace) -> None:
+        self._app, self._workspace = app, workspace
+        self._latest = 0
+
+    def choose(self) -> None:
+        from .widgets.dialogs import Opener
+
+        workspace = self._workspace
+        extras: dict[str, Callable[[], None]] = {_EXAMPLE: partial(workspace.begin, EIGHT_GROUPS)}
+        extras |= {
+            f"Example: {title}": partial(self.open, Source(path)) for title, path in examples.FILES.items()
+        }
+        earlier = [
+            p for p in workspace.autosave.listing() if p.suffix == ".json" and p != workspace.work.autosave
+        ]
+        for place, path in enumerate(earlier[:_RECENT], 1):
+            extras[f"Earlier work {place}, {self._described(path)}"] = partial(self._resume, path)
+
+        def chosen(answer: Path | str | None) -> None:
+            if isinstance(answer, str):
+                extras[answer]()
+            elif answer is not None:
+                self.open(Source(answer))
+
+        self._app.push_screen(Opener(list(extras)), chosen)
+
+    def paste(self, text: str, into_cells: Callable[[], None] | None = None) -> None:
+        """`into_cells` is one more choice to offer, should the reader need to ask."""
+        extra = (
+            {"keep the table, and put these in its cells from the cursor on": into_cells}
+            if into_cells
+            else {}
+        )
+        self._read(Source(text.encode("utf-8-sig", "replace"), pasted=True), self._begin, extra)
+
+    def open(self, source: Source) -> None:
+        self._read(source, self._begin)
+
+    def _begin(self, loaded: Loaded) -> None:
+        file = loaded.source.data if loaded.was_scenario else None
+        self._workspace.begin(loaded.scenario, loaded.source, file if isinstance(file, Path) else None)
+
+    def restore_table(self) -> None:
+        """For kept work that names its file in place of holding its table."""
+        workspace = self._workspace
+        notice = workspace.notice
+
+        def restore(loaded: Loaded) -> None:
+            workspace.reread(loaded.scenario.sheet, loaded.source)
+            workspace.say(notice)
+
+        if workspace.source and not workspace.scenario.sheet.rows:
+            self._read(workspace.source, restore)
+
+    def reread(self, option: str) -> None:
+        from .widgets.dialogs import Prompt
+
+        if (source := self._workspace.source) is None:
+            self._workspace.say("These groups were typed, so there is no file to read again.", alert=True)
+            return
+
+        def answered(text: str | None) -> None:
+            if text is not None:
+                self._read(replace(source, options={**source.options, option: text}), self._take_rereading)
+
+        self._app.push_screen(Prompt(OPTIONS[option].help, source.options.get(option, "")), answered)
+
+    def _take_rereading(self, loaded: Loaded) -> None:
+        """Edits survive a change of covariates. Where they cannot survive, the user decides."""
+        workspace, fresh = self._workspace, loaded.scenario.sheet
+        sheet, before = workspace.scenario.sheet, workspace.source
+        try:
+            if before and sheet.edited and _without_covariates(before) != _without_covariates(loaded.source):
+                raise InputError("reading the columns another way replaces the table")
+            workspace.reread(sheet.with_covariates_of(fresh), loaded.source)
+        except InputError as error:
+            answers = {
+                "keep my edits, and change nothing": partial(workspace.say, ""),
+                "drop my edits; ctrl+z brings them back": partial(workspace.reread, fresh, loaded.source),
+            }
+            self._ask(f"The table has been edited, and {error}.", answers)
+
+    def _read(
+        self,
+        source: Source,
+        then: Callable[[Loaded], None],
+        extra: Mapping[str, Callable[[], None]] | None = None,
+    ) -> None:
+        """A result is dropped if other data were asked for, or begun, meanwhile."""
+        self._latest += 1
+        asked = self._latest, self._workspace.work
+
+        def unless_overtaken(step: Callable[[], None]) -> None:
+            if asked == (self._latest, self._workspace.work):
+                step()
+
+        def work() -> Callable[[], None]:
+            try:
+                return partial(unless_overtaken, partial(then, _load(source)))
+            except ColumnsError as error:
+                return partial(
+                    unless_overtaken, partial(self._ask_about_columns, source, then, extra or {}, error)
+                )
+
+        self._workspace.say("Reading…")
+        self._app.in_background(partial(self._workspace.or_complaint, work))
+
+    def _ask_about_columns(
+        self,
+        source: Source,
+        then: Callable[[Loaded], None],
+        extra: Mapping[str, Callable[[], None]],
+        error: ColumnsError,
+    ) -> None:
+        answers: dict[str, Callable[[], None]] = {
+            meaning: partial(
+                self._read, replace(source, options={**source.options, "columns": columns}), then
+            )
+            for meaning, columns in error.choices.items()
+        }
+        self._workspace.say("")
+        self._ask(error.cause[0].upper() + error.cause[1:] + ".", {**answers, **extra})
+
+    def _ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        from .widgets.dialogs import Choice
+
+        def chosen(index: int | None) -> None:
+            if index is not None:
+                list(answers.values())[index]()
+
+        self._app.push_screen(Choice(question, list(answers)), chosen)
+
+    def list_kept_work(self) -> None:
+        autosave = self._workspace.autosave
+        if not (paths := autosave.listing()):
+            self._workspace.say(f"No work is kept in {autosave.folder}.")
+            return
+
+        def offer(path: Path) -> None:
+            answers = {"open it": partial(self._resume, path), "delete it": partial(self._delete, [path])}
+            self._ask(f"Work {self._described(path)}", answers)
+
+        def offer_all() -> None:
+            answers: dict[str, Callable[[], None]] = {
+                "keep it": self.list_kept_work,
+                "delete it for good": partial(self._delete, paths),
+            }
+            self._ask(f"All the kept work, in {len(paths):,} files:", answers)
+
+        answers: dict[str, Callable[[], None]] = {
+            f"{place}. {self._described(path)}": partial(offer, path) for place, path in enumerate(paths, 1)
+        }
+        self._ask(f"Kept in {autosave.folder}:", answers | {"delete all of it": offer_all})
+
+    def _described(self, path: Path) -> str:
+        begun = "begun " + path.stem.removeprefix("autosave-")[:16].replace("_", " ")
+        try:
+            if path.stat().st_size > _DESCRIBED_BYTES:
+                return f"{begun}: a large table"
+            kept = self._workspace.autosave.read(path)
+        except (OSError, InputError):
+            return f"{begun}: cannot be read"
+        if kept.source:
+            return f"{begun}: options for {Path(kept.source.path).name}"
+        return f"{begun}: {listed([name[:12] for name in kept.scenario.sheet.names], 2) or 'options only'}"
+
+    def _resume(self, path: Path) -> None:
+        def resume(kept: Kept) -> None:
+            self._workspace.resume(path, kept)
+            self.restore_table()
+
+        self._app.in_background(
+            partial(
+                self._workspace.or_complaint, lambda: partial(resume, self._workspace.autosave.read(path))
+            )
+        )
+
+    def _delete(self, paths: Sequence[Path]) -> None:
+        problems = []
+        for path in paths:
+            try:
+                self._workspace.autosave.delete(path)
+            except InputError as error:
+                problems.append(f" But {error}.")
+        deleted = f"Deleted {len(paths) - len(problems):,} of the kept files."
+        self._workspace.say(deleted + "".join(problems[:1]), alert=bool(problems))
+
+
+def _without_covariates(source: Source) -> dict[str, str]:
+    return {name: text for name, text in source.options.items() if text and name != "covariates"}
+
+
+def _load(source: Source) -> Loaded:
+    from partialpool.core.scenario.loading import as_scenario, load
+
+    data = source.data
+    loaded = load(
+        data if isinstance(data, Path) else io.BufferedReader(io.BytesIO(data)), Entries(source.options)
+    )
+    return Loaded(as_scenario(loaded), source, isinstance(loaded, Scenario))
