@@ -1,6 +1,6 @@
 """The errors that bad input raises."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 _SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "tau": "tau (τ)"}
 
@@ -12,23 +12,6 @@ class InputError(ValueError):
         super().__init__(message)
         self.field = field
         self.row = row
-
-
-class ColumnsError(InputError):
-    """A table whose columns need the user's word. Each choice maps a meaning to its `--columns`."""
-
-    def __init__(
-        self, cause: str, choices: Mapping[str, str] | None = None, preview: Sequence[Sequence[str]] = ()
-    ) -> None:
-        self.cause, self.preview = cause, preview
-        self.choices = dict(choices or {})
-        super().__init__(cause + "".join(f"\n  {k}: --columns {_shell(v)}" for k, v in self.choices.items()))
-
-
-def _shell(word: str) -> str:
-    import shlex
-
-    return shlex.quote(word)
 
 
 def quoted(text: str, most: int = 40) -> str:

@@ -1,5 +1,8 @@
 """The words that settings are chosen from, and the kinds of value that can be typed. Needs no NumPy."""
 
+import csv
+import io
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from .errors import field_error, quoted
@@ -32,3 +35,14 @@ def choice(typed: str, options: tuple[str, ...], name: str) -> str:
     if (chosen := str(typed).strip().lower()) not in options:
         raise field_error(name, f"{quoted(str(typed))} is not one of {', '.join(options)}")
     return chosen
+
+
+def split_names(text: str) -> list[str]:
+    """Split by commas, with quotation marks round a name that holds one."""
+    one_line = text.replace("\n", " ").replace("\r", " ")
+    return [name.strip() for name in next(csv.reader([one_line], skipinitialspace=True))]
+
+
+def joined_names(names: Iterable[str]) -> str:
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
+    return line.getvalue()

@@ -32,7 +32,7 @@ class Column:
 
 SIZE = Column(
     "n", Kind.COUNT, "the size",
-    "n ni nj size samplesize groupsize count nobs observations num number npatients",
+    "n ni nj size samplesize groupsize count nobs observations num number npatients replicates reps",
     "The number of observations in a group. With σ² it gives se² = σ²/n.",
     flag="n", width=3,
 )  # fmt: skip

@@ -58,6 +58,10 @@ class Tally:
         self._rows = self._missing = 0
         self._weighted = self._repeated = False
 
+    def meet(self, labels: Sequence[Any], lines: Array) -> None:
+        """Gives groups their place in the order, though they may turn out to have no rows."""
+        self._code(labels, lambda row: f"{self._unit} {lines[row]}")
+
     def add(self, batch: Rows) -> None:
         _, values, lines, covariates, weights, repeats = batch
 

@@ -3,6 +3,7 @@
 Arrays run (dataset, group); a user's fit has one dataset.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -66,9 +67,9 @@ class Spreads:
         return np.asarray(self.estimated & (self.df > _LEAST_DF) & (self.variance > 0).all(axis=0))
 
     @property
-    def sd_range(self) -> Array:
+    def sd_range(self) -> tuple[float, float]:
         variance = self.variance[:, self._informative]
-        return np.array([variance.min(), variance.max()]) ** 0.5
+        return math.sqrt(variance.min()), math.sqrt(variance.max())
 
     @cached_property
     def p_equal(self) -> Array:

@@ -1,15 +1,12 @@
 """Options as typed text, and the values that the text stands for."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 from ..errors import field_error, quoted
 from ..numbers import parse_list, parse_number
-from ..vocabulary import Kind, choice
+from ..vocabulary import Kind, choice, split_names
 from .options import OPTIONS
 
 _AS_SD = re.compile(r"(?:sd|tau|sigma|τ|σ)\s*=?\s*(.*)|(.*?)\s*(?:\^2|²)", re.IGNORECASE)
@@ -21,17 +18,6 @@ def typed_sd(typed: str) -> str | None:
     """The 2 of "2^2", "2²" or "sd 2": a variance typed as its square root."""
     found = _AS_SD.fullmatch(typed.strip())
     return None if found is None else (found[1] or found[2] or "").strip("()")
-
-
-def split_names(text: str) -> list[str]:
-    """Split by commas, with quotation marks round a name that holds one."""
-    one_line = text.replace("\n", " ").replace("\r", " ")
-    return [name.strip() for name in next(csv.reader([one_line], skipinitialspace=True))]
-
-
-def joined_names(names: Iterable[str]) -> str:
-    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
-    return line.getvalue()
 
 
 class Entries(dict[str, str]):

@@ -3,10 +3,12 @@
 import codecs
 from io import BufferedReader
 from pathlib import Path
+from typing import BinaryIO
 
 from ..data.groups import Groups
-from ..data.reading import opened, read
-from ..errors import field_error
+from ..data.reading import opened, preview, read
+from ..data.reading.asking import Preview
+from ..errors import InputError, field_error
 from .entries import Entries
 from .options import Destination, passed_to
 from .scenario import Scenario
@@ -17,8 +19,7 @@ def load(source: str | Path | BufferedReader, entries: Entries) -> Groups | Scen
     """`entries` hold the options for reading a table."""
     reading = entries.keywords(*passed_to(Destination.READ))
     with opened(source) as file:
-        assert isinstance(file, BufferedReader)
-        if not file.peek().removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        if not _is_scenario(file):
             return read(file, **reading)
         if reading:
             raise field_error(
@@ -27,6 +28,18 @@ def load(source: str | Path | BufferedReader, entries: Entries) -> Groups | Scen
         from . import storage
 
         return storage.loads(file.read(storage.MAX_BYTES + 1))
+
+
+def preview_of(source: Path | BufferedReader, entries: Entries) -> Preview:
+    with opened(source) as file:
+        if _is_scenario(file):
+            raise InputError("these groups came from a scenario, whose table has already been read")
+        return preview(file, **entries.keywords(*passed_to(Destination.READ)))
+
+
+def _is_scenario(file: BinaryIO) -> bool:
+    assert isinstance(file, BufferedReader)
+    return file.peek().removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
 
 
 def as_scenario(loaded: Groups | Scenario) -> Scenario:

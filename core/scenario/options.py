@@ -48,6 +48,11 @@ class Option:
         return self.placeholder.endswith(",...")
 
     @property
+    def accumulates(self) -> bool:
+        """Whether the flag may be given again, to add to its list of names."""
+        return self.takes_list and self.kind in (Kind.NAMES, Kind.TEXT)
+
+    @property
     def flag(self) -> str:
         return "--" + self.called.replace("_", "-")
 
@@ -154,6 +159,10 @@ _READING = (
     Option(
         "bounds_level", Kind.SHARE, passed_to=_READ, commands=_WITH_FILE, placeholder="L",
         help="the level of the file's bounds or margins of error",
+    ),
+    Option(
+        "encoding", Kind.TEXT, passed_to=_READ, commands=_WITH_FILE, placeholder="NAME",
+        help="of a text file that is not UTF-8, UTF-16 or Windows-1252",
     ),
 )
 

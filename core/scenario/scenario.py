@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from .entries import Entries, joined_names
+from ..vocabulary import joined_names
+from .entries import Entries
 from .request import Request
 from .sheet import Sheet
 

@@ -120,7 +120,10 @@ def test_the_prior_matters_with_few_groups_and_not_with_many():
     random = np.random.default_rng(1)
     assert "hardly matters" in prior_sensitivity(pool(random.normal(0, 2, 200), se=1)).verdict
     few = prior_sensitivity(pool(SCHOOLS[:3], se=SCHOOLS_SE[:3] * 2))
-    assert "prior matters" in few.verdict
+    assert few.verdict.startswith("The prior matters:")
+    assert prior_sensitivity(pool(3 * SCHOOLS, se=SCHOOLS_SE)).verdict.startswith(
+        "The prior matters a little:"
+    )
     assert not few.priors[0].shift.any()
 
 

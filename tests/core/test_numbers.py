@@ -16,6 +16,8 @@ from partialpool.core.scenario.entries import Entries
         ("95%", "19/20"),
         ("１２", "12"),
         ("0,125", "1/8"),
+        ("1e-100", "1e-100"),
+        ("-1e100", "-1e100"),
     ],
 )
 def test_numbers_as_typed(text, value):

@@ -166,8 +166,8 @@ class PartialPool(SteadyApp):
     def action_kept_work(self) -> None:
         self.opening.list_kept_work()
 
-    def action_reread(self, option: str) -> None:
-        self.opening.reread(option)
+    def action_reread(self, question: str) -> None:
+        self.opening.reread(question)
 
     def action_save(self) -> None:
         self.saving.save()

@@ -1,22 +1,23 @@
 """Bringing data in: files, pasted tables, examples and kept work."""
 
-import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from partialpool.core.data import examples
-from partialpool.core.errors import ColumnsError, InputError, listed
+from partialpool.core.errors import InputError, listed
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
-from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
 
 from .autosave import Kept
 from .workarounds import SteadyApp
 from .workspace import Source, Workspace
+
+if TYPE_CHECKING:
+    from partialpool.core.data.reading.asking import Offer, Preview
 
 _EXAMPLE = "Example: eight groups of sizes and means"
 _RECENT = 5
@@ -85,18 +86,18 @@ class Opening:
         if workspace.source and not workspace.scenario.sheet.rows:
             self._read(workspace.source, restore)
 
-    def reread(self, option: str) -> None:
-        from .widgets.dialogs import Prompt
-
+    def reread(self, question: str) -> None:
         if (source := self._workspace.source) is None:
             self._workspace.say("These groups were typed, so there is no file to read again.", alert=True)
             return
 
-        def answered(text: str | None) -> None:
-            if text is not None:
-                self._read(replace(source, options={**source.options, option: text}), self._take_rereading)
+        def work() -> Callable[[], None]:
+            from partialpool.core.scenario.loading import preview_of
 
-        self._app.push_screen(Prompt(OPTIONS[option].help, source.options.get(option, "")), answered)
+            shown = preview_of(source.opened(), Entries(source.options))
+            return partial(self._ask_about_columns, source, self._take_rereading, question, shown)
+
+        self._app.in_background(partial(self._workspace.or_complaint, work))
 
     def _take_rereading(self, loaded: Loaded) -> None:
         """Edits survive a change of covariates. Where they cannot survive, the user decides."""
@@ -128,12 +129,16 @@ class Opening:
                 step()
 
         def work() -> Callable[[], None]:
+            from partialpool.core.data.reading.asking import ColumnsError
+
             try:
                 return partial(unless_overtaken, partial(then, _load(source)))
             except ColumnsError as error:
-                return partial(
-                    unless_overtaken, partial(self._ask_about_columns, source, then, extra or {}, error)
+                question = error.cause[0].upper() + error.cause[1:] + "."
+                asking = partial(
+                    self._ask_about_columns, source, then, question, error.preview, error.offers, extra
                 )
+                return partial(unless_overtaken, asking)
 
         self._workspace.say("Reading…")
         self._app.in_background(partial(self._workspace.or_complaint, work))
@@ -142,17 +147,24 @@ class Opening:
         self,
         source: Source,
         then: Callable[[Loaded], None],
-        extra: Mapping[str, Callable[[], None]],
-        error: ColumnsError,
+        question: str,
+        preview: "Preview",
+        offers: "Sequence[Offer]" = (),
+        extra: Mapping[str, Callable[[], None]] | None = None,
     ) -> None:
-        answers: dict[str, Callable[[], None]] = {
-            meaning: partial(
-                self._read, replace(source, options={**source.options, "columns": columns}), then
+        from .widgets.columns_dialog import ColumnsDialog
+
+        def answered(answer: Mapping[str, str] | str | None) -> None:
+            if isinstance(answer, str):
+                (extra or {})[answer]()
+            elif answer is not None:
+                self._read(replace(source, options=answer), then)
+
+        self._workspace.say(question if not (preview.headers or offers) else "", alert=True)
+        if preview.headers or offers:
+            self._app.push_screen(
+                ColumnsDialog(question, preview, source.options, offers, list(extra or ())), answered
             )
-            for meaning, columns in error.choices.items()
-        }
-        self._workspace.say("")
-        self._ask(error.cause[0].upper() + error.cause[1:] + ".", {**answers, **extra})
 
     def _ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
         from .widgets.dialogs import Choice
@@ -226,8 +238,5 @@ def _without_covariates(source: Source) -> dict[str, str]:
 def _load(source: Source) -> Loaded:
     from partialpool.core.scenario.loading import as_scenario, load
 
-    data = source.data
-    loaded = load(
-        data if isinstance(data, Path) else io.BufferedReader(io.BytesIO(data)), Entries(source.options)
-    )
+    loaded = load(source.opened(), Entries(source.options))
     return Loaded(as_scenario(loaded), source, isinstance(loaded, Scenario))

@@ -1,5 +1,6 @@
 """The one owner of the scenario, its history, its source and its saved name. Imports no Textual."""
 
+import io
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -33,6 +34,9 @@ class Source:
     data: Path | bytes
     options: Mapping[str, str] = field(default_factory=dict)
     pasted: bool = False
+
+    def opened(self) -> Path | io.BufferedReader:
+        return self.data if isinstance(self.data, Path) else io.BufferedReader(io.BytesIO(self.data))
 
 
 @dataclass(eq=False)

@@ -70,9 +70,9 @@ def parse(arguments: Sequence[str]) -> Invocation:
     flags = {}
     for option in options:
         if values := getattr(found, option.name):
-            if len(set(values)) > 1:
+            if len(set(values)) > 1 and not option.accumulates:
                 raise InputError(f"{option.flag} is given twice")
-            flags[option.name] = as_text(values[0])
+            flags[option.name] = as_text(",".join(dict.fromkeys(values)))
     names = (as_text(found.first), as_text(found.second)) if command == "compare" else ()
     return Invocation(command, found.file, names, flags, getattr(found, "version", False))
 

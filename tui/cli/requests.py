@@ -37,7 +37,7 @@ def entries_of(invocation: Invocation) -> Entries:
             and not typed_sd(typed)
         ):
             entries["variances"] = _as_list(typed, option)
-        elif option.takes_list and option.kind is not Kind.NAMES and option.kind is not Kind.TEXT:
+        elif option.takes_list and not option.accumulates:
             entries[field] = _as_list(typed, option)
         elif "," in typed and (option.kind not in (Kind.NAMES, Kind.TEXT) or name == "prior"):
             raise field_error(

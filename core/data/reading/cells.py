@@ -1,14 +1,19 @@
-"""Cells as numbers and names."""
+"""Cells as numbers."""
 
+import contextlib
+import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ...errors import ColumnsError, InputError, quoted
-from ...numbers import LARGEST, is_decimal, plain_digits
+from ...errors import InputError, quoted
+from ...numbers import INFINITY, LARGEST, is_decimal, plain_digits
 from ...numerics.arrays import Array
+from ...records import Note
+from ...vocabulary import Kind
+from .asking import Doubt
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", ".", "-", "--", "—"]
@@ -34,12 +39,24 @@ def _as_decimal(text: str) -> tuple[str, str]:
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 100 and is_decimal(_as_decimal(plain_digits(cell))[0])
+    return len(cell) < 100 and is_decimal(_as_decimal(_without_percent(plain_digits(cell)))[0])
+
+
+def _without_percent(text: str) -> str:
+    return text.removesuffix("%").rstrip()
+
+
+def rough_value(cell: str) -> float:
+    """NaN for what is no number. Where 1,234 could be either, it is a thousand."""
+    try:
+        return float(cell)
+    except ValueError:
+        return float(_as_decimal(_without_percent(plain_digits(cell)))[0]) if is_number(cell) else math.nan
 
 
 def last_place(cell: str) -> float:
     """Half a unit in the last digit written: how far rounding may have moved the number."""
-    mantissa, _, exponent = plain_digits(cell).lower().partition("e")
+    mantissa, _, exponent = _without_percent(plain_digits(cell)).lower().partition("e")
     decimals = len(mantissa.replace(",", ".").partition(".")[2])
     return 0.5 * 10.0 ** min(100, int(exponent or 0) - decimals)
 
@@ -47,36 +64,44 @@ def last_place(cell: str) -> float:
 class NumberReader:
     """Reads columns of numbers, taking the decimal mark from the cells that leave no doubt of it."""
 
-    def __init__(self, sample: Iterable[str], separator: str, said: str | None) -> None:
-        texts = {plain_digits(cell) for cell in set(sample)}
+    def __init__(self, sample: Iterable[str], separator: str, settings: Mapping[str, str]) -> None:
+        texts = {_without_percent(plain_digits(cell)) for cell in set(sample)}
         clear = (_as_decimal(text) for text in texts if not _EITHER.fullmatch(text))
         marks = {mark for number, mark in clear if mark and is_decimal(number)}
+        said = settings.get("decimal")
         self._certain = bool(said) or len(marks) == 1
         # The mark that is decimal in a cell like 1,234 or 1.234. Semicolons go with decimal commas.
         self._mark = "," if separator == ";" and not marks else "" if "," in marks else "."
         if self._certain:
-            self._mark = DECIMAL_MARKS[said] if said else marks.pop()
+            self._mark = DECIMAL_MARKS[said] if said else next(iter(marks))
+        # Any other, met further down, would have left that in doubt.
+        self._expected = {".", ","} if said else marks | {self._mark}
+        self.percent = 1.0 if "percent" in settings else 0.01
+        # By column: how many cells had a percent sign, less those that were zero.
+        self.percents: Counter[str] = Counter()
 
-    def column(self, cells: Sequence[str], lines: Array, header: str, *, counts: bool = False) -> Array:
+    def column(self, cells: Sequence[str], lines: Array, header: str, kind: Kind = Kind.SIGNED) -> Array:
         """NaN where a cell is missing."""
-        try:
-            numbers = np.fromiter(map(float, self._with_points(cells, counts)), float, len(cells))
+        with contextlib.suppress(ValueError):
+            numbers = np.fromiter(map(float, self._with_points(cells, kind)), float, len(cells))
             if not (np.abs(numbers) > LARGEST).any():
                 return numbers
-        except ValueError:
-            pass
         numbers = np.empty(len(cells))
 
         def place() -> str:
             return f"line {lines[row]}, column {header}: {quoted(cells[row])}"
 
         for row, cell in enumerate(cells):
-            numbers[row] = self._number(cell, counts, place)
+            text = plain_digits(cell)
+            numbers[row] = self._number(_without_percent(text), kind, place)
+            if text.endswith("%"):
+                numbers[row] *= self.percent
+                self.percents[header] += bool(abs(numbers[row]) > 0)
         return numbers
 
-    def _with_points(self, cells: Sequence[str], counts: bool) -> Iterable[str]:
+    def _with_points(self, cells: Sequence[str], kind: Kind) -> Iterable[str]:
         """The cells as `float` may safely take them all at once."""
-        joined = "\t".join(cells)
+        joined, counts = "\t".join(cells), kind is Kind.COUNT
         if "_" in joined or ("." in joined and (counts or self._mark != ".")):
             raise ValueError
         if self._mark == "," and not counts:
@@ -85,64 +110,43 @@ class NumberReader:
             return ["nan" if cell in ("", "NA") else cell for cell in cells]
         return cells
 
-    def _number(self, cell: str, counts: bool, place: Callable[[], str]) -> float:
-        text = plain_digits(cell)
+    def _number(self, text: str, kind: Kind, place: Callable[[], str]) -> float:
         if text.casefold() in MISSING:
             return np.nan
-        number = _as_decimal(text)[0]
+        if kind is Kind.DEGREES and text.casefold() in INFINITY:
+            return np.inf
+        number, mark = _as_decimal(text)
+        if not is_decimal(number):
+            raise InputError(f"{place()} is not a number")
         if either := _EITHER.fullmatch(text):
-            if not self._certain and (either[1] != self._mark) != counts:
+            if not self._certain and (either[1] != self._mark) != (kind is Kind.COUNT):
                 thousands, decimal = ("point", "comma") if either[1] == "," else ("comma", "point")
-                raise ColumnsError(
+                raise Doubt(
                     f"{place()} could be a decimal or a number of thousands",
                     {
-                        f"it is {text.replace(either[1], '')}": f"decimal={thousands}",
-                        f"it is the decimal {text.replace(',', '.')}": f"decimal={decimal}",
+                        f"it is {text.replace(either[1], '')}": {"decimal": thousands},
+                        f"it is the decimal {text.replace(',', '.')}": {"decimal": decimal},
                     },
                 )
             if either[1] == self._mark:
                 number = text.replace(",", ".")
-        if not is_decimal(number):
-            raise InputError(f"{place()} is not a number")
+        elif mark and mark not in self._expected:
+            choices = {
+                f"in a cell like 1{m}234 that is the decimal mark": {"decimal": n}
+                for n, m in DECIMAL_MARKS.items()
+            }
+            raise Doubt(f"{place()} has another decimal mark than the rows above it", choices)
         if abs(float(number)) > LARGEST:
             raise InputError(f"{place()} is past the limit of ±1e100")
         return float(number)
 
-
-def tidy_name(cell: str) -> str:
-    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
-
-
-class Labels:
-    """Names that recur from row to row. Near-twins such as "north" and "North" need the user's word."""
-
-    def __init__(self, header: str, spelling: str | None) -> None:
-        self._header, self._spelling = header, spelling
-        self._first: dict[str, str] = {}
-
-    def __call__(self, cell: str) -> str:
-        name = tidy_name(cell)
-        if self._spelling == "exact":
-            return name
-        loose = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
-        first = self._first.setdefault(loose, name)
-        if first != name and self._spelling is None:
-            raise ColumnsError(
-                f"column {self._header} has both {quoted(first)} and {quoted(name)}",
-                {"they are the same": "spelling=loose", "they are different": "spelling=exact"},
-            )
-        return first
-
-    def group_name(self, cell: str) -> str:
-        if self._spelling is None and cell.strip() == "NA":
-            cause = f"column {self._header} has 'NA': if that marks a missing group, delete those rows"
-            raise ColumnsError(cause, {"it is a group's name": "spelling=exact"})
-        return self(cell)
-
-
-def categories(cells: list[str], labels: Labels) -> list[str]:
-    # "None" is as likely a level as a gap.
-    tidy = {
-        c: "" if is_missing(c) and c.strip().lower() != "none" else labels(c) for c in dict.fromkeys(cells)
-    }
-    return list(map(tidy.__getitem__, cells))
+    def percent_notes(self, numbers: Mapping[str, int]) -> tuple[Note, ...]:
+        """`numbers` counts, for each column in the data's own unit, the cells that are not zero or missing."""
+        signed = sum(self.percents[header] for header in numbers)
+        if not signed or self.percent == 1:
+            return ()
+        if signed < sum(numbers.values()):
+            header = next(header for header, count in numbers.items() if self.percents[header] < count)
+            cause = f"some cells have a percent sign, and others in column {header} have none"
+            raise Doubt(cause, {"they are all percentages; read 12% as 12": {"percent": "points"}})
+        return (Note("percent", "A cell like 12% is read as 0.12."),)

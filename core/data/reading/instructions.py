@@ -1,62 +1,111 @@
-"""What the user said about a table: `--columns` and `--covariates`."""
+"""What the user said about a table."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ...errors import field_error, quoted
+from ...numbers import Number, as_typed, proportion
+from ...vocabulary import choice, joined_names
 from ..covariates import MAX_COLUMNS
+from ..sequences import as_list
+from .asking import Choice
 from .cells import DECIMAL_MARKS
 from .spellings import ROLES, key
 
-_OPTIONS = {"spelling": ("loose", "exact"), "decimal": tuple(DECIMAL_MARKS), "totals": ("skip", "keep")}
+# Beside the roles, `columns` takes these settings. No choices means any text.
+SETTINGS = {
+    "wide": ("columns", "rows"),
+    "rest": ("unused",),
+    "decimal": tuple(DECIMAL_MARKS),
+    "percent": ("points",),
+    "spelling": ("loose", "exact"),
+    "totals": ("skip", "keep"),
+    "comments": ("skip", "keep"),
+    "hidden": ("skip", "keep"),
+    "bounds": ("normal", "t"),
+    "header": ("first", "none"),
+    "sheet": (),
+}
 
 
 @dataclass(frozen=True)
 class Instructions:
-    """What the user said. A role given an empty name is to have no column."""
-
-    roles: Mapping[str, str]
-    options: Mapping[str, str]
-    covariates: Mapping[str, bool]  # whether each must be a category
+    # By role. A role given an empty name is to have no column.
+    roles: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, str] = field(default_factory=dict)
+    # By name: whether the covariate must be a category.
+    covariates: Mapping[str, bool] = field(default_factory=dict)
+    bounds_level: float | None = None
+    encoding: str | None = None
 
     @classmethod
-    def parse(cls, columns: str, covariates: Sequence[str]) -> "Instructions":
-        roles, options = {}, {}
+    def parse(
+        cls,
+        columns: str = "",
+        covariates: str | Sequence[str] = (),
+        bounds_level: Number | None = None,
+        encoding: str | None = None,
+    ) -> "Instructions":
+        said: dict[str, str] = {}
         for item in filter(str.strip, re.split(r",(?=[^,]*=)", columns)):
-            role, equals, name = (part.strip() for part in item.partition("="))
-            role = role.lower()
-            if equals and role in ROLES:
-                roles[role] = name
-            elif equals and (role == "sheet" or name in _OPTIONS.get(role, ())):
-                options[role] = name
-            else:
+            name, equals, text = (part.strip() for part in item.partition("="))
+            name = name.lower()
+            if not equals or name not in (*ROLES, *SETTINGS):
                 raise field_error(
                     "columns", f"{quoted(item)} is not ROLE=COLUMN, with a role from {', '.join(ROLES)}"
                 )
-        if len(covariates) > MAX_COLUMNS:
-            raise field_error("covariates", f"the limit is {MAX_COLUMNS} columns")
-        terms = {}
-        for term in map(str.strip, covariates):
-            factor = re.fullmatch(r"factor\((.*)\)", term)
-            if (name := factor[1] if factor else term) in terms:
+            if SETTINGS.get(name):
+                text = choice(text, SETTINGS[name], f"columns, {name}")
+            if said.setdefault(name, text) != text:
                 raise field_error(
-                    "covariates", f"{quoted(name)} is given twice, and is collinear with itself"
+                    "columns", f"{name} is given twice, as {quoted(said[name])} and {quoted(text)}"
                 )
-            terms[name] = bool(factor)
-        return cls(roles, options, terms)
+        return cls(
+            roles={name: text for name, text in said.items() if name in ROLES},
+            settings={name: text for name, text in said.items() if name in SETTINGS},
+            covariates=_terms(list(map(str, as_list(covariates)))),
+            bounds_level=None if bounds_level is None else proportion(bounds_level, "bounds_level"),
+            encoding=encoding,
+        )
+
+    @property
+    def rest_unused(self) -> bool:
+        return "rest" in self.settings
 
     def names(self, cell: str) -> str | None:
         """The cell, if it is a column that the user named."""
         named = (*self.roles.values(), *self.covariates)
         return cell if any(key(cell) == key(name) != "" and not name.isdigit() for name in named) else None
 
-    def extended(self, choices: Mapping[str, str]) -> dict[str, str]:
-        """Each choice, together with what the user has said so far."""
-        said = {**self.roles, **self.options}
+    def with_choice(self, chosen: Choice) -> "Instructions":
+        covariates = dict(self.covariates)
+        covariates |= {chosen[kind]: kind == "factor" for kind in ("covariate", "factor") if kind in chosen}
+        return replace(
+            self,
+            roles={**self.roles, **{name: text for name, text in chosen.items() if name in ROLES}},
+            settings={**self.settings, **{name: text for name, text in chosen.items() if name in SETTINGS}},
+            covariates=covariates,
+            bounds_level=float(chosen["bounds_level"]) if "bounds_level" in chosen else self.bounds_level,
+            encoding=chosen.get("encoding", self.encoding),
+        )
+
+    def as_typed(self) -> dict[str, str]:
+        terms = [f"factor({name})" if factor else name for name, factor in self.covariates.items()]
         return {
-            meaning: ",".join(
-                [*(f"{k}={v}" for k, v in said.items() if f",{k}=" not in f",{choice}"), choice]
-            )
-            for meaning, choice in choices.items()
+            "columns": ",".join(f"{name}={text}" for name, text in {**self.roles, **self.settings}.items()),
+            "covariates": joined_names(terms),
+            "bounds_level": "" if self.bounds_level is None else as_typed(self.bounds_level),
+            "encoding": self.encoding or "",
         }
+
+
+def _terms(covariates: Sequence[str]) -> dict[str, bool]:
+    if len(covariates) > MAX_COLUMNS:
+        raise field_error("covariates", f"the limit is {MAX_COLUMNS} columns")
+    terms: dict[str, bool] = {}
+    for term in map(str.strip, covariates):
+        factor = re.fullmatch(r"factor\((.*)\)", term)
+        name = factor[1] if factor else term
+        terms[name] = bool(factor) or terms.get(name, False)
+    return terms

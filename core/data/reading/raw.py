@@ -1,50 +1,136 @@
 """A table with one row an observation, streamed."""
 
+import contextlib
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
+
+from ...vocabulary import Kind
 from ..groups import Groups
 from ..tally import Rows, Tally
-from .cells import Labels, NumberReader, categories
-from .columns import Layout
-from .table import FileTable
+from .asking import Doubt
+from .assignment import Assignment
+from .labels import Labels
+from .profile import Profile
+from .spellings import ROLES, word
+from .suggestions import groupings, looks_like_counts, measured, refuse_unsupported, unplaced, wide_choices
 from .totals import without_totals
 
 
-def read_raw(table: FileTable, layout: Layout) -> Groups:
-    group, value = layout.roles["group"], layout.roles["value"]
-    labels = {
-        column: Labels(table.label(column), layout.options.get("spelling"))
-        for column in (group, *layout.covariates)
+def match_raw(assignment: Assignment, values: list[Profile], names: list[Profile]) -> None:
+    """`values` and `names` are the columns whose headers say that they are those."""
+    roles, assignment.raw = assignment.roles, True
+    if "value" not in roles and not values:
+        refuse_unsupported(assignment, has_estimate=False)
+    if "group" not in roles:
+        roles["group"] = _grouping(assignment, values, names).column
+    group = assignment.profiles[roles["group"]]
+    if "value" not in roles:
+        roles["value"] = _value(assignment, values, group).column
+    unexplained = [] if group.recurs or not assignment.table.complete else measured(assignment)
+    if unexplained and "value" not in assignment.said.roles:
+        # One row for each group and further numbers beside it: more likely a summary.
+        spreads = assignment.each_as("se", [profile for profile in unexplained if profile.is_positive])
+        choices = wide_choices(replace(assignment, roles={})) | spreads
+        raise assignment.doubt(
+            "no group has two rows, and no column is known to give a standard error or size", choices
+        )
+
+
+def _grouping(assignment: Assignment, values: list[Profile], names: list[Profile]) -> Profile:
+    """A column groups the rows if its header says so, or if the table has nothing else but the values."""
+    recurring = [p for p in names if p.recurs or word(p.header) == "group"]
+    if not recurring and not assignment.table.complete:
+        recurring = [profile for profile in names if not profile.is_index]
+    if len({tuple(profile.cells) for profile in recurring}) > 1:
+        raise Doubt("more than one column could be the group", assignment.each_as("group", recurring))
+    if recurring:
+        return recurring[0]
+    # A column that names each row afresh is no grouping, whatever it is called.
+    others = [p for p in assignment.free if p not in values and not (p.is_empty or p.is_index)]
+    numbers = values or measured(assignment)
+    has_value = "value" in assignment.roles or values
+    if not has_value and len(numbers) > 1:
+        numbers = [profile for profile in numbers if not profile.is_codes]
+    labels = others if has_value else [profile for profile in others if profile not in numbers]
+    if len(labels) == 1 and (has_value or len(numbers) == 1):
+        whole = all(p.is_whole for p in numbers) and "value" not in assignment.roles
+        if labels[0].is_text or labels[0] in names or (labels[0].is_codes and not whole):
+            return labels[0]
+    if not has_value:
+        raise unplaced(assignment, "the columns' names do not say what they hold")
+    if looks_like_counts([*values, *others]):
+        raise unplaced(assignment, "no column is known to name the groups")
+    table, groups = assignment.table, groupings(others)
+    if names and not groups:
+        return names[0]
+    errors = [p for p in others if p.could_be_measured and p.is_positive and not p.is_whole] if names else []
+    choices = assignment.each_as("se", errors)
+    choices |= {
+        f"raw rows, grouped by {table.label(p.column)}": {"group": table.handle(p.column)} for p in groups
     }
-    numeric = layout.numeric
-    sample = (cell for column in numeric for cell in table.first.column(column))
-    reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
-    tally = Tally(
-        [table.name(column) for column in layout.covariates],
-        labels[group].group_name,
-        "line",
-    )
+    raise assignment.doubt("no column is known to group the rows", choices)
+
+
+def _value(assignment: Assignment, values: list[Profile], group: Profile) -> Profile:
+    candidates = values or measured(assignment)
+    if len({tuple(profile.cells) for profile in candidates}) == 1:
+        return candidates[0]
+    if candidates and not group.recurs:
+        roles = {"group": group.column} if "group" in assignment.said.roles else {}
+        raise unplaced(replace(assignment, roles=roles), "the columns' names do not say what they hold")
+    cause = "more than one column could be the value" if candidates else "no column gives the value"
+    raise assignment.doubt(cause, assignment.each_as("value", sorted(candidates, key=lambda p: p.is_codes)))
+
+
+def read_raw(assignment: Assignment) -> Groups:
+    table, roles, settings = assignment.table, assignment.roles, assignment.said.settings
+    group, covariates = roles["group"], assignment.covariate_readers()
+    numeric = {role: roles[role] for role in ("value", "weight", "repeats") if role in roles}
+    reader = assignment.number_reader([*numeric.values(), *covariates])
+    labels = Labels(table.label(group), settings.get("spelling"))
+    tally = Tally([table.name(column) for column in covariates], labels.group_name, "line")
     # A spreadsheet writes "Total" in its first column, whichever holds the groups.
-    labelled = list({group, 0} - {*numeric, *layout.covariates})
-    with _collector_paused():
-        for batch in without_totals(table, labelled, layout.options.get("totals")):
-            numbers = {c: reader.column(batch.column(c), batch.lines, table.label(c)) for c in numeric}
-            covariates = [
-                categories(batch.column(column), labels[column]) if category else numbers[column]
-                for column, category in layout.covariates.items()
+    labelled, nonzero = list({group, 0} - {*numeric.values(), *covariates}), 0
+    with collector_paused():
+        for batch in without_totals(table, labelled, settings.get("totals"), raw=True):
+            numbers = {
+                role: reader.column(
+                    batch.column(c),
+                    batch.lines,
+                    table.label(c),
+                    Kind.COUNT if role == "repeats" else Kind.SIGNED,
+                )
+                for role, c in numeric.items()
+            }
+            nonzero += int(np.count_nonzero(np.abs(numbers["value"]) > 0))
+            varied = [
+                covariate.read(batch.column(c), batch.lines, reader) for c, covariate in covariates.items()
             ]
-            tally.add(Rows(batch.column(group), numbers[value], batch.lines, covariates))
+            tally.add(
+                Rows(
+                    batch.column(group),
+                    numbers["value"],
+                    batch.lines,
+                    varied,
+                    numbers.get("weight"),
+                    numbers.get("repeats"),
+                )
+            )
+    notes = reader.percent_notes({assignment.label("value"): nonzero})
     groups = tally.groups()
-    parts = layout.describe(table, {"group": "the group", "value": "one observation"})
-    counts = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
-    return replace(groups, reading=f"Read {counts}, with column {', '.join(parts)}.")
+    uses = [
+        f"column {table.label(group)} as the group",
+        *(f"{assignment.label(r)} as {ROLES[r][0]}" for r in numeric),
+    ]
+    what = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
+    return replace(groups, reading=assignment.account(what, uses, covariates), notes=(*groups.notes, *notes))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
     """Rows hold no cycles, and searching them for some takes a third of the reading time."""
     was_on = gc.isenabled()
     gc.disable()

@@ -1,74 +1,138 @@
-"""What columns are usually called."""
+"""What columns are usually called. A spelling is a header without its case, spaces or punctuation."""
 
+import contextlib
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
 
-# For each role, its own name comes first. Names of groups are in order of preference.
-SPELLINGS = {
-    "group": "group groups groupname groupid grp name label study studlab studyname studyid school clinic "
-    "hospital batch site centre center trial cluster area smallarea county region team lab laboratory "
-    "subject participant patient class unit id author",
-    "n": "n ni nj size samplesize groupsize count nobs observations num number npatients",
-    "mean": "mean means average avg groupmean samplemean meanvalue meanscore ybar xbar ȳ "
-    "yi estimate est effect effectsize effectestimate te es smd logor logrr loghr coef",
-    "se": "se sei sem ses stderr stderror standarderror standarderrorofthemean semean sete stde",
-    "variance": "variance vi var v samplingvariance se2 vardir",
-    "sd": "sd sdi std stdev stddev stddeviation standarddeviation sigma σ",
-    "sample_variance": "samplevariance s2",
-    "value": "value values y response outcome observation measurement score result yield",
-    "lower": "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow "
-    "lowerbound lowerlimit lwr lowercl",
-    "upper": "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh "
-    "upperbound upperlimit upr uppercl",
+from ..forms import COLUMNS, ERROR, MEAN, WEIGHT
+
+# Beside one of these, a standard error is known and an `sd` is as often a standard error.
+EFFECT_SIZES = "yi estimate est effect effectsize effectestimate te es smd logor logrr loghr coef coefficient"
+
+# What `columns` can make a column, with its meaning and its spellings. Names of groups are in order of preference.
+ROLES = {
+    "group": (
+        "the name",
+        "group groups groupname groupid grp name label study studlab studyname studyid school clinic hospital batch "
+        "site centre center trial cluster area smallarea county region team lab laboratory subject participant "
+        "patient class unit id author",
+    ),
+    "value": ("one observation", "value values y response outcome observation measurement score result yield"),
+    **{name: (column.meaning, column.spellings) for name, column in COLUMNS.items()},
+    "mean": (MEAN.meaning, f"{MEAN.spellings} emmean lsmean {EFFECT_SIZES}"),
+    "se": (ERROR.meaning, f"{ERROR.spellings} u uc ux standarduncertainty"),
+    "weight": ("the weight", f"weight weights wt wts wgt w exposure volume {WEIGHT.spellings}"),
+    "repeats": ("how often the row occurs", "freq frequency repeats times fweight"),
+    "variance": ("the variance of the mean", "variance vi var v samplingvariance se2 vardir"),
+    "sample_variance": ("the variance of single observations", "samplevariance s2"),
+    "lower": (
+        "the lower bound",
+        "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow lowerbound lowerlimit lwr lowercl "
+        "asymplcl lowerhpd meancilower lowerclm lclm",
+    ),
+    "upper": (
+        "the upper bound",
+        "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh upperbound upperlimit upr uppercl "
+        "asympucl upperhpd meanciupper upperclm uclm",
+    ),
+    "margin": ("the margin of error", "moe margin marginoferror halfwidth expandeduncertainty"),
+    "k": ("the coverage factor", "k coveragefactor"),
+    "level": ("the level", "level width ci cilevel conflevel confidence confidencelevel alpha"),
+}  # fmt: skip
+
+# Columns that we cannot use, but that could change what the others mean.
+SIGNS = {
+    "arm": "arm treatment treat trt treated condition intervention",
+    "measure": "variable measure parameter analyte metric indicator statistic units",
+    "uncertainty": "uncertainty unc error err plusminus",
+    "events": "events event deaths successes success conversions cases observed hits failures responders",
+    "ratio": "or rr hr oddsratio riskratio hazardratio relativerisk rateratio",
+    "correlation": "r ri cor corr correlation",
+    "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 total1 total2 "
+    "ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
+    "time": "year date month week day",
+    "index": "id index row obs no nr rownames unnamed0 x replicate rep run",
 }
-ROLES = {role: words.split() for role, words in SPELLINGS.items()}
-_ROLE_OF = {word: role for role, words in ROLES.items() for word in words}
 
-_ESTIMATES = ROLES["mean"][ROLES["mean"].index("yi") :]
+_ROLE_OF = {spelling: role for role, (_, spellings) in ROLES.items() for spelling in spellings.split()}
 _AFFIXES = {
-    "mean": "mean",
-    "avg": "mean",
-    "average": "mean",
-    "n": "n",
-    "se": "se",
-    "sem": "se",
-    "sd": "sd",
-    "std": "sd",
+    **dict.fromkeys(("mean", "avg", "average"), "mean"),
+    **dict.fromkeys(("n", "count"), "n"),
+    **dict.fromkeys(("se", "sem"), "se"),
+    **dict.fromkeys(("sd", "std", "stdev", "stddev"), "sd"),
 }
-RATIOS = ("or", "rr", "hr", "oddsratio", "riskratio", "hazardratio", "relativerisk")
-
-_LEVEL = re.compile(r"(\d\d(?:\.\d+)?) ?%|(?<![\d.])(80|90|95|99)(?![\d.])")
+_LEVEL = re.compile(r"(?<![\d.])(\d\d(?:\.\d+)?) ?%|(?<![\d.])(68|80|89|90|95|99)(?!\.?\d)")
+_WITH_LEVEL = ("lower", "upper", "margin")
+# As R, Stan, ArviZ, statsmodels and INLA head a quantile: 2.5 %, X2.5.., Q2.5, hdi_3%, [0.025, 0.025quant.
+_PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)", re.IGNORECASE)
+_QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
+_LONGEST = 200
 
 
 def key(header: str) -> str:
-    """A header without its case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())
 
 
+@lru_cache(maxsize=4096)
 def word(header: str) -> str:
-    """The usual spelling that a header matches, once a unit or an interval's level is set aside."""
-    bare = re.sub(r"\(.*?\)|\[.*?\]", "", header[:200])
-    if (bound := key(_LEVEL.sub("", bare))) in ROLES["lower"] + ROLES["upper"]:
+    """The spelling that a header matches, once a unit or an interval's level is set aside."""
+    bare = re.sub(r"\(.*?\)|\[.*?\]", "", header[:_LONGEST])
+    if _ROLE_OF.get(bound := key(_LEVEL.sub("", bare))) in _WITH_LEVEL or bound in ("uci", "lci"):
         return bound
     # In "mean (sd)" or "SD (mean)" the brackets hold more than a unit.
     return key(header) if key(header).replace(key(bare), "", 1) in _ROLE_OF else key(bare)
 
 
 def role_of(header: str) -> str | None:
-    return _ROLE_OF.get(word(header))
+    # Laboratories write u for a standard uncertainty, and U for k times that.
+    if re.match(r"\s*U\b", header) and word(header) == "u":
+        return "margin"
+    return "se" if re.fullmatch(r"u ?\(.*\)", header.strip()) else _ROLE_OF.get(word(header))
 
 
-def level_in(header: str) -> float | None:
-    found = _LEVEL.search(header)
+def is_sign_of(header: str, sign: str) -> bool:
+    return word(header) in SIGNS[sign].split()
+
+
+def level_in(text: str) -> float | None:
+    found = _LEVEL.search(text)
     return float(found[1] or found[2]) / 100 if found else None
 
 
-def role_within(header: str) -> str | None:
-    """The role that one word of a longer header names."""
-    roles = {_AFFIXES[part] for part in re.split(r"[\W_]+", header.casefold()) if part in _AFFIXES}
-    return roles.pop() if len(roles) == 1 else None
+def _tail_area(header: str) -> float | None:
+    for pattern, whole in ((_PERCENTILE, 100), (_QUANTILE, 1)):
+        if found := pattern.fullmatch(header.strip()[:_LONGEST]):
+            with contextlib.suppress(ValueError):
+                return float(next(filter(None, found.groups()))) / whole
+    return None
+
+
+def quantile_bounds(headers: Sequence[str]) -> tuple[int, int, float] | None:
+    """The outermost pair of columns headed by matching tail areas, and the level between them."""
+    areas = {area: column for column, header in enumerate(headers) if (area := _tail_area(header))}
+    pairs = [(low, high) for low in areas for high in areas if low < high and math.isclose(low + high, 1)]
+    if not pairs:
+        return None
+    low, high = min(pairs)
+    return areas[low], areas[high], round(high - low, 9)
+
+
+def role_within(header: str) -> tuple[str, str] | None:
+    """The role that one word of a longer header names, and the rest: ("sd", "score") for sd_score."""
+    parts = re.split(r"[\W_]+", header[:_LONGEST].casefold())
+    roles = {_AFFIXES[part] for part in parts if part in _AFFIXES}
+    rest = "".join(part for part in parts if part not in _AFFIXES and part != "of")
+    return (roles.pop(), rest) if len(roles) == 1 else None
 
 
 def is_plain_mean(header: str) -> bool:
-    """Beside a mean, `sd` is the observations' spread. Beside an estimate it is as often a standard error."""
-    return "mean" in (role_of(header), role_within(header)) and word(header) not in _ESTIMATES
+    """Beside a mean, `sd` is the observations' spread."""
+    named = role_of(header) == "mean" or (role_within(header) or ("",))[0] == "mean"
+    return named and not is_effect_size(header)
+
+
+def is_effect_size(header: str) -> bool:
+    return word(header) in EFFECT_SIZES.split()

@@ -1,145 +1,176 @@
-"""A table with one row a group: means with sizes, errors, variances or interval bounds."""
+"""A table with one row a group: means with sizes, errors, variances, bounds or margins."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ...errors import ColumnsError, InputError, quoted
+from ...errors import InputError, field_error, listed, quoted
 from ...numbers import percent
-from ...numerics.arrays import Array
 from ...records import Note
-from ..forms import ESTIMATES, form_with
+from ...vocabulary import Kind
+from ..forms import ESTIMATES, Form, Values, form_with
 from ..groups import MAX_GROUPS, Groups, first_repeat, summaries
-from .cells import Labels, NumberReader, categories, is_number, tidy_name
-from .columns import Layout
+from .asking import Choice, Doubt
+from .assignment import Assignment
+from .cells import is_number
+from .labels import tidy_name
+from .layouts import SPREAD_ROLES
+from .levels import stated_level
 from .precision import Precision
-from .spellings import is_plain_mean, level_in, role_of
-from .table import FileTable
-from .totals import doubt, ends_in_summary, without_totals
+from .raw import collector_paused
+from .spellings import ROLES, is_effect_size, role_of
+from .totals import row_that_sums_up, summary_doubt, without_totals
 
-_MEANINGS = {
-    "group": "the name",
-    "n": "the size",
-    "mean": "the mean",
-    "se": "the standard error",
-    "variance": "the variance of the mean",
-    "sd": "the sd of single observations",
-    "sample_variance": "the variance of single observations",
-}
-# Below this size, bounds made with Student's t are over 5% wider than the normal's.
-_SMALL = 25
+# The roles that are in the data's own unit.
+_MEASURED = ("mean", "se", "sd", "lower", "upper", "margin")
+_KINDS = {"n": Kind.COUNT, "df": Kind.DEGREES}
 
 
-def read_summary(table: FileTable, layout: Layout, bounds_level: float | None) -> Groups:
-    labelled = [layout.roles["group"]] if "group" in layout.roles else layout.name_candidates
-    cells, lines = _gather(table, layout, labelled)
-    measures = {role: column for role, column in layout.roles.items() if role != "group"}
-    numbers = _numbers(table, layout, cells, lines)
-    last_name = cells[labelled[0]][-1] if labelled else "?"
-    said = layout.options.get("totals")
-    if said != "keep" and ends_in_summary(
-        last_name, numbers[measures["mean"]], numbers.get(measures.get("n", -1))
-    ):
-        if said is None:
-            raise doubt(last_name, lines[-1])
-        table.skip(int(lines[-1]), "a total")
-        cells, numbers = {c: v[:-1] for c, v in cells.items()}, {c: v[:-1] for c, v in numbers.items()}
-    values = {role: numbers[column] for role, column in measures.items()}
+class _Body:
+    """The columns in use, whole."""
+
+    def __init__(self, assignment: Assignment, labelled: list[int]) -> None:
+        table = assignment.table
+        self.cells: dict[int, list[str]] = {
+            c: [] for c in (*assignment.roles.values(), *assignment.covariates, *labelled)
+        }
+        lines, count = [], 0
+        with collector_paused():
+            for batch in without_totals(table, labelled, assignment.said.settings.get("totals"), raw=False):
+                if (count := count + len(batch.rows)) > MAX_GROUPS:
+                    raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
+                lines.append(batch.lines)
+                for column, cells in self.cells.items():
+                    cells += batch.column(column)
+        if not count:
+            raise InputError("the table has a total but no groups")
+        self.lines = np.concatenate(lines)
+
+    def drop(self, row: int) -> None:
+        self.lines = np.delete(self.lines, row)
+        for cells in self.cells.values():
+            del cells[row]
+
+    def place(self, row: int) -> str:
+        return f"line {self.lines[row]}"
+
+
+def read_summary(assignment: Assignment) -> Groups:
+    table, roles = assignment.table, assignment.roles
+    labelled = [roles["group"]] if "group" in roles else assignment.name_candidates
+    body, covariates = _Body(assignment, labelled), assignment.covariate_readers()
+    measures = {role: column for role, column in roles.items() if role != "group"}
+    reader = assignment.number_reader([*measures.values(), *covariates])
+    values = {
+        role: reader.column(
+            body.cells[column], body.lines, table.label(column), _KINDS.get(role, Kind.SIGNED)
+        )
+        for role, column in measures.items()
+    }
+    counts = {
+        assignment.label(role): int((np.abs(values[role]) > 0).sum()) for role in _MEASURED if role in values
+    }
+    notes = reader.percent_notes(counts)
+    values = _without_hidden_total(assignment, body, labelled, values)
     # A mean left blank or NA means no data, whatever else the row holds. A NaN is the trace of a failed sum.
     for row in np.flatnonzero(np.isnan(values["mean"])).tolist():
-        if cells[measures["mean"]][row].strip().lower() != "nan":
+        if body.cells[roles["mean"]][row].strip().lower() != "nan":
             for column in values.values():
                 column[row] = np.nan
-
-    def place(row: int) -> str:
-        return f"line {lines[row]}"
-
-    level = bounds_level or ("lower" in measures and level_in(table.header[measures["lower"]])) or 0.95
-    se = Precision(table, measures, cells, values, place, level).standard_errors()
-    sd = np.sqrt(values["sample_variance"]) if "sample_variance" in values else values.get("sd")
-    chosen, names = _names(table, layout, labelled, cells, place)
-    covariates = {
-        table.name(column): numbers[column].tolist()
-        if column in numbers
-        else categories(cells[column], Labels(table.label(column), layout.options.get("spelling")))
-        for column in layout.covariates
+    names = _names(assignment, labelled, body)
+    level = stated_level(assignment, values)
+    cells = {role: body.cells[column] for role, column in measures.items()}
+    precision = Precision(assignment, cells, values, body.lines, level)
+    source, form, columns = _in_a_form(assignment, precision)
+    varied = {
+        table.name(c): covariate.read(body.cells[c], body.lines, reader)
+        for c, covariate in covariates.items()
     }
-    columns = {"mean": values["mean"], "n": values.get("n"), "se": se, "sd": sd}
-    given = {name: column for name, column in columns.items() if column is not None}
-    known = se is not None and not is_plain_mean(table.header[measures["mean"]])
-    form = ESTIMATES if known else form_with(given)
-    groups = summaries(form, given, names=names, covariates=covariates, place=place)
-    return _with_account(groups, table, replace(layout, roles=layout.roles | chosen), level)
+    groups = summaries(form, columns, names=names, covariates=varied, place=body.place)
+    if source == "se" and role_of(assignment.header("se")) == "sd" and "se" not in assignment.said.roles:
+        notes += (Note("sd-as-se", "With no sizes, the sd column is taken to describe the estimates."),)
+    what = f"{len(groups):,} groups" + ("" if names else ", numbered by row")
+    reading = assignment.account(what, _uses(assignment, source, precision), covariates)
+    return replace(groups, reading=reading, notes=(*groups.notes, *notes))
 
 
-def _with_account(groups: Groups, table: FileTable, layout: Layout, level: float) -> Groups:
-    """Say how the columns were read, and what that reading takes on trust."""
-    used = next((role for role in ("se", "variance", "lower") if role in layout.roles), None)
-    meanings = {role: text for role, text in _MEANINGS.items() if role != "variance" or used == role}
-    notes = groups.notes
-    if used == "lower":
-        meanings |= {"lower": f"the lower {percent(level)} normal bound", "upper": "the upper"}
-        if ((groups.n > 0) & (groups.n < _SMALL)).any():
-            notes += (Note("t-bounds", "If the bounds came from Student's t, give standard errors instead."),)
-    elif used == "se" and role_of(table.header[layout.roles["se"]]) == "sd" and "n" not in layout.roles:
-        notes += (
-            Note(
-                "sd-as-se",
-                "With no sizes, the sd column is taken to describe the means; add n if it does not.",
-            ),
+def _without_hidden_total(assignment: Assignment, body: _Body, labelled: list[int], values: Values) -> Values:
+    said = assignment.said.settings.get("totals")
+    names = body.cells[labelled[0]] if labelled else ["?"] * body.lines.size
+    unnamed = np.array([not name.strip() for name in names])
+    # Anything in proportion to the standard errors will do.
+    se = values.get("se", values.get("margin"))
+    if se is None and "variance" in values:
+        se = np.sqrt(np.abs(values["variance"]))
+    elif se is None and "lower" in values:
+        se = values["upper"] - values["lower"]
+    row = None if said == "keep" else row_that_sums_up(unnamed, values["mean"], values.get("n"), se)
+    if row is None:
+        return values
+    if said is None:
+        raise summary_doubt(names[row], body.lines[row])
+    assignment.table.skip(int(body.lines[row]), "a total")
+    body.drop(row)
+    return {role: np.delete(column, row) for role, column in values.items()}
+
+
+def _in_a_form(assignment: Assignment, precision: Precision) -> tuple[str, Form, Values]:
+    """The role that gives the precision, the form, and its columns."""
+    values, found = precision.values, precision.standard_errors()
+    columns = {role: values[role] for role in ("mean", "n", "weight") if role in values}
+    if found is None or found[0] in ("sd", "sample_variance"):
+        source = next((role for role in ("sd", "sample_variance") if role in values), "n")
+        if source != "n":
+            columns["sd"] = values["sd"] if source == "sd" else np.sqrt(values[source])
+        if "df" in values and assignment.said.roles.get("df"):
+            raise field_error("columns", "df goes with a standard error, and the table gives sds")
+        return source, form_with(columns), columns
+    columns["se"] = found[1]
+    if "df" in values:
+        columns["df"] = values["df"]
+    return found[0], ESTIMATES if is_effect_size(assignment.header("mean")) else form_with(columns), columns
+
+
+def _uses(assignment: Assignment, source: str, precision: Precision) -> list[str]:
+    meanings = {role: meaning for role, (meaning, _) in ROLES.items()}
+    if precision.level is not None and source in ("lower", "margin"):
+        levels = listed([percent(level) for level in np.unique(precision.level[precision.level > 0])], 3)
+        made = f"{levels} {'normal' if np.isinf(precision.df).all() else 't'}"
+        meanings |= {"lower": f"the lower {made} bound", "upper": "the upper", "margin": f"the {made} margin"}
+    giving = ("lower", "upper") if source == "lower" else (source,)
+    checks = [role for role in SPREAD_ROLES if role in assignment.roles and role not in giving]
+    uses = [
+        f"{assignment.label(r)} as {meanings[r]}"
+        for r in meanings
+        if r in assignment.roles and r not in checks
+    ]
+    if checks:
+        uses.append(
+            f"{assignment.table.labels(assignment.roles[role] for role in checks)} as a check on that"
         )
-    numbered = "" if "group" in layout.roles else "; groups are numbered by row"
-    reading = (
-        f"Read {len(groups):,} groups, with column {', '.join(layout.describe(table, meanings))}{numbered}."
-    )
-    return replace(groups, reading=reading, notes=notes)
+    return [f"column {uses[0]}", *uses[1:]]
 
 
-def _gather(table: FileTable, layout: Layout, labelled: list[int]) -> tuple[dict[int, list[str]], Array]:
-    cells: dict[int, list[str]] = {c: [] for c in (*layout.roles.values(), *layout.covariates, *labelled)}
-    lines, count = [], 0
-    for batch in without_totals(table, labelled, layout.options.get("totals")):
-        if (count := count + len(batch.rows)) > MAX_GROUPS:
-            raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
-        lines.append(batch.lines)
-        for column in cells:
-            cells[column] += batch.column(column)
-    if not count:
-        raise InputError("the table has a total but no groups")
-    return cells, np.concatenate(lines)
-
-
-def _numbers(table: FileTable, layout: Layout, cells: dict[int, list[str]], lines: Array) -> dict[int, Array]:
-    sample = (cell for column in layout.numeric for cell in cells[column][:500])
-    reader = NumberReader(sample, table.separator, layout.options.get("decimal"))
-    size = layout.roles.get("n")
-    return {c: reader.column(cells[c], lines, table.label(c), counts=c == size) for c in layout.numeric}
-
-
-def _names(
-    table: FileTable,
-    layout: Layout,
-    candidates: list[int],
-    cells: dict[int, list[str]],
-    place: Callable[[int], str],
-) -> tuple[dict[str, int], list[str] | None]:
-    """The first candidate whose names are all different, with words preferred to numbers."""
-    repeated = None
-    for column in sorted(candidates, key=lambda column: all(map(is_number, cells[column][:20]))):
-        names = [tidy_name(cell) or place(row) for row, cell in enumerate(cells[column])]
+def _names(assignment: Assignment, candidates: list[int], body: _Body) -> list[str] | None:
+    """From the first candidate whose names are all different, with words preferred to numbers."""
+    table, repeated = assignment.table, None
+    for column in sorted(candidates, key=lambda column: all(map(is_number, body.cells[column][:20]))):
+        names = [tidy_name(cell) or body.place(row) for row, cell in enumerate(body.cells[column])]
         if len(set(names)) == len(names):
-            return {"group": column}, names
+            assignment.roles["group"] = column
+            return names
         repeated = repeated or (column, names)
-    if repeated is None or not ("group" in layout.roles or role_of(table.header[repeated[0]])):
-        return {}, None
+    if repeated is None:
+        return None
     column, names = repeated
+    could_be_raw = role_of(assignment.header("mean")) == "value"
+    if not ("group" in assignment.roles or role_of(table.header[column]) or could_be_raw):
+        return None
     first, again = first_repeat(names)
-    raise ColumnsError(
-        f"{place(again)}, column {table.label(column)}: "
-        f"the name {quoted(names[again])} repeats {place(first)}",
-        {
-            "each row is a group of its own": "group=",
-            "these are raw rows": f"group={table.handle(column)},value={table.handle(layout.roles['mean'])}",
-        },
-    )
+    choices: dict[str, Choice] = {"each row is a group of its own": {"group": ""}}
+    if not assignment.said.roles.keys() & {"n", "mean", *SPREAD_ROLES} and not is_effect_size(
+        assignment.header("mean")
+    ):
+        choices["these are raw rows"] = {"group": table.handle(column), "value": assignment.handle("mean")}
+    place = f"{body.place(again)}, column {table.label(column)}"
+    raise Doubt(f"{place}: the name {quoted(names[again])} repeats {body.place(first)}", choices)

@@ -1,29 +1,37 @@
-"""Finding the table within a file: its header, its width, and the rows that are not data."""
+"""The table within a file: its header, its width, and the rows that are not data."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, compress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate, chain, compress, repeat
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import InputError, listed, quoted
 from ...numerics.arrays import Array
+from ...records import Note
+from .asking import WIDE_CHOICES, Doubt, Preview
 from .cells import is_missing, is_number
+from .compound import Compound, compound_in, holds_numbers
+from .header import SEARCHED_ROWS, Cells, filled, find_header, without_lead_in
 from .instructions import Instructions
 from .spellings import role_of
 
-Row = list[str]
-
-MAX_COLUMNS = 20_000
+MAX_WIDTH = 20_000
+# Columns are matched on about this many cells from the top, and on the first batch at least.
+_SAMPLE_CELLS = 20_000
 _RULE = re.compile(r"[-=:+_─━ ]{3,}|```.*")
 _UNIT = re.compile(r"\(.*\)|\[.*\]|units?|", re.IGNORECASE)
+# A line that begins with # is a comment, but a spreadsheet's #N/A is a cell.
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")
+_LISTED_SKIPS = 6
+_PREVIEW_ROWS = 8
 
 
 class Batch:
-    def __init__(self, rows: list[Row], lines: Array) -> None:
+    def __init__(self, rows: list[Cells], lines: Array) -> None:
         self.rows, self.lines = rows, lines
         self._columns: dict[int, list[str]] = {}
         self._distinct: dict[int, set[str]] = {}
@@ -41,171 +49,256 @@ class Batch:
     def where(self, keep: list[bool]) -> "Batch":
         return Batch(list(compress(self.rows, keep)), self.lines[np.array(keep, dtype=bool)])
 
+    def after(self, count: int) -> "Batch":
+        return Batch(self.rows[count:], self.lines[count:])
 
-class Header(NamedTuple):
-    row: int | None
-    start: int  # the first row of data
-    width: int
-    known: bool  # it has a column name that we know or were given
-    fit: float  # the share of rows below it that match its width
-
-
-def _filled(row: Row) -> int:
-    """A row's width, less its trailing empty cells."""
-    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        return cls(
+            [row for batch in batches for row in batch.rows], np.concatenate([b.lines for b in batches])
+        )
 
 
-def find_header(rows: list[Row], instructions: Instructions) -> Header:
-    """The header is the row with most known names, or else the last row of text above the numbers."""
-    numeric = [any(map(is_number, row)) for row in rows]
-
-    def fit(start: int, width: int) -> float:
-        body = [row for row, has in zip(rows[start:], numeric[start:], strict=True) if has] or rows[start:]
-        shares = [
-            1.0 if _filled(row) <= width <= len(row) else 0.85 * (len(row) == width + 1) for row in body
-        ]
-        return sum(shares) / len(shares) if shares else 1.0
-
-    def known(row: Row) -> int:
-        names = {role_of(cell) or instructions.names(cell) for cell in row[:300]} - {None}
-        return len(names) if len(names) > 1 or not any(map(is_number, row)) else 0
-
-    scores = {
-        index: (fit(index + 1, _filled(row)) > 0.5, score, index)
-        for index, row in enumerate(rows[:60])
-        if _filled(row) > 1 and sum(numeric[:index]) < 20 and (score := known(row))
-    }
-    # A lone known word among other text may be a title or a name, so it must stand right above the numbers.
-    scores = {
-        i: (fits, score, -i)
-        for i, (fits, score, _) in scores.items()
-        if score > 1 or any(numeric[i + 1 : i + 3])
-    }
-    if scores:
-        best = max(scores, key=scores.__getitem__)
-        return Header(best, best + 1, _filled(rows[best]), True, fit(best + 1, _filled(rows[best])))
-    widths = Counter(_filled(row) for row, has in zip(rows, numeric, strict=True) if has)
-    if not widths:
-        return Header(None, 0, 0, False, 0)
-    width = widths.most_common(1)[0][0]
-    start = next(i for i, row in enumerate(rows) if numeric[i] and len(row) >= width)
-    named = start > 0 and _filled(rows[start - 1]) in (width, width - 1) and _filled(rows[start - 1]) > 1
-    if named:
-        width = _filled(rows[start - 1])
-    share = fit(start, width) * (width > 1) * (1 if named else 0.6)
-    return Header(start - 1 if named else None, start, width, False, share)
+def is_blank_or_rule(row: Cells) -> bool:
+    return not filled(row) or _RULE.fullmatch("".join(row)) is not None
 
 
 class FileTable:
     """`first` holds the opening rows; `batches` yields them and then the rest, all as wide as `header`."""
 
-    def __init__(self, batches: Iterator[Batch], separator: str, instructions: Instructions) -> None:
-        self.separator, self._rest = separator, batches
-        self._skipped: list[str] = []
+    def __init__(
+        self,
+        batches: Iterator[Batch],
+        separator: str,
+        said: Instructions,
+        sheet: str = "",
+        hidden: Sequence[int] = (),
+    ) -> None:
+        """`hidden` are the lines that the batches leave out, filled in as they are read."""
+        self._hidden = hidden
+        self.separator, self.sheet, self._rest, self._said = separator, sheet, batches, said
+        self._spaced = separator not in (",", ";", "\t", "|")
+        self._skipped: list[tuple[int, str]] = []
         self._skipped_count = 0
-        opening = next(batches)
-        opening = opening.where(
-            [bool(_filled(row)) and not _RULE.fullmatch("".join(row)) for row in opening.rows]
-        )
-        if max(map(len, opening.rows), default=0) > MAX_COLUMNS:
-            raise InputError(f"the table has more than the limit of {MAX_COLUMNS:,} columns")
-        found = find_header(opening.rows, instructions)
-        body = Batch(opening.rows[found.start :], opening.lines[found.start :])
+        self._compounds: list[Compound] = []
+        self._names_have_hashes = False
+        opening = self._opening()
+        found = find_header(opening.rows, said)
         if not found.width:
-            raise InputError("no table of numbers was found in the first 200 lines")
+            raise InputError(f"no table of numbers was found in the first {SEARCHED_ROWS} lines")
         self.named = found.row is not None
-        self._header_row = [] if found.row is None else opening.rows[found.row]
-        self.header = [cell.strip() for cell in self._header_row[: found.width]] or [""] * found.width
-        if self.named and self._has_row_names(body):
-            self.header.insert(0, "")
+        top = found.start if found.row is None else found.row
+        # The text around the table, which may state a level.
+        self.remarks = [" ".join(row) for row in opening.rows[:top]]
+        self._header_row = opening.rows[top] if self.named else []
+        body = opening.after(found.start)
+        self.header = self._column_names(opening.rows[top - 1] if top else [], body, found.width)
+        for row, line in zip(opening.rows[:top], opening.lines.tolist(), strict=False):
+            if any(map(holds_numbers, row)):
+                self.skip(line, "above the header")
         if self.named and body.rows and self._is_units(body.rows[0]):
             self.skip(int(body.lines[0]), "part of the header")
-            body = Batch(body.rows[1:], body.lines[1:])
+            self.header[0] = self.header[0] or body.rows[0][0].strip()
+            body = body.after(1)
+        self._width = len(self.header)
+        self._names_have_hashes = all(row[0].startswith("#") for row in body.rows[:-1])
         self.first = self._evened(body)
         if not self.first.rows:
             raise InputError("the table has a header but no rows")
+        self._split_compounds()
 
-    def _has_row_names(self, body: Batch) -> bool:
+    def _opening(self) -> Batch:
+        taken, cells, rows = [], 0, 0
+        self.complete = True  # whether `first` is the whole table
+        for batch in self._rest:
+            if max(map(len, batch.rows), default=0) > MAX_WIDTH:
+                raise InputError(f"the table has more than the limit of {MAX_WIDTH:,} columns")
+            taken.append(batch.where([not is_blank_or_rule(row) for row in batch.rows]))
+            cells, rows = cells + sum(map(len, taken[-1].rows)), rows + len(taken[-1].rows)
+            if cells > _SAMPLE_CELLS and rows >= SEARCHED_ROWS:
+                self.complete = False
+                break
+        if not rows:
+            raise InputError("the file is empty")
+        return Batch.joined(taken)
+
+    def _column_names(self, above: Cells, body: Batch, width: int) -> list[str]:
+        row = self._header_row
+        names = [cell.strip() for cell in (row if filled(row) <= width else without_lead_in(row))[:width]]
+        if not names:
+            return [""] * width
+        counts = Counter(filter(None, names))
+        if max(counts.values(), default=0) > 1 and sum(map(bool, above)) > 1:
+            # Under a second header row, as pandas writes: "score" over "mean" and "std", then "age" over the same.
+            spans = accumulate((cell.strip() for cell in above), lambda left, cell: cell or left)
+            names = [
+                f"{span} {name}".strip() if counts[name] > 1 else name
+                for name, span in zip(names, chain(spans, repeat("")), strict=False)
+            ]
+        return ["", *names] if self._has_row_names(names, body) else names
+
+    def _has_row_names(self, names: list[str], body: Batch) -> bool:
         """R writes a header one name short, and a name of its own for each row."""
-        rows = [row for row in body.rows if any(map(is_number, row))]
-        if (
-            not rows
-            or {len(row) for row in rows} != {len(self.header) + 1}
-            or not any(row[-1] for row in rows)
-        ):
+        rows = [row for row in body.rows if any(map(holds_numbers, row))]
+        if not rows or {len(row) for row in rows} != {len(names) + 1} or not any(row[-1] for row in rows):
             return False
-        names = {row[0] for row in rows}
-        has_groups = any(role_of(name) == "group" for name in self.header)
-        return len(names) == len(rows) and (all(map(str.isdigit, names)) or not has_groups)
+        firsts = {row[0] for row in rows}
+        has_groups = any(role_of(name) == "group" for name in names)
+        return len(firsts) == len(rows) and (all(map(str.isdigit, firsts)) or not has_groups)
 
-    def _is_units(self, row: Row) -> bool:
+    def _is_units(self, row: Cells) -> bool:
         unnamed = _UNIT.fullmatch(row[0].strip()) is not None
         # pandas puts the name of the index, alone, in a row under the header.
         blank = all(map(is_missing, row[not self.header[0] :]))
-        return blank or (unnamed and not any(map(is_number, row)))
+        return blank or (unnamed and not any(map(holds_numbers, row)))
+
+    def _split_compounds(self) -> None:
+        for column, header in enumerate(self.header[:]):
+            if found := compound_in(column, header, [row[column] for row in self.first.rows[:50]]):
+                self._compounds.append(found)
+                self.header[column] = found.headers[0]
+                self.header += found.headers[1:]
+        self.first = self._split(self.first)
+
+    def _split(self, batch: Batch) -> Batch:
+        if not self._compounds:
+            return batch
+        rows = [list(row) for row in batch.rows]
+        for compound in self._compounds:
+            for row in rows:
+                row[compound.column], *rest = compound.parts(row[compound.column])
+                row += rest
+        return Batch(rows, batch.lines)
 
     def batches(self) -> Iterator[Batch]:
-        return (batch for batch in chain([self.first], map(self._evened, self._rest)) if batch.rows)
+        rest = (self._split(self._evened(batch)) for batch in self._rest)
+        return (batch for batch in chain([self.first], rest) if batch.rows)
 
     def _evened(self, batch: Batch) -> Batch:
-        rows, width = batch.rows, len(self.header)
+        rows, width = batch.rows, self._width
         if set(map(len, rows)) == {width}:
-            # An empty row or a repeated header would show in the first column.
+            # An empty row, a comment or a repeated header would show in the first column.
             firsts = batch.distinct(0)
-            if ("" not in firsts or all(map(any, rows))) and firsts.isdisjoint(self._header_row[:1]):
+            plain = firsts.isdisjoint(self._header_row[:1]) and "#" not in "".join(firsts)
+            if plain and ("" not in firsts or all(map(any, rows))):
                 return batch
-        keep = [self._is_data(row, line) for row, line in zip(rows, batch.lines.tolist(), strict=True)]
-        batch = batch.where(keep)
+        if self._spaced:
+            batch = Batch([parted(row, width) for row in rows], batch.lines)
+        batch = batch.where(
+            [self._is_data(*pair) for pair in zip(batch.rows, batch.lines.tolist(), strict=True)]
+        )
         return Batch(
             [row if len(row) == width else (row + [""] * width)[:width] for row in batch.rows], batch.lines
         )
 
-    def _is_data(self, row: Row, line: int) -> bool:
-        width, filled = len(self.header), _filled(row)
-        if not filled or row == self._header_row:
+    def _is_data(self, row: Cells, line: int) -> bool:
+        width, used = self._width, filled(row)
+        if not used or row == self._header_row:
             return False
-        if filled <= width <= len(row):
+        fits = used <= width <= len(row)
+        if _COMMENT.match(row[0]) and not self._names_have_hashes:
+            return not self._is_comment(row, line, fits=fits)
+        if fits:
             return True
         text = " ".join(row).strip()
         if _RULE.fullmatch(text):
             return False
-        words = re.split(r"[\s;|]+", text)
-        spaced = self.separator not in ",;\t|"
-        remark = text.startswith("#") or words[0].endswith(":")
-        if (remark and not (len(row) > 2 and is_number(row[1]))) or (
-            (spaced or len(row) == 1) and not any(map(is_number, words))
-        ):
+        if self._is_remark(row):
+            self.remarks.append(text)
             self.skip(line, "text")
             return False
-        if filled > width or spaced or len(row) == 1:
-            hint = "; quote any name or number that holds the separator" if filled > width else ""
-            raise InputError(
-                f"line {line} has {len(row)} fields where the table has {width}: {quoted(text)}{hint}"
-            )
+        ragged = "wide" in self._said.settings and not (
+            self._spaced and self._said.settings["wide"] == "columns"
+        )
+        if used > width or ((self._spaced or len(row) == 1) and not ragged):
+            hint = "; quote any name or number that holds the separator" if used > width else ""
+            cause = f"line {line} has {len(row)} fields where the table has {width}: {quoted(text)}{hint}"
+            if not ragged and self._looks_ragged(row):
+                raise Doubt(
+                    f"line {line} has {used} fields where others have {width}, as in a ragged table",
+                    WIDE_CHOICES,
+                )
+            raise InputError(cause)
         return True
+
+    def _is_remark(self, row: Cells) -> bool:
+        """Of a row that does not fit: "Source: ours, 2020", or words alone that no separator parts."""
+        words = re.split(r"[\s;|]+", " ".join(row).strip())
+        if any(word.endswith(":") for word in words) and not (len(row) > 2 and is_number(row[1])):
+            return True
+        return (self._spaced or len(row) == 1) and not any(map(is_number, words))
+
+    def _looks_ragged(self, row: Cells) -> bool:
+        return (
+            all(map(is_number, row[1:]))
+            and not any(role_of(name) for name in self.header[1:])
+            and (self._width > 2 or not self.named)
+        )
+
+    def _is_comment(self, row: Cells, line: int, *, fits: bool) -> bool:
+        said = self._said.settings.get("comments")
+        could_be_data = (
+            fits and any(map(holds_numbers, row[1:])) and not row[0].startswith("# ") and row[0] != "#"
+        )
+        if could_be_data and said is None:
+            choices = {"leave such lines out": {"comments": "skip"}, "they are data": {"comments": "keep"}}
+            raise Doubt(f"line {line} begins with #, so it may be a comment", choices)
+        if comment := not (fits and said == "keep"):
+            self.remarks.append(" ".join(row))
+            self.skip(line, "a comment")
+        return comment
 
     def skip(self, line: int, reason: str) -> None:
         self._skipped_count += 1
-        if len(self._skipped) < 6:
-            self._skipped.append(f"line {line} ({reason})")
+        if len(self._skipped) < _LISTED_SKIPS:
+            self._skipped.append((line, reason))
 
-    def skipped(self) -> list[str]:
-        more = self._skipped_count - len(self._skipped)
-        rest = f" and {more:,} more" if more else ""
-        return [f"Not read as data: {listed(self._skipped)}{rest}."] if self._skipped else []
+    def skipped(self) -> tuple[Note, ...]:
+        shown = sorted([*self._skipped, *((line, "hidden") for line in self._hidden[:_LISTED_SKIPS])])[
+            :_LISTED_SKIPS
+        ]
+        if not shown:
+            return ()
+        more = self._skipped_count + len(self._hidden) - len(shown)
+        lines = ", ".join(f"line {line} ({reason})" for line, reason in shown)
+        return (Note("rows-skipped", f"Not read as data: {lines}{f' and {more:,} more' if more else ''}."),)
 
     def name(self, column: int) -> str:
         return self.header[column] or str(column + 1)
 
     def label(self, column: int) -> str:
         """How a message names a column."""
-        return quoted(self.header[column]) if self.header[column] else str(column + 1)
+        name = self.header[column]
+        if name and self._header_counts[name] > 1:
+            return f"{column + 1} ({quoted(name)})"
+        return quoted(name) if name else str(column + 1)
+
+    def labels(self, columns: Iterable[int], most: int = 20) -> str:
+        return listed(list(map(self.label, columns)), most)
+
+    @cached_property
+    def _header_counts(self) -> Counter[str]:
+        return Counter(self.header)
 
     def handle(self, column: int) -> str:
-        """How `--columns` names a column."""
+        """How `columns` names a column."""
         name = self.header[column]
-        usable = name.isprintable() and name and self.header.count(name) == 1 and not set(name) & set(",=")
+        usable = name.isprintable() and name and self._header_counts[name] == 1 and not set(name) & set(",=")
         return name if usable else str(column + 1)
 
-    def preview(self) -> list[Row]:
-        return [list(map(self.name, range(len(self.header)))), *self.first.rows[:5]]
+    def preview(self, roles: Mapping[int, str]) -> Preview:
+        columns = range(len(self.header))
+        return Preview(
+            list(map(self.name, columns)),
+            list(map(self.handle, columns)),
+            self.first.rows[:_PREVIEW_ROWS],
+            roles,
+        )
+
+
+def parted(row: Cells, width: int) -> Cells:
+    """In right-aligned text a long number can leave a single space before it, so that two cells run together."""
+    for place in range(len(row) - 1, -1, -1):
+        while len(row) < width and (parts := row[place].rpartition(" "))[0] and is_number(parts[2]):
+            row = [*row[:place], parts[0], parts[2], *row[place + 1 :]]
+    return row

@@ -2,64 +2,157 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
-from ...errors import ColumnsError, quoted
+from ...errors import quoted
 from ...numerics.arrays import Array
+from ..groups import MAX_GROUPS
+from .asking import Doubt
 from .table import Batch, FileTable
 
+_QUALIFIED = r"(?: \(.*\))?:?"
+# No group is called these, unless it is an oil company.
 _TOTAL = re.compile(
-    r"(.* )?(sub-?)?totals?( \(.*\))?:?|overall\b.*|\(all\)|(re|fe|random.effects?|fixed.effects?) model",
+    rf"(?:(?:.* )?(?:sub-?)?totals?|overall\b.*|\(all\)|(?:re|fe|ee|(?:random|fixed|common|equal).effects?) model"
+    rf"|(?:pooled|combined|summary|weighted|grand|consensus) (?:estimate|effect|mean|average|result|value).*){_QUALIFIED}",
     re.IGNORECASE,
 )
-_MAYBE_TOTAL = re.compile(r"(all|average|mean|sum|summary|pooled|combined)\b.*|", re.IGNORECASE)
-
-
-def doubt(name: str, line: int) -> ColumnsError:
-    choices = {"leave such rows out": "totals=skip", "they are data": "totals=keep"}
-    return ColumnsError(f"line {line}: the row {quoted(name)} looks like a summary of other rows", choices)
-
-
-def without_totals(table: FileTable, labels: Sequence[int], said: str | None) -> Iterator[Batch]:
-    """A total at the very end is left out. One elsewhere could be a group, so it needs the user's word."""
-    batches = table.batches()
-    ahead = next(batches, None)
-    while (batch := ahead) is not None:
-        ahead = next(batches, None)
-        cells = set().union(*map(batch.distinct, labels))
-        # One search of all the names together clears most batches.
-        together = "".join(cells).lower()
-        names = (
-            set(filter(_is_total, cells))
-            if any(hint in together for hint in ("total", "all", "model"))
-            else set()
-        )
-        if names and said != "keep":
-            found = [next((row[c] for c in labels if row[c] in names), None) for row in batch.rows]
-            for row, name in enumerate(found):
-                if name is not None:
-                    if said is None and (ahead is not None or row < len(found) - 1):
-                        raise doubt(name, batch.lines[row])
-                    table.skip(int(batch.lines[row]), "a total")
-            batch = batch.where([name is None for name in found])
-        yield batch
+_SUMMARY = re.compile(
+    rf"(?:mean|average|avg|median|sum|summary|pooled|combined|(?:random|fixed|common).effects?|prediction interval"
+    rf"|all(?: (?:groups|sites|studies|trials|data|combined))?|std\.? ?dev\.?|standard (?:deviation|error)|variance){_QUALIFIED}",
+    re.IGNORECASE,
+)
+# These are also states, countries and people, so they count only beside one of the above.
+_STATISTIC = re.compile(
+    rf"(?:s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|cv|%? ?rsd){_QUALIFIED}",
+    re.IGNORECASE,
+)
+_HINTS = re.compile("total|all|model|mean|av|med|sum|pool|comb|effect|pred|weigh|grand|cons|st|var")
+_LONGEST = 100
+# A row is a summary of the others if it is this close to one, as a share of their spread or of its se.
+_CLOSE = 0.05
 
 
 def _is_total(name: str) -> bool:
-    return len(name) < 100 and _TOTAL.fullmatch(name.strip()) is not None
+    return len(name) < _LONGEST and _TOTAL.fullmatch(name.strip()) is not None
 
 
-def ends_in_summary(name: str, mean: Array, n: Array | None) -> bool:
-    """Whether the last row's numbers sum up the rest. Its name, if it hints as much, lowers the bar."""
-    seen = ~np.isnan(mean[:-1])
-    if seen.sum() < 2:
-        return False
-    others = mean[:-1][seen]
-    close = 0.005 * others.std()
-    summed = n is not None and n[-1] == n[:-1][seen].sum() > 0
-    if _MAYBE_TOTAL.fullmatch(name.strip()):
-        return bool(summed or np.isclose(mean[-1], [others.mean(), others.sum()], rtol=0, atol=close).any())
-    return bool(
-        summed and n is not None and abs(mean[-1] - np.average(others, weights=n[:-1][seen])) < 10 * close
-    )
+def is_summary_name(name: str) -> bool:
+    return _is_total(name) or (len(name) < _LONGEST and _SUMMARY.fullmatch(name.strip()) is not None)
+
+
+def is_statistic(name: str) -> bool:
+    return is_summary_name(name) or (len(name) < _LONGEST and _STATISTIC.fullmatch(name.strip()) is not None)
+
+
+def summary_doubt(name: str, line: int) -> Doubt:
+    choices = {"leave such rows out": {"totals": "skip"}, "they are data": {"totals": "keep"}}
+    return Doubt(f"line {line}: the row {quoted(name)} looks like a total or summary of other rows", choices)
+
+
+def without_totals(
+    table: FileTable, labels: Sequence[int], said: str | None, *, raw: bool
+) -> Iterator[Batch]:
+    """Totals at the very end are left out. One elsewhere could be a group, so it needs the user's word."""
+    if said == "keep":
+        yield from table.batches()
+        return
+    known: set[str] = set()
+    for batch, last in _with_footers_whole(table.batches(), labels):
+        fresh = set().union(*map(batch.distinct, labels)) - known
+        # One search of all the names together clears most batches.
+        suspects = set(filter(is_summary_name, fresh)) if _HINTS.search("".join(fresh).lower()) else set()
+        lone = (
+            raw
+            and last
+            and any(is_statistic(batch.rows[-1][c]) and batch.rows[-1][c] not in known for c in labels)
+        )
+        if raw and len(known) < MAX_GROUPS:
+            known |= fresh - suspects
+        if suspects or lone:
+            batch = _without_summaries(table, batch, labels, said, last=last, lone=lone)
+        yield batch
+
+
+def _with_footers_whole(batches: Iterator[Batch], labels: Sequence[int]) -> Iterator[tuple[Batch, bool]]:
+    """Each batch, and whether it is the last. A few rows are held back, so that no footer is cut in two."""
+    batch = next(batches)
+    for ahead in batches:
+        held = 0
+        while held < min(10, len(batch.rows) - 1) and any(
+            is_statistic(batch.rows[-1 - held][c]) for c in labels
+        ):
+            held += 1
+        if held:
+            kept = len(batch.rows) - held
+            batch, ahead = (
+                Batch(batch.rows[:kept], batch.lines[:kept]),
+                Batch.joined([batch.after(kept), ahead]),
+            )
+        yield batch, False
+        batch = ahead
+    yield batch, True
+
+
+def _without_summaries(
+    table: FileTable, batch: Batch, labels: Sequence[int], said: str | None, *, last: bool, lone: bool
+) -> Batch:
+    """`lone` is whether a last row named like a statistic counts with no summary beside it."""
+    names = [next((row[c] for c in labels if is_statistic(row[c])), "") for row in batch.rows]
+    # A name that runs on for two rows is a group's.
+    names = [
+        name
+        if is_summary_name(name) or name not in names[max(0, row - 1) : row] + names[row + 1 : row + 2]
+        else ""
+        for row, name in enumerate(names)
+    ]
+    keep = [True] * len(names)
+    for named, members in groupby(range(len(names)), key=lambda row: bool(names[row])):
+        run = list(members)
+        at_end = last and run[-1] == len(names) - 1
+        alone = at_end and lone and names.count(names[-1]) == 1
+        if not (named and (alone or any(is_summary_name(names[row]) for row in run))):
+            continue
+        certain = at_end and (
+            all(_is_total(names[row]) for row in run) or _is_footer([names[row] for row in run])
+        )
+        if said is None and not certain:
+            raise summary_doubt(names[run[0]], batch.lines[run[0]])
+        for row in run:
+            keep[row] = False
+            table.skip(int(batch.lines[row]), "a total" if _is_total(names[row]) else "a summary")
+    return batch.where(keep)
+
+
+def _is_footer(names: list[str]) -> bool:
+    """Mean, then SD: different statistics, led by one that is no group's name."""
+    return len(set(names)) == len(names) > 1 and is_summary_name(names[0])
+
+
+def row_that_sums_up(unnamed: Array, mean: Array, n: Array | None, se: Array | None) -> int | None:
+    """The first row whose numbers are those of all the others together, whatever it is called."""
+    seen = ~np.isnan(mean)
+    if seen.sum() < 3:
+        return None
+    mean = np.where(seen, mean - mean[seen].mean(), 0)
+    close = _CLOSE * mean[seen].std()
+
+    def matches_others(weight: Array) -> tuple[Array, Array]:
+        """Whether each row's mean is the others' weighted mean, and their total weight."""
+        weight = np.where(seen, np.nan_to_num(weight), 0)
+        others = weight.sum() - weight
+        return seen & (np.abs(mean * others - (weight @ mean - weight * mean)) <= close * others), others
+
+    # Under all but the test of sizes, a row in the middle would match by chance too often.
+    ends = np.isin(np.arange(mean.size), [0, mean.size - 1])
+    suspects = unnamed & ends & matches_others(np.ones(mean.size))[0]
+    if n is not None:
+        central, others = matches_others(n)
+        suspects = (suspects & np.isnan(n)) | ((n == others) & (n > 0) & (central | unnamed))
+    if se is not None and (se[seen] > 0).any():
+        precision = (np.nanmin(se[se > 0]) / np.where(se > 0, se, np.inf)) ** 2
+        central, others = matches_others(precision)
+        suspects |= central & ends & (np.abs(precision - others) <= _CLOSE * others)
+    return int(suspects.argmax()) if suspects.any() else None

@@ -107,6 +107,8 @@ def _refuse_unused(request: Request, given: Collection[str], *, targeted: bool, 
         request.refuse("with a given τ², which leaves nothing about τ to estimate", *_ABOUT_TAU)
         if "sigma2" in given and not budgeted:
             request.refuse_fitting("with both τ² and σ² given", but=("tau2", "sigma2", "level"))
+    elif request.entries.text("target") != "half-width":
+        request.refuse("with pilot data, unless the target is a half-width", "level")
     if not budgeted:
         request.refuse("without --budget; for the present size use --have", "sizes", "objective")
     if not targeted:

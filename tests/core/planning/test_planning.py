@@ -7,7 +7,7 @@ from designs import SCHOOLS, SCHOOLS_SE, SIZES
 from hypothesis import given
 from hypothesis import strategies as st
 
-from partialpool.core import InputError, group, plan, plan_from_pilot, pool, share_budget
+from partialpool.core import InputError, group, plan, plan_from_pilot, pool, read, share_budget
 
 TENTHS = st.integers(1, 90).map(lambda k: Fraction(k, 10))
 
@@ -119,3 +119,30 @@ def test_a_huge_budget_levels_the_groups():
         100_000_000,
         99_999_990,
     ]
+
+
+def test_pilot_data_are_judged_by_the_posterior(data):
+    fit = pool(read(data / "dyestuff2.csv"))
+    pilot = plan_from_pilot(fit, half_width=1, have=5)
+    assert (fit.tau.plugin, pilot.plugin.meets) == (0, True)
+    assert (pilot.meets, pilot.more, pilot.groups_needed) == (False, pilot.n - 5, None)
+    assert pilot.target_gain > 0
+    assert plan_from_pilot(fit, half_width=1, have=pilot.n).meets
+    roomy = plan_from_pilot(fit, half_width=1, have=pilot.n + 2)
+    assert plan_from_pilot(fit, half_width=1, have=pilot.n + 2, groups=roomy.groups_needed).meets
+
+
+@pytest.mark.parametrize("target", ["sd", "reliability"])
+def test_a_pilots_floor_is_the_best_goal_that_can_be_assured(target, data):
+    def planned(goal):
+        return plan_from_pilot(pool(read(data / "dyestuff2.csv")), **{target: goal}, correlation=0.3)
+
+    floor, easier = planned(0.5).target_floor, 1.01 if target == "sd" else 0.99
+    assert planned(floor * easier).n
+    assert planned(floor / easier).n is None
+
+
+def test_floors_and_gains_are_in_the_targets_unit():
+    result = plan(tau2=4, sigma2=9, sd=0.5, correlation=0.3, have=3)
+    assert result.target_floor == pytest.approx(np.sqrt(result.floor))
+    assert result.target_gain == pytest.approx(result.value_at(3) - result.value_at(4))

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import threading
 
@@ -7,8 +6,8 @@ from driving import PROGRAM, drive
 from rich.cells import cell_len
 from textual import events
 
-from partialpool.core import pool, read
-from partialpool.core.scenario import storage
+from partialpool.core import InputError
+from partialpool.core.data.forms import ERRORS, SPREADS
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
@@ -92,6 +91,60 @@ def test_every_edit_can_be_undone_and_redone():
     drive(script)
 
 
+@pytest.mark.parametrize("text", ["1.5", "0.000000015", "123456789012"])
+def test_no_field_hides_a_leading_digit(text):
+    async def script(user):
+        await user.set("tau2", text)
+        assert user.lines[1].startswith(f"τ² {text[:2]}")
+        await user.press("ctrl+t")
+        assert float(user.lines[1].split()[1]) == pytest.approx(float(text) ** 0.5, rel=0.03)
+        await user.press("down", *"-123456789.5")
+        assert " -1…" in user.lines[3]
+
+    drive(script)
+
+
+def test_a_given_tau_is_shown_with_its_own_shrinkage_and_a_vast_one_stops_nothing():
+    async def script(user):
+        await user.set("tau2", "4")
+        assert "A known τ shrinks 0.50" in user.text
+        await user.set("tau2", "")
+        await user.press("down", *"1e60")
+        await user.set("sigma2", "1e99")
+        assert not user.app.page.error
+        assert user.workspace.scenario.fit().tau.plugin > 1e50
+        assert "V(n)" in user.text
+
+    drive(script, EIGHT_GROUPS)
+
+
+def test_one_key_sets_an_outlier_apart():
+    async def script(user):
+        await user.press("G", *"25")
+        assert "! Far from what the other groups predict: H" in user.text
+        assert "!" in user.lines[10]
+        await user.press("ctrl+x")
+        assert "Set apart, unpooled: H" in user.text
+        await user.press("left", "left", "Z")
+        assert user.workspace.scenario.fit().settings.apart == ("Z",)
+        await user.press("ctrl+d")
+        assert not user.workspace.scenario.apart
+
+    drive(script)
+
+
+def test_the_form_can_be_changed_without_losing_a_cell():
+    async def script(user):
+        await user.press("ctrl+p", *"form:", "enter")
+        await user.press("end", "enter")
+        assert user.workspace.scenario.sheet.form.name == "estimates"
+        assert user.workspace.scenario.sheet.rows[0] == ("A", "4", "2.9", "", "")
+
+    drive(script)
+    with pytest.raises(InputError, match="no sd column"):
+        Sheet((("A", "4", "1", "2"),), SPREADS).in_form(ERRORS)
+
+
 def test_the_group_screen():
     async def script(user):
         await user.press("f3")
@@ -153,71 +206,6 @@ def test_the_questions_that_follow():
     drive(script)
 
 
-def test_pasting():
-    async def script(user):
-        await user.paste("1\r2,5\r")
-        assert [row[2] for row in user.workspace.scenario.sheet.rows[:3]] == ["1", "2,5", "0.4"]
-        await user.paste("A\t10\t2.9\t3.1\rB\t12\t1.6\t2.9\r")
-        await user.press("enter")
-        assert user.workspace.scenario.sheet.rows[0] == ("A", "10", "2.9", "3.1")
-        await user.paste("area\tni\tyi\tSD\rx\t9\t1\t0.5\ry\t4\t2\t0.25\rz\t5\t4\t1\r")
-        assert "is ambiguous" in user.text
-        await user.press("enter")
-        assert user.workspace.scenario.fit().se.tolist() == [0.5, 0.25, 1]
-        assert not user.workspace.scenario.fields, "the example's σ² must not apply to new data"
-
-    drive(script)
-
-
-def test_opening_a_file_and_choosing_covariates(data, monkeypatch):
-    async def script(user):
-        await user.press("ctrl+o", *"sleep", "enter")
-        assert "180 raw rows" in user.workspace.scenario.sheet.reading
-        await user.press("ctrl+p", *"covariates")
-        await user.press("enter")
-        await user.type("Days\n")
-        expected = pool(read("sleepstudy.csv", covariates=["Days"]))
-        assert user.workspace.scenario.fit().integrated.lower == pytest.approx(expected.integrated.lower)
-
-    monkeypatch.chdir(data)
-    drive(script)
-
-
-def test_opening_other_data_leaves_typed_work_in_its_autosave(tmp_path):
-    async def script(user):
-        await user.press("7", "ctrl+l")
-        await user.press("ctrl+o", "down", "enter")
-        await user.press("8")
-
-    drive(script, folder=tmp_path)
-    assert sorted(storage.loads(path.read_bytes()).sheet.rows[0][2] for path in tmp_path.glob("*.json")) == [
-        "7",
-        "8",
-    ]
-
-
-def test_saving_and_exporting_never_overwrite_unasked(tmp_path, monkeypatch):
-    async def script(user):
-        await user.press("ctrl+s", *"data.csv", "enter", "enter")
-        assert (tmp_path / "data.csv").read_text() == "precious"
-        await user.press("ctrl+s", "enter")
-        assert storage.loads((tmp_path / "scenario.json").read_bytes()).sheet.rows == EIGHT_GROUPS.sheet.rows
-        await user.press("ctrl+e", *"out.json", "enter")
-        assert len(json.loads((tmp_path / "out.json").read_text())["groups"]) == 8
-        await user.press("ctrl+e", *"no/such/out.csv", "enter")
-        assert "cannot write" in user.text
-        await user.press("ctrl+g")
-        assert "3.80" in user.app.clipboard
-        assert "may ignore" in user.text
-        await user.press("f8", "x", "f2")
-        await user.press("ctrl+g")
-        assert "threshold: 'x' is not a number" in user.text
-
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "data.csv").write_text("precious")
-    drive(script)
-
-
 @pytest.mark.parametrize("page", PAGES)
 def test_each_report_holds_a_command_that_gives_its_numbers(page, tmp_path, monkeypatch):
     async def script(user):
@@ -227,7 +215,12 @@ def test_each_report_holds_a_command_that_gives_its_numbers(page, tmp_path, monk
             assert field.meaning
 
     monkeypatch.chdir(tmp_path)
-    drive(script, EIGHT_GROUPS.with_field("datasets", "50").with_field("prior", "jeffreys"))
+    drive(
+        script,
+        EIGHT_GROUPS.with_field("threshold", "1")
+        .with_field("datasets", "50")
+        .with_field("prior", "jeffreys"),
+    )
     report, _, command = (tmp_path / f"{page}.md").read_text("utf-8").partition("```sh\n")
     again = subprocess.check_output(
         PROGRAM + command.removeprefix("partialpool").removesuffix("```\n"), shell=True

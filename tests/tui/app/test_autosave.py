@@ -1,14 +1,18 @@
 import errno
+import json
 import os
 import stat
+from pathlib import Path
 
 import pytest
 
-from partialpool.core import InputError
+from partialpool.core import InputError, observations
 from partialpool.core.scenario import storage
 from partialpool.core.scenario.example import EIGHT_GROUPS
+from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.sheet import Sheet
 from partialpool.tui.app.autosave import Autosave, Kept
-from partialpool.tui.app.workspace import Workspace
+from partialpool.tui.app.workspace import Source, Workspace
 from partialpool.tui.app.writing import write_atomically
 
 
@@ -64,3 +68,39 @@ def test_an_unwritable_folder_is_reported(tmp_path):
     autosave.keep(autosave.new_path(), Kept(EIGHT_GROUPS))
     autosave.close()
     assert "Autosave failed" in autosave.problem
+
+
+ROWS = Scenario(sheet=Sheet.of(observations("aaabbb", [1, 2, 4, 8, 16, 32])))
+
+
+@pytest.mark.parametrize(
+    ("source", "change", "rows"),
+    [
+        (Source(Path("rows.csv")), lambda scenario: scenario.with_field("spread", "yes"), None),
+        (Source(b"piped"), lambda scenario: scenario, None),
+        (Source(b"piped"), lambda scenario: scenario.with_sheet(scenario.sheet.reordered([1, 0])), None),
+        (Source(b"piped"), lambda scenario: scenario.with_field("level", "0.9"), 0),
+        (Source(Path("rows.csv")), lambda scenario: scenario.with_field("level", "0.9"), 0),
+        (Source(Path("rows.csv")), lambda scenario: scenario.with_sheet(scenario.sheet.without_row(0)), 1),
+        (Source(b"pasted", pasted=True), lambda scenario: scenario, 2),
+    ],
+)
+def test_only_what_the_user_typed_pasted_or_edited_is_kept(source, change, rows, tmp_path):
+    workspace = Workspace(EIGHT_GROUPS, Autosave(tmp_path))
+    workspace.begin(ROWS, source)
+    workspace.edit(change(ROWS))
+    workspace.autosave.close()
+    stored = [json.loads(path.read_text("utf-8")) for path in tmp_path.iterdir()]
+    assert [len(each["rows"]) for each in stored] == ([] if rows is None else [rows])
+    assert not any("residuals" in each for each in stored)
+
+
+def test_undoing_a_clearing_keeps_both_pieces_of_work(tmp_path):
+    workspace = Workspace(EIGHT_GROUPS, Autosave(tmp_path))
+    workspace.edit(EIGHT_GROUPS.with_field("mu", "1"))
+    workspace.begin(Scenario())
+    workspace.edit(Scenario({"mu": "2"}))
+    workspace.step(-2)
+    workspace.edit(EIGHT_GROUPS.with_field("mu", "3"))
+    workspace.autosave.close()
+    assert {storage.loads(path.read_bytes()).fields["mu"] for path in tmp_path.iterdir()} == {"2", "3"}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import time
 
 import pytest
@@ -71,3 +72,53 @@ def test_plain_terminals(environment, forbidden):
             terminal.send(key)
             seen += terminal.read_until(sign)
         assert not re.search(forbidden, seen + terminal.drain())
+
+
+def test_standard_error_may_go_to_a_log(tmp_path):
+    with Terminal(f"{PROGRAM} 2>{tmp_path}/log") as terminal:
+        assert terminal.read_until(READY)
+    assert (tmp_path / "log").read_text() == ""
+
+
+def test_a_latin_1_key_does_no_harm_and_an_empty_no_color_keeps_colour():
+    with Terminal(LC_ALL="C", NO_COLOR="") as terminal:
+        assert re.search(rb"\x1b\[(\d+;)*36[;m]", terminal.read_until(READY))
+        os.write(terminal.fd, b"\xe9?")
+        assert terminal.read_until("esc closes")
+
+
+def test_quitting_does_not_wait_for_a_fit(tmp_path):
+    (script := tmp_path / "stuck.py").write_text(
+        "import threading\n"
+        "from partialpool.tui.app.screens.pool import PoolPage\n"
+        "from partialpool.tui.cli.main import main\n"
+        "PoolPage.compute = lambda *_: threading.Event().wait()\n"
+        "raise SystemExit(main([]))\n"
+    )
+    with Terminal(f"{sys.executable} {script}") as terminal:
+        terminal.read_until("Computing")
+        terminal.send("\x11")
+        terminal.read_until("\x1b[?1049l")
+        assert terminal.process.wait(60) == 0
+
+
+def test_the_app_starts_without_fcntl(tmp_path):
+    (script := tmp_path / "bare.py").write_text(
+        "import sys\nsys.modules['fcntl'] = None\nfrom partialpool.tui.cli.main import main\nmain([])\n"
+    )
+    with Terminal(f"{sys.executable} {script}") as terminal:
+        terminal.read_until(READY)
+        terminal.send("7\x11")
+        terminal.read_until("\x1b[?1049l")
+        terminal.process.wait(60)
+    assert len(list(tmp_path.rglob("autosave-*.json"))) == 1
+
+
+@pytest.mark.parametrize("line", ["{program} --no-autosave", "cat {data}/dyestuff2.csv | {program}"])
+def test_nothing_is_kept(line, data, tmp_path):
+    with Terminal(line.format(program=PROGRAM, data=data)) as terminal:
+        terminal.read_until("posterior")
+        terminal.send("7\x11" if "autosave" in line else "\x14\x11")
+        terminal.read_until("\x1b[?1049l")
+        terminal.process.wait(60)
+    assert not list(tmp_path.rglob("autosave-*"))

@@ -35,13 +35,20 @@ LINES = [
 
 @pytest.mark.parametrize("line", LINES)
 def test_every_format(line, command):
-    plot = "" if line.startswith("compare") else " --plot"
+    plot = (
+        ""
+        if line.startswith("compare") or ("--budget" in line and "--reliability" not in line)
+        else " --plot"
+    )
     assert command.json(line)
-    rows = list(csv.reader(io.StringIO(command(f"{line} --format csv"))))
+    one_table = re.sub(r" --check| --why \w+", "", line)
+    rows = list(csv.reader(io.StringIO(command(f"{one_table} --format csv"))))
     assert len(rows) > 1
     assert len({len(row) for row in rows}) == 1
     assert "To reproduce" in command(f"{line} --format markdown{plot}")
-    assert not re.search(r"\bnan\b", command(line + plot))
+    # A number that is undefined prints as a dash. Only an improper posterior, or no data, leaves one so.
+    undefined = "–" in re.findall(r"[^\s(),]+", command(line + plot))
+    assert undefined == ("one_group" in line)
     assert command(f"{line}{plot} --ascii").isascii()
 
 
@@ -63,6 +70,11 @@ def test_every_format(line, command):
         ("plan --tau2 1 --sigma2 1 --variance 1e-30", "limit"),
         ("coverage --se 1,2,3 --tau 1 --datasets 1e9", "limit"),
         ("compare bcg.csv 'Aronson 1949' x", "there are 'Aronson 1948'"),
+        ("group --tau2 2,5 --sigma2 6 --n 2,8", "tau2.*takes one number"),
+        ("pool bcg.csv --prior half-normal:2,5", "prior.*takes one number"),
+        ("pool --means '1,5 2,5' --se 1,1", "mixes commas and spaces"),
+        ("pool bcg.csv --level 0.9 --level 0.8", "--level is given twice"),
+        ("pool bcg.csv --check --format csv", "--check cannot be used with --format csv"),
         ("", "needs a terminal.*partialpool pool"),
     ],
 )
@@ -70,7 +82,32 @@ def test_bad_input_exits_2_with_the_cause(line, message, command):
     assert re.search(message, command(line, 2))
 
 
+def test_decimal_commas_need_semicolons(command):
+    assert [group["mean"] for group in command.json("pool --means '1,5;2,5' --se 1,2")["groups"]] == [
+        1.5,
+        2.5,
+    ]
+
+
+def test_the_command_says_what_a_mean_is_shrunk_towards(command):
+    assert "shrunk towards 0" in command("group --tau2 4 --sigma2 9 --n 3,4,5 --means 51,55,49")
+
+
+def test_a_pilot_with_no_estimated_spread_meets_no_target(command):
+    said = " ".join(command("plan dyestuff2.csv --half-width 1 --have 5").split())
+    assert "falls short by 58" in said
+    assert "lowers the half-width" in said
+
+
+def test_an_outlier_is_marked_with_the_result(command):
+    line = "pool --means 0,1,-1,0.5,-0.5,0.2,-0.2,0.1,12 --se " + ",".join("1" * 9)
+    assert re.search(r"(?m)^9 .* outlier$", command(line))
+    assert [group["outlying"] for group in command.json(line)["groups"]] == [False] * 8 + [True]
+    assert re.search(r"(?m)^9 .* apart$", command(line + " --apart 9"))
+
+
 def test_help_and_version(command):
+    assert "x1b" not in command("--help")
     assert "examples:" in command("plan --help")
     assert command("pool --help --ascii").isascii()
     assert re.fullmatch(r"partialpool \d+\.\d+\.\d+\n", command("--version"))
@@ -136,6 +173,7 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet():
             "from partialpool.core import *; pool([1, 5, 2], se=1).notes",
             ["textual", "rich", "plotext", "partialpool.tui"],
         ),
+        ("main('pool --means 1,5,2,4 --n 9,9,9,9 --sd 1,5,1,1'.split())", ["scipy", "chardet"]),
         ("main('pool --means 1,5,2,4 --se 1,1,1,1 --format csv'.split())", ["scipy", "textual", "plotext"]),
         ("import partialpool.tui.app.app, partialpool.tui.app.screens.pool", ["numpy", "plotext"]),
     ],

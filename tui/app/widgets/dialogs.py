@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from ...output.document import Block, Paragraph, Table
+from ...output.document import Block, Paragraph
 from ...text import FAINT, STRONG, printable
 from ..actions import ACTIONS, Action, key_label
 from ..widgets.panel import DocumentPane
@@ -21,7 +21,7 @@ T = TypeVar("T")
 _LISTED = 200
 
 
-def _text(text: str, style: str = "") -> Content:
+def plain_content(text: str, style: str = "") -> Content:
     return Content.styled(printable(text), style) if style else Content(printable(text))
 
 
@@ -51,9 +51,9 @@ class Prompt(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         yield Vertical(
-            Static(_text(self._question, STRONG)),
+            Static(plain_content(self._question, STRONG)),
             _input(self._value),
-            Static(_text("enter accepts; esc cancels", FAINT)),
+            Static(plain_content("enter accepts; esc cancels", FAINT)),
         )
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -63,18 +63,14 @@ class Prompt(Dialog[str]):
 class Choice(Dialog[int]):
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, question: str, options: Sequence[str], preview: Sequence[Sequence[str]] = ()) -> None:
-        super().__init__(classes="" if preview else "short")
-        self._question, self._options, self._preview = question, options, preview
+    def __init__(self, question: str, options: Sequence[str]) -> None:
+        super().__init__(classes="short")
+        self._question, self._options = question, options
 
     def compose(self) -> ComposeResult:
-        with Vertical():
-            yield Static(_text(self._question, STRONG))
-            yield Menu(*map(_text, self._options))
-            if self._preview:
-                yield DocumentPane(
-                    [Paragraph("The table begins:", FAINT), Table.of(self._preview[0], self._preview[1:])]
-                )
+        yield Vertical(
+            Static(plain_content(self._question, STRONG)), Menu(*map(plain_content, self._options))
+        )
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_answer(event.option_index)
@@ -97,7 +93,7 @@ class Picker(Dialog[T]):
     def compose(self) -> ComposeResult:
         self.field, self._menu = _input(), Menu()
         self._menu.can_focus = False
-        yield Vertical(Static(_text(self.QUESTION, STRONG)), self.field, self._menu)
+        yield Vertical(Static(plain_content(self.QUESTION, STRONG)), self.field, self._menu)
 
     def on_mount(self) -> None:
         self.on_input_changed()
@@ -106,7 +102,7 @@ class Picker(Dialog[T]):
         if self._typed != self.field.value:
             self._typed, found = self.field.value, self.matches(self.field.value)
             self._offered = [answer for _, answer in found]
-            self._menu.set_options(_text(label) for label, _ in found)
+            self._menu.set_options(plain_content(label) for label, _ in found)
             self._menu.highlighted = 0 if found else None
 
     def chosen(self) -> T | None:
@@ -195,4 +191,4 @@ class Help(Dialog[None]):
             Paragraph(""),
             *(Paragraph(_described(action)) for action in ACTIONS if action.keys),
         ]
-        yield Vertical(DocumentPane(blocks), Static(_text("esc closes", FAINT)))
+        yield Vertical(DocumentPane(blocks), Static(plain_content("esc closes", FAINT)))

@@ -11,9 +11,8 @@ from textual.message import Message
 from textual.strip import Strip
 
 from partialpool.core.errors import InputError, quoted
-from partialpool.core.scenario.entries import joined_names
 from partialpool.core.scenario.sheet import Sheet
-from partialpool.core.vocabulary import Kind
+from partialpool.core.vocabulary import Kind, joined_names
 
 from ...text import ALERT, STRONG
 from ..actions import ACTIONS

@@ -2,27 +2,13 @@ import io
 import tracemalloc
 
 import numpy as np
-import openpyxl
 import pytest
+from tables import offered, question, table, workbook
 
 from partialpool.core import InputError, read
-from partialpool.core.errors import ColumnsError
+from partialpool.core.data.reading.asking import ColumnsError
 
 CLEAN = "group,mean,se\nZoë,1.5,0.5\nSt Mary,-2.25,1.25\nC,1000.5,2\n"
-
-
-def table(text, **options):
-    return read(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
-
-
-def workbook(*sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for place, rows in enumerate(sheets):
-        sheet = book.create_sheet(f"s{place}")
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 ROWS = [
@@ -54,6 +40,17 @@ SAME = {
     "markdown": "| group | mean | se |\n|---|--:|--:|\n| Zoë | 1.5 | 0.5 |\n"
     "| St Mary | -2.25 | 1.25 |\n| C | 1000.5 | 2 |\n",
     "rounded variance": "study,yi,sei,vi\nZoë,1.5,0.5,0.3\nSt Mary,-2.25,1.25,1.6\nC,1000.5,2,4\n",
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "comments": "# made by us, 2020\n" + CLEAN.replace("St", "# D,4,1\nSt"),
+    "commented header": "# " + CLEAN,
+    "right-aligned": "  group   mean   se\n    Zoë    1.5  0.5\nSt Mary  -2.25 1.25\n      C 1000.5    2\n",
+    "plus or minus": "group,Mean ± SE\nZoë,1.5 ± 0.5\nSt Mary,-2.25±1.25\nC,1000.5 +/- 2\n",
+    "brackets": 'group,"Score, mean (SEM)"\nZoë,1.5 (0.5)\nSt Mary,-2.25 (1.25)\nC,1000.5 (2)\n',
+    "laboratory": "lab,value,u,method\nZoë,1.5,0.5,a\nSt Mary,-2.25,1.25,a\nC,1000.5,2,b\n",
+    "expanded": "lab,value,U,k\nZoë,1.5,1.0,2\nSt Mary,-2.25,3.75,3\nC,1000.5,4,2\n",
+    "escalc": "study,mean,sd,yi,vi\nZoë,4,1,1.5,0.25\nSt Mary,5,2,-2.25,1.5625\nC,6,3,1000.5,4\n",
+    "meta": "study,Se,Sc,TE,seTE\nZoë,4,1,1.5,0.5\nSt Mary,5,2,-2.25,1.25\nC,6,3,1000.5,2\n",
+    "pooled row": CLEAN + "Pooled estimate,50,0.4\n",
     "xlsx": workbook([["notes"]], ROWS),
 }
 
@@ -83,8 +80,8 @@ def test_naming_one_column_does_not_settle_another():
         table("Study,Mean,SD,Total\nA,1,2,30\nB,2,2,40\n", columns="sd=SD")
 
 
-def test_the_group_is_a_column_that_recurs():
-    assert table("subject,treatment,value\ns1,x,1\ns2,x,2\ns3,y,4\n").names == ["x", "y"]
+def test_the_only_column_beside_the_values_is_the_group():
+    assert table("id,feed,value\n1,x,1\n2,x,2\n3,y,4\n").names == ["x", "y"]
 
 
 def test_bounds_are_95_percent_unless_said():
@@ -107,7 +104,22 @@ def test_bounds_are_95_percent_unless_said():
         "group,value\nnorth,1\nNorth,2\nsouth,3\n",
         "group;value\nA;1.545\nA;1.440\n",
         'group,value\nA,"1,545"\nA,"1,440"\n',
-        "Reaction,Days,Subject\n250,0,a\n260,1,a\n",
+        "Reaction,Days,Subject\n250,0,a\n260,5,a\n",
+        "group,value,weight\nA,1,9\nA,2,1\nB,4,2\nB,7,3\n",
+        "group,value,Freq\nA,1,9\nA,2,1\nB,4,2\nB,7,3\n",
+        "site,arm,outcome\nA,0,1\nA,1,2\nB,0,4\nB,1,7\nB,1,6\n",
+        "group,n,mean,variance\nA,20,1.1,3\nB,31,1.2,4\n",
+        "group,n,mean,sd,se\nA,20,1.1,3.0,2.51\nB,31,1.2,4.0,1.96\n",
+        "group,n,mean,lower,upper\nA,4,1,0.0,2.0\nB,5,2,1.0,3.0\n",
+        'group,mean,sd,students\nA,1,4,"1,200"\nB,2,4,800\nC,4,4,250\n',
+        "area,estimate,moe\nA,520,110\nB,340,95\n",
+        "group,n,mean,sd\n,15,2,1\nA,5,1,1\nB,5,2,1\nC,5,3,1\n",
+        "study,yi,sei\nA,0.1,0.1\nB,0.5,0.3\nC,0.9,0.4\nD,0.3,0.2\nGesamt,0.204,0.084\n",
+        "group,value\nA,1\nA,2\n#B,3\nB,5\nB,4\n",
+        "group,value\nA,1\nA,2\nB,3\nB,5\nSD,1.7\n",
+        "M1,M2,M3\n94,108,99\n97,112,103\n90,105,96\n",
+        "group,n,Score\nA,4,2 ± 1\nB,9,3 ± 2\n",
+        workbook(ROWS, finish=lambda book: setattr(book["s0"].row_dimensions[5], "hidden", True)),
         "Klinik;Anzahl;estimate;SD\nA;12;5,4;1,2\nB;8;6,1;1,5\n",
         "Number,Name,Mean,SD\n1,A,10,4\n2,B,12,5\n3,C,15,4\n",
         "site,value\nA,1\nA,2\nA Total,3\nB,2\nB,4\nB Total,6\nGrand Total,9\n",
@@ -119,17 +131,12 @@ def test_bounds_are_95_percent_unless_said():
     ids=lambda text: text[:24] if isinstance(text, str) else "sheets",
 )
 def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
-    with pytest.raises(ColumnsError) as caught:
-        table(text)
-    readings = set()
-    for columns in list(caught.value.choices.values())[:2]:
-        try:
-            groups = table(text, columns=columns)
-            readings.add(repr((groups.mean, groups.se, groups.sd, groups.n)))
-        except InputError as error:
-            assert "above zero" in str(error)
-    assert len(readings) == 2
-    assert "--columns" in str(caught.value)
+    error = question(text)
+    readings = [offered(text, offer) for offer in error.offers[:2]]
+    assert (
+        len({repr((groups.mean, groups.se, groups.sd, groups.n, groups.weight)) for groups in readings}) == 2
+    )
+    assert all(f"{offer.meaning}: --" in str(error) for offer in error.offers)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +145,7 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
         ("", "empty"),
         (b"\x89PNG" + bytes(range(256)) * 4, "binary"),
         (b"PK\x03\x04junk", "not a workbook"),
-        (workbook([["a"], *[[]] * 30_000, {"XFD": 1}]), "reaches cell XFD30002"),
+        (workbook([["a"], *[[]] * 30_000, {"XFD": 1}]), "row 30,002 and column 16,384"),
         ("group,mean,se\n", "no rows"),
         ("group,mean,se\n\nA,1,1\nB,about 2,1\n", "line 4, column 'mean': 'about 2' is not a number"),
         ('group,mean,se\n"A\nA",1,1\nB,1,0\n', "line 4, group 'B'.*above zero"),
@@ -151,6 +158,18 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
         ("study,estimate,se,lower,upper\nA,0.72,0.197,0.489,1.059\n", "not centred"),
         ("group,n,mean\nA,2,1\nB,3,2\nAll,5,1.6\n", "line 4.*summary of other rows"),
         ("study,OR,lower,upper\nA,0.95,0.88,1.03\n", "is a ratio"),
+        ("y,K\n0,25\n3,40\n9,40\n4,60\n", "events out of trials, and counts are not supported"),
+        ("y,n\n0,25\n3,40\n9,40\n4,60\n", "events out of trials"),
+        ("variant,visitors,conversions\nA,1000,48\nB,900,61\n", "not supported[^\n]*$"),
+        ("Trial,Ne,Me,Se,Nc,Mc,Sc\nA,40,12.1,4.0,42,14.0,4.2\n", "two arms"),
+        ("study,n.e,mean.e,sd.e,n.c,mean.c,sd.c\nA,40,12.1,4.0,42,14.0,4.2\n", "two arms"),
+        ("Batch,mean,var\nA,1505,3975\nB,1528,1107\n", "'var' is ambiguous"),
+        ("Batch,mean,std\nA,1505,63\nB,1528,33\n", "'std' is ambiguous"),
+        ("lab,value,method\nL1,1.5,a\nL2,2.5,a\nL3,2,b\n", "no column is known to group"),
+        ("study,estimate,lower,upper\nA,0.9,0.7,1.2\nB,0.8,0.6,1.1\nC,0.7,0.5,1.0\n", "log scale"),
+        ("group,mean,se\nA,12%,3\nB,15%,2\n", "percent sign.*\n.*percent=points"),
+        (b"group,value\nPr\x8fs,1\nPr\x90s,8\n", "line 2: the byte 0x8f.*\n.*'Près': --encoding mac_roman"),
+        (workbook([["group", "value"], ["A", 1], ["A", "#REF!"]]), "line 3, column 'value': '#REF!'"),
         ("region,value\nNA,1\nNA,2\nEU,2\n", "has 'NA'.*\n.*spelling=exact"),
         ("group,value\n" + "A" * 1_100_000 + ",1\n", "line 2 is longer than the limit"),
     ],

@@ -1,0 +1,97 @@
+"""Which column plays which role, as far as that has been worked out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...errors import quoted
+from .asking import Choice, Doubt
+from .cells import NumberReader
+from .instructions import Instructions
+from .labels import Covariate
+from .profile import Profile
+from .spellings import ROLES
+from .table import FileTable
+
+# A result names this many of the columns that it did not use, and counts the rest.
+_LISTED_UNUSED = 50
+# The decimal mark is taken from this many rows.
+_MARK_SAMPLE = 500
+
+
+@dataclass
+class Assignment:
+    table: FileTable
+    said: Instructions
+    roles: dict[str, int] = field(default_factory=dict)
+    # By column: the name that the user gave each covariate.
+    covariates: dict[int, str] = field(default_factory=dict)
+    # The columns that may name a summary's groups, in order of preference.
+    name_candidates: list[int] = field(default_factory=list)
+    raw: bool = False
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return [Profile(self.table, column) for column in range(len(self.table.header))]
+
+    @property
+    def free(self) -> list[Profile]:
+        taken = {*self.roles.values(), *self.covariates}
+        return [profile for profile in self.profiles if profile.column not in taken]
+
+    def label(self, role: str) -> str:
+        return self.table.label(self.roles[role])
+
+    def handle(self, role: str) -> str:
+        return self.table.handle(self.roles[role])
+
+    def header(self, role: str) -> str:
+        return self.table.header[self.roles[role]]
+
+    def each_as(self, role: str, profiles: Iterable[Profile]) -> dict[str, Choice]:
+        table, meaning = self.table, ROLES[role][0]
+        return {f"{table.label(p.column)} is {meaning}": {role: table.handle(p.column)} for p in profiles}
+
+    def doubt(self, cause: str, choices: Mapping[str, Choice]) -> Doubt:
+        """For a table that we cannot place at all."""
+        how = "" if choices else "; name their roles, as in group=1,mean=2,se=3 or wide=columns"
+        return Doubt(
+            f"{cause}; the table has {self.table.labels(range(len(self.table.header)))}{how}", choices
+        )
+
+    def number_reader(self, columns: Iterable[int]) -> NumberReader:
+        sample = (cell for column in columns for cell in self.table.first.column(column)[:_MARK_SAMPLE])
+        return NumberReader(sample, self.table.separator, self.said.settings)
+
+    def covariate_readers(self) -> dict[int, Covariate]:
+        spelling = self.said.settings.get("spelling")
+        return {
+            column: Covariate(self.table.label(column), name, self.said.covariates[name], spelling)
+            for column, name in self.covariates.items()
+        }
+
+    def by_column(self) -> dict[int, str]:
+        kinds = {
+            column: "factor" if self.said.covariates[name] else "covariate"
+            for column, name in self.covariates.items()
+        }
+        return {column: role for role, column in self.roles.items()} | kinds
+
+    def account(
+        self, what: str, uses: Sequence[str], covariates: Mapping[int, Covariate], used: Iterable[int] = ()
+    ) -> str:
+        """Says what was read, what each column was taken for, and which were not used."""
+        table = self.table
+        kinds = [
+            f"{table.label(column)} as a {'categorical' if covariate.is_category else 'numeric'} covariate"
+            for column, covariate in covariates.items()
+        ]
+        sheet = f" from sheet {quoted(table.sheet)}" if table.sheet else ""
+        taken = set(used)
+        unused = [p.column for p in self.free if p.column not in taken and (p.header or not p.is_empty)]
+        rest = (
+            f" Not used: column{'s' if unused[1:] else ''} {table.labels(unused, _LISTED_UNUSED)}."
+            if unused
+            else ""
+        )
+        return f"Read {what}{sheet}, with {', '.join([*uses, *kinds])}.{rest}"

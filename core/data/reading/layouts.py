@@ -1,0 +1,53 @@
+"""The layouts that we know, and the conventions of the programs that write them."""
+
+from typing import NamedTuple
+
+
+class Layout(NamedTuple):
+    needs: tuple[str, ...]  # roles
+    takes: tuple[str, ...] = ()  # as well, where the table has them
+    # Roles and signs that could change its meaning, if a column of one is left over.
+    fears: tuple[str, ...] = ()
+    raw: bool = False  # a row is an observation, not a group
+
+
+SPREAD_ROLES = ("se", "variance", "lower", "upper", "margin", "sd", "sample_variance")
+_BESIDE_AN_ERROR = ("group", "n", "df", "level", "k", *SPREAD_ROLES)
+
+# In order of preference. Where a table has several measures of spread, they must agree.
+SUMMARY_LAYOUTS = (
+    Layout(("mean", "se"), _BESIDE_AN_ERROR, fears=("repeats",)),
+    Layout(("mean", "variance"), _BESIDE_AN_ERROR, fears=("repeats",)),
+    Layout(("mean", "lower", "upper"), _BESIDE_AN_ERROR),
+    Layout(("mean", "margin"), _BESIDE_AN_ERROR),
+    Layout(("mean", "n", "sd"), ("group", "weight", "sample_variance"), fears=("weight",)),
+    Layout(("mean", "n", "sample_variance"), ("group", "weight"), fears=("weight",)),
+    Layout(("mean", "n"), ("group", "weight"), fears=("weight", "uncertainty")),
+)
+RAW_LAYOUT = Layout(
+    ("group", "value"),
+    ("weight", "repeats"),
+    fears=("weight", "repeats", "n", "se", "sd", "variance", "margin", "uncertainty", "arm", "measure"),
+    raw=True,
+)
+# These are never taken on the strength of a header: a weight may be a person's, or a count of repeats.
+NEVER_ASSUMED = ("weight", "repeats")
+
+# metafor and meta write a spread beside the estimate that it belongs to, whatever other means there are.
+PARTNERS = {"vi": "yi", "sei": "yi", "sete": "te"}
+
+# Forms of data that we recognise but cannot fit: the sign of each, how many such columns, and what it is.
+UNSUPPORTED = (
+    (
+        "two arms",
+        4,
+        "describe two arms, which is not supported; give each row's difference and its standard error",
+    ),
+    ("ratio", 1, "is a ratio, which is not supported; give its log, and the log's se or bounds"),
+    ("events", 1, "counts events, and counts of events are not supported; give estimates with their se"),
+    (
+        "correlation",
+        1,
+        "is a correlation, which is not supported; give Fisher's z, with 1/√(n − 3) for its se",
+    ),
+)

@@ -1,0 +1,193 @@
+"""What to say of a table that fits no layout, and which readings of it are plausible."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .asking import WIDE_CHOICES, Choice, Doubt
+from .assignment import Assignment
+from .layouts import UNSUPPORTED
+from .profile import Profile
+from .spellings import is_sign_of, key, role_of, word
+
+# The readings of two or three columns of numbers that have no known header, the likeliest first.
+_USUAL_ORDERS = {
+    2: (("mean", "se"), ("mean", "variance"), ("n", "mean")),
+    3: (
+        ("n", "mean", "sd"),
+        ("n", "mean", "se"),
+        ("mean", "sd", "n"),
+        ("mean", "se", "n"),
+        ("mean", "lower", "upper"),
+    ),
+}
+# Columns of one measurement have typical sizes within this factor of each other, or overlap.
+_ALIKE = 4
+_ENOUGH_ROWS = 6
+
+
+def measured(assignment: Assignment) -> list[Profile]:
+    """The free columns that could be a mean or a value: no header of theirs says otherwise."""
+    return [
+        profile
+        for profile in assignment.free
+        if profile.could_be_measured
+        and role_of(profile.header) in (None, "mean", "value", "weight", "level", "k")
+        and not any(is_sign_of(profile.header, sign) for sign in ("uncertainty", "arm"))
+    ]
+
+
+def groupings(profiles: Iterable[Profile]) -> list[Profile]:
+    """Those that could group raw rows. Numbers that merely recur count only where there is nothing better."""
+    possible = [
+        p for p in profiles if p.could_group and not p.is_time and role_of(p.header) in (None, "group")
+    ]
+    clear = [
+        profile for profile in possible if profile.is_text or profile.is_codes or role_of(profile.header)
+    ]
+    return sorted(clear or possible, key=lambda profile: not profile.is_text)
+
+
+def refuse_unsupported(assignment: Assignment, *, has_estimate: bool) -> None:
+    """An estimate of the table's own makes the columns that it was worked out from harmless."""
+    if has_estimate or assignment.said.rest_unused:
+        return
+    for sign, least, what in UNSUPPORTED:
+        columns = [p.column for p in assignment.free if is_sign_of(p.header, sign) and _bears_out(sign, p)]
+        if len(columns) >= least:
+            subject = (
+                f"columns {assignment.table.labels(columns, 6)}"
+                if least > 1
+                else f"column {assignment.table.label(columns[0])}"
+            )
+            raise Doubt(f"{subject} {what}")
+
+
+def _bears_out(sign: str, profile: Profile) -> bool:
+    if sign == "correlation":
+        return profile.is_numeric and bool((np.abs(profile.numbers) <= 1).all())
+    return profile.is_whole if sign == "events" else profile.is_numeric
+
+
+def looks_like_counts(profiles: Sequence[Profile]) -> bool:
+    """Two columns of whole numbers, one never above the other and neither a grouping."""
+    if len(profiles) != 2 or not all(profile.is_whole for profile in profiles):
+        return False
+    first, second = (profile.values for profile in profiles)
+    ordered = not (first > second).any() or not (second > first).any()
+    return ordered and not any(profile.is_codes for profile in profiles) and not _alike(profiles)
+
+
+def _alike(profiles: Sequence[Profile]) -> bool:
+    # An estimate beside its error: one changes sign freely and the other never does, or does not vary.
+    negative = [float((profile.numbers < 0).mean()) for profile in profiles]
+    constant = any(profile.distinct == 1 for profile in profiles)
+    if len(profiles[0].cells) >= _ENOUGH_ROWS and (constant or (min(negative) == 0 and max(negative) > 0.25)):
+        return False
+    typical = [float(np.abs(profile.numbers).mean()) for profile in profiles]
+    spans = [float(np.ptp(profile.numbers)) for profile in profiles]
+    overlap = max(p.numbers.min() for p in profiles) <= min(p.numbers.max() for p in profiles)
+    return max(typical) <= _ALIKE * min(typical) or bool(overlap and max(spans) <= _ALIKE * min(spans))
+
+
+def _could_be(role: str, profile: Profile) -> bool:
+    if role == "n":
+        return profile.could_be_sizes and not profile.is_codes
+    if profile.is_codes:
+        return False
+    if role in ("se", "variance", "sd"):
+        return bool(profile.numbers.min() >= 0)
+    return True
+
+
+def wide_choices(assignment: Assignment) -> dict[str, Choice]:
+    replicates = [
+        p
+        for p in measured(assignment)
+        if role_of(p.header) != "weight" and not (p.is_codes and p.column == 0)
+    ]
+    if len(replicates) < 2 or assignment.roles.keys() - {"group"}:
+        return {}
+    # Headers that differ only in a number, as Trial1 and Trial2 do, are one measurement.
+    stems = {re.sub(r"\d+", "", key(profile.header)) for profile in replicates}
+    if not ((len(stems) == 1 and assignment.table.named) or _alike(replicates)):
+        return {}
+    labels = [profile for profile in assignment.free if profile.is_text or role_of(profile.header) == "group"]
+    by_columns, by_rows = WIDE_CHOICES.items()
+    if "group" in assignment.roles:
+        return dict([by_rows])
+    return dict([by_rows, by_columns] if labels else [by_columns, by_rows])
+
+
+def unplaced(assignment: Assignment, cause: str) -> Doubt:
+    """For a table whose headers say nothing of its numbers."""
+    table, numbers = assignment.table, measured(assignment)
+    groups = groupings(assignment.free)
+    has_names = any(profile.is_text for profile in groups)
+    if looks_like_counts(numbers) and not has_names:
+        counts = f"columns {table.labels(p.column for p in numbers)} look like events out of trials"
+        return Doubt(f"{counts}, and counts are not supported; if they are something else, name their roles")
+    choices: dict[str, Choice] = {}
+    for group in groups[:3]:
+        for value in [profile for profile in numbers if profile is not group and not profile.is_codes][:4]:
+            meaning = f"raw rows of {table.label(value.column)}, grouped by {table.label(group.column)}"
+            choices[meaning] = {"group": table.handle(group.column), "value": table.handle(value.column)}
+    if not has_names:
+        wide = wide_choices(assignment)
+        summaries = _summary_choices(assignment, numbers)
+        choices |= wide | summaries if len(numbers) > 3 or table.named else summaries | wide
+    return assignment.doubt(cause, choices) if table.named else Doubt(cause, choices)
+
+
+def _summary_choices(assignment: Assignment, numbers: list[Profile]) -> dict[str, Choice]:
+    table, choices = assignment.table, dict[str, Choice]()
+    if table.named and len({re.sub(r"\d+", "", key(profile.header)) for profile in numbers}) == 1:
+        return choices
+    for roles in _USUAL_ORDERS.get(len(numbers), ()):
+        pairs = list(zip(roles, numbers, strict=True))
+        if all(_could_be(role, profile) for role, profile in pairs):
+            meaning = ", ".join(roles) + (" (σ² is then needed)" if roles == ("n", "mean") else "")
+            choices[meaning] = {role: table.handle(profile.column) for role, profile in pairs}
+    return choices
+
+
+def headerless(assignment: Assignment) -> Doubt:
+    cause = "the table has no header row; add one, or name its columns by position, as in group=1,mean=2,se=3"
+    return unplaced(assignment, cause)
+
+
+def no_mean(assignment: Assignment) -> Doubt:
+    roles, candidates = assignment.roles, measured(assignment)
+    if roles.keys() - {"group"} != {"n"}:
+        return assignment.doubt("no column gives the mean", assignment.each_as("mean", candidates))
+    size, candidates = (
+        assignment.profiles[roles["n"]],
+        [profile for profile in candidates if not profile.is_codes],
+    )
+    if events := [p for p in candidates if p.is_whole and not (p.values > size.values).any()]:
+        columns = assignment.table.labels([events[0].column, size.column])
+        counts = f"columns {columns} look like events out of trials, and counts are not supported"
+        return Doubt(f"{counts}; if the first is a mean, name it so")
+    if not groupings(assignment.free):
+        return assignment.doubt("no column gives the mean", assignment.each_as("mean", candidates))
+    choices = assignment.each_as("value", candidates or [size])
+    return assignment.doubt("no column gives the mean", choices)
+
+
+def no_precision(assignment: Assignment) -> Doubt:
+    free = [
+        p
+        for p in assignment.free
+        if p.could_be_measured and p.is_positive and role_of(p.header) in (None, "level")
+    ]
+    choices: dict[str, Choice] = {}
+    for profile in free[:4]:
+        # In Rmisc's summaries, "ci" is half the interval's width.
+        if word(profile.header) != "ci":
+            choices |= assignment.each_as("se", [profile])
+        if word(profile.header) == "ci" or is_sign_of(profile.header, "uncertainty"):
+            choices |= assignment.each_as("margin", [profile])
+    if any(profile.could_group for profile in assignment.free) or "group" in assignment.roles:
+        choices["these are raw rows"] = {"mean": "", "value": assignment.handle("mean")}
+    return assignment.doubt("no column gives a standard error (se), variance, interval or size (n)", choices)

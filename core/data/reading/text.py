@@ -1,0 +1,180 @@
+"""Text files, with whichever encoding and separator they use."""
+
+import codecs
+import contextlib
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+
+from ...errors import InputError, field_error, quoted
+from .asking import Choice, Doubt
+from .header import SEARCHED_ROWS, Cells, find_header
+from .instructions import Instructions
+from .table import Batch, FileTable, is_blank_or_rule, parted
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+MAX_LINE = 1_000_000
+BLOCK_BYTES = 2**16
+_BATCH_CELLS = 2**12
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_OFFERED_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1a]")
+_ALIGNED, _SPACES = "two or more spaces", " "
+_BINARY = "this is a binary file, not a table; save it as CSV or xlsx"
+
+
+class TextFile:
+    """Keeps its opening lines, so that other readings can be tried on them."""
+
+    def __init__(self, head: bytes, rest: BinaryIO, encoding: str | None) -> None:
+        self._blocks = _line_blocks(chain([head], iter(partial(rest.read, BLOCK_BYTES), b"")), encoding)
+        self._opening: list[str] = []
+        for lines in self._blocks:
+            self._opening += lines
+            if len(self._opening) >= SEARCHED_ROWS:
+                break
+        text = "".join(self._opening)[:BLOCK_BYTES]
+        if len(_CONTROLS.findall(text)) > 2 + len(text) // 50:
+            raise InputError(_BINARY)
+        self._separators: dict[object, str] = {}
+
+    def table(self, said: Instructions, *, opening_only: bool = False) -> FileTable:
+        lines = self._opening[:]
+        if "sheet" in said.settings or "hidden" in said.settings:
+            raise field_error("columns", "sheet and hidden are for workbooks, and this is a text file")
+        if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE)):
+            separator, lines[0] = declared[1].replace('"', ","), "\n"
+        else:
+            separator = self._separator(said)
+        rest = () if opening_only else chain.from_iterable(self._blocks)
+        return FileTable(_text_batches(chain(lines, rest), separator), separator, said)
+
+    def _separator(self, said: Instructions) -> str:
+        if (wide := "wide" in said.settings) not in self._separators:
+            sample = [line[:5000] for line in self._opening if line.strip()][:SEARCHED_ROWS]
+            text = "".join(sample)
+            present = [mark for mark in ("\t", ";", ",", "|", "  ", " ") if mark in text] or [","]
+            separators = [_ALIGNED if mark == "  " else mark for mark in present]
+            self._separators[wide] = (
+                max(separators, key=partial(_fitness, sample, said)) if present[1:] else separators[0]
+            )
+        return self._separators[wide]
+
+
+def _line_blocks(blocks: Iterator[bytes], encoding: str | None) -> Iterator[list[str]]:
+    """Every encoding that we detect reads ASCII alike, so the choice waits for the first block that is not."""
+    decoder = _decoder(encoding) if encoding else None
+    count, unfinished = 0, ""
+    for block in chain(blocks, [b""]):
+        if decoder is None and not (block.isascii() and b"\0" not in block):
+            import chardet
+
+            block += next(blocks, b"")
+            encoding = chardet.detect(block, include_encodings=_ENCODINGS)["encoding"]
+            decoder = _decoder(encoding or "utf-8")
+        try:
+            text = unfinished + (decoder.decode(block, final=not block) if decoder else block.decode())
+        except UnicodeDecodeError as error:
+            raise _undecodable(error, count, encoding) from None
+        except UnicodeError as error:
+            raise field_error("encoding", str(error)) from None
+        lines = io.StringIO(text, newline="").readlines()
+        # A line may go on in the next block, and so may its ending of \r\n.
+        unfinished = lines.pop() if block and lines and not lines[-1].endswith("\n") else ""
+        count += len(lines)
+        if len(unfinished) > MAX_LINE:
+            raise InputError(f"line {count + 1} is longer than the limit of {MAX_LINE:,} characters")
+        yield lines
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        # This refuses codecs that do not give text, such as base64.
+        "a".encode(encoding)
+        return codecs.getincrementaldecoder(
+            "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        )()
+    except (LookupError, ValueError):
+        raise field_error(
+            "encoding", f"{quoted(encoding)} is not a text encoding; try cp1250 or mac_roman"
+        ) from None
+
+
+def _undecodable(error: UnicodeDecodeError, lines_before: int, encoding: str | None) -> InputError:
+    if encoding is None:
+        return InputError(_BINARY)
+    before = error.object[: error.start].decode(encoding, "replace")
+    line = lines_before + 1 + len(re.findall(r"\r\n?|\n", before))
+    start = re.split(rb"[\s,;]", error.object[: error.start])[-1][-20:]
+    word = start + re.split(rb"[\s,;]", error.object[error.start :][:20])[0]
+    choices: dict[str, Choice] = {}
+    for other in _OFFERED_ENCODINGS:
+        with contextlib.suppress(UnicodeError):
+            error.object.decode(other)
+            choices.setdefault(f"it reads {quoted(word.decode(other))}", {"encoding": other})
+    cause = (
+        f"line {line}: the byte {error.object[error.start]:#x} is not {encoding}; name the file's encoding"
+    )
+    return Doubt(cause, choices)
+
+
+def _csv(lines: Iterable[str], separator: str) -> "Reader":
+    csv.field_size_limit(MAX_LINE)
+    if separator == _ALIGNED:
+        lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) for line in lines), "\t"
+    elif separator == _SPACES:
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _fitness(sample: list[str], said: Instructions, separator: str) -> tuple[bool, float]:
+    """Whether the separator reveals a header that we know, and how well the rows then line up."""
+    try:
+        rows = [row for row in _csv(sample, separator) if not is_blank_or_rule(row)]
+    except csv.Error:
+        return False, 0
+    if separator == _ALIGNED:
+        width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+        rows = [parted(row, width) for row in rows]
+    header = find_header(rows, said)
+    if separator in (_ALIGNED, _SPACES) and header.fit < 0.5:
+        return False, header.fit
+    return header.known, round(header.fit, 1)
+
+
+def _text_batches(lines: Iterable[str], separator: str) -> Iterator[Batch]:
+    reader, size = _csv(lines, separator), SEARCHED_ROWS
+    while True:
+        start = reader.line_num
+        try:
+            rows = list(islice(reader, size))
+        except csv.Error:
+            raise InputError(f"a quotation mark before line {reader.line_num} is never closed") from None
+        if not rows:
+            return
+        numbers = np.arange(start + 1, start + 1 + len(rows))
+        if reader.line_num - start != len(rows):
+            breaks = np.array([len(re.findall(r"\r\n?|\n", "".join(row))) for row in rows])
+            numbers += breaks.cumsum() - breaks
+            _refuse_swallowed_rows(rows, numbers.tolist(), separator)
+        yield Batch(rows, numbers)
+        characters = sum(map(len, rows[-1])) // 50
+        size = max(1, _BATCH_CELLS // max(2, len(rows[-1]), characters))
+
+
+def _refuse_swallowed_rows(rows: list[Cells], lines: list[int], separator: str) -> None:
+    row_end = re.compile(rf"{re.escape(separator) if len(separator) == 1 else ' '}\s*[-+]?[\d.,]+[\r\n]")
+    for row, line in zip(rows, lines, strict=True):
+        if any(map(row_end.search, row)):
+            raise InputError(
+                f"line {line}: a quotation mark is not closed, so the next rows run into this one"
+            )
