@@ -16,7 +16,8 @@ from rich.terminal_theme import TerminalTheme
 from partialpool.core.data.examples import FILES
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
-from partialpool.core.scenario.loading import as_scenario, load
+from partialpool.core.scenario.loading import load
+from partialpool.core.scenario.scenario import as_scenario
 
 FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "tests"))

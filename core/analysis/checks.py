@@ -82,7 +82,9 @@ def alarms(fit: Pooling) -> list[Finding]:
 
 def _findings(fit: Pooling, rows: StandardRows | None, *, only_alarm: bool) -> Iterator[Finding]:
     yield from _outlying_groups(fit, only_alarm=only_alarm)
-    yield from _unequal_variances(fit)
+    # By default the intervals allow for unequal variances, so those raise no alarm.
+    if not only_alarm or fit.settings.equal_sd or fit.settings.sigma2 is not None:
+        yield from _unequal_variances(fit)
     if rows:
         yield from serial_correlation(rows)
         yield from outlying_rows(rows, only_alarm=only_alarm)

@@ -89,7 +89,7 @@ def spread_sentence(fit: Pooling) -> str:
         low, high = map(rounded, spreads.sd_range)
         return f"The {sds} differ ({low} to {high}), so the integrated intervals estimate a σ for each group."
     reason = f"The {sds} agree"
-    if spreads.assume_equal or np.isnan(spreads.p_equal[0]):
+    if spreads.assume_equal or not spreads.testable:
         reason = f"The {sds} are taken to agree"
     return f"{reason}, so the integrated intervals estimate one σ, on {spreads.pooled_df:,.0f} df."
 

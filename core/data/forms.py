@@ -101,7 +101,9 @@ def _with_df_from_sizes(values: Values) -> Values:
     """A plain mean's standard error came from its own n observations."""
     import numpy as np
 
-    implied = np.isnan(values["df"]) & (values["n"] > 1) & (values["se"] > 0)
+    if not np.count_nonzero(several := values["n"] > 1):
+        return values
+    implied = np.isnan(values["df"]) & several & (values["se"] > 0)
     return values | {"df": np.where(implied, values["n"] - 1, values["df"])}
 
 

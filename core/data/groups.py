@@ -131,7 +131,7 @@ def summaries(
     `place` says where a row came from, for messages.
     """
     leading = next(iter(columns))
-    count = vector(columns[leading], leading).size
+    count = (first_column := vector(columns[leading], leading)).size
     if count > MAX_GROUPS:
         raise InputError(f"there are {count:,} groups; the limit is {MAX_GROUPS:,}")
     labels = list(map(str, range(1, count + 1) if names is None else names))
@@ -144,7 +144,7 @@ def summaries(
     blank = np.full(count, np.nan)
     given = dict.fromkeys(form.column_names, blank)
     for name, cells in columns.items():
-        given[name] = vector(cells, name, count)
+        given[name] = first_column if name == leading else vector(cells, name, count)
         _check_column(COLUMNS[name], given[name], where)
     values = dict.fromkeys(COLUMNS, blank) | form.summarise(given)
     observed, has_se = ~np.isnan(values["mean"]), values["se"] > 0
@@ -174,7 +174,7 @@ def summaries(
         n=n,
         weight=np.where(observed, values["weight"], 0) if WEIGHT in form.columns else n,
         se=values["se"],
-        df=np.where(values["df"] > 0, values["df"], np.inf),
+        df=np.fmin(values["df"], np.inf),
         sd=np.where(observed, values["sd"], np.nan),
         covariates=design,
         notes=notes,
@@ -206,6 +206,8 @@ def _check_column(column: Column, values: Array, where: Callable[[int], str]) ->
 def _check_rows(
     form: Form, values: Values, observed: Array, has_se: Array, where: Callable[[int], str]
 ) -> None:
+    if np.count_nonzero(observed & has_se) == observed.size:
+        return
     mean, n, needs_sigma = values["mean"], values["n"], observed & ~has_se
     needed = ("se", "its se or its n") if ERROR in form.columns else ("n", "its n")
     rules = [

@@ -143,19 +143,19 @@ class Tally:
 
     def _add_products(self, seen: Array, member: Array, deviations: Array) -> None:
         self._varying += [
-            c for c in np.flatnonzero(deviations.any(axis=0)).tolist() if c not in self._varying
+            c for c, column in enumerate(deviations.T) if c not in self._varying and column.any()
         ]
         width = len(self._varying)
         if self._products is None or len(self._names) * width**2 > MAX_CROSS_PRODUCTS:
             self._products = None
             return
         self._products = _grown(self._products, self._n.size, width, width)
-        order = member.argsort(kind="stable")
-        starts = np.searchsorted(member[order], np.arange(seen.size))
-        columns = deviations[order][:, self._varying]
+        columns = deviations.T[self._varying]
         for c in range(width):
-            # The upper triangle is enough.
-            self._products[seen, c, c:] += np.add.reduceat(columns[:, c, None] * columns[:, c:], starts)
+            # The upper triangle is enough. A row of it is summed for every group by one count of weights.
+            cells = member + seen.size * np.arange(width - c)[:, None]
+            sums = np.bincount(cells.ravel(), (columns[c] * columns[c:]).ravel())
+            self._products[seen, c, c:] += sums.reshape(-1, seen.size).T
 
     def groups(self) -> Groups:
         if not self._rows:
@@ -204,7 +204,9 @@ class Tally:
     def _residuals(self, names: list[str], kept: list[int]) -> Residuals:
         width = self._means.shape[1]
         codes, pieces, weights, lines = zip(*self._sample, strict=True)
-        seen, group = np.unique(np.concatenate(codes), return_inverse=True)
+        # Codes are given in order of appearance, but a group's rows may all have lacked a value.
+        counts = np.bincount(code := np.concatenate(codes))
+        seen, group = np.flatnonzero(counts), (np.cumsum(counts > 0) - 1)[code]
         rows, weight = (
             np.vstack([_grown(piece, len(piece), width) for piece in pieces]),
             np.concatenate(weights),
@@ -220,7 +222,7 @@ class Tally:
             # Give each the variance that it would have among equal weights, which the checks assume.
             free = np.maximum(1 - weight / total[group], np.finfo(float).eps)
             value = value * np.sqrt((1 - 1 / np.bincount(group)[group]) / free)
-        return Residuals([names[code] for code in seen], group, value, np.concatenate(lines))
+        return Residuals([names[place] for place in seen], group, value, np.concatenate(lines))
 
 
 def _refuse(wrong: Array, values: Array, rule: str, where: Callable[[int], str]) -> None:

@@ -1,6 +1,5 @@
 """The fixed part x'β: a row of x for each group, and the quantities that are made from those."""
 
-from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -27,8 +26,7 @@ class Slopes(NamedTuple):
     leftover: float | None  # the squares that the slopes leave
 
 
-@dataclass(frozen=True, eq=False)
-class FixedPart:
+class FixedPart(NamedTuple):
     """A value in the user's units is centre + x'β."""
 
     centre: float
@@ -59,26 +57,24 @@ class FixedPart:
     def coefficients(self) -> Quantities:
         return Quantities.fixed(self.centre * np.eye(len(self.loadings))[0], self.loadings)
 
-    def conditioned(self, centre: float, variance: Array) -> "FixedPart":
-        """About this centre, in a basis that is orthonormal for rows of these variances.
+    def conditioned(self, variance: Array) -> "FixedPart":
+        """In a basis that is orthonormal for rows of these variances.
 
         Their weights can be twelve orders of magnitude apart.
         """
-        if len(self.loadings) == 1:
-            return replace(self, centre=centre)
         rows = np.concatenate([self.own[self.row >= 0], self.slopes.x])
         basis = np.linalg.inv(triangle(rows / np.sqrt(variance)[:, None]))
         own, held, average, loadings = (x @ basis for x in (self.own, self.held, self.average, self.loadings))
         slopes = self.slopes._replace(x=self.slopes.x @ basis)
-        return FixedPart(centre, own, held, self.row, average, loadings, slopes)
+        return FixedPart(self.centre, own, held, self.row, average, loadings, slopes)
 
 
 def fixed_part(groups: Groups, pooled: Array, *, intercept: bool) -> FixedPart:
     """For the groups marked in `pooled`. There is no intercept where μ is given."""
     row = np.where(pooled, pooled.cumsum() - 1, -1)
     if not groups.covariates:
-        x, one = np.ones((len(groups), int(intercept))), np.ones((1, int(intercept)))
-        return FixedPart(0.0, x, x, row, one[0], one, Slopes(one[:0], np.zeros(0), None))
+        x = np.ones((len(groups), int(intercept)))
+        return FixedPart(0.0, x, x, row, x[0], x[:1], Slopes(x[:0], np.zeros(0), None))
 
     values = np.column_stack(list(groups.covariates.values()))
     within = np.zeros((0, values.shape[1] + 1)) if groups.within is None else groups.within.factor

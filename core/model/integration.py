@@ -8,6 +8,7 @@ Gauss–Legendre rule is sized to match. Where σ is unknown, each of its nodes 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -189,10 +190,10 @@ class Integral:
             hope = height.copy()
             hope[:, 1:-1] += (rise[:, :-1] - rise[:, 1:]) * ((rise[:, :-1] > 0) & (rise[:, 1:] < 0))
             # The answers need the means of 1, of τ² and, where it is unknown, of σ².
-            matters = np.zeros(height.shape, bool)
-            for lift in (0, order * u, *([] if sigma.size == 1 else [2 * np.log(sigma)])):
+            matters = hope > height.max(axis=1, keepdims=True) - depth
+            for lift in (order * u, *([] if sigma.size == 1 else [2 * np.log(sigma)])):
                 matters |= hope + lift > (height + lift).max(axis=1, keepdims=True) - depth
-            first, last = np.flatnonzero(matters.any(axis=0))[[0, -1]].tolist()
+            first, last = itemgetter(0, -1)(matters.any(axis=0).nonzero()[0].tolist())
             low, high = max(low, u[first] - step), min(high, u[last] + step)
             if last - first >= min(_ZOOM_POINTS, count) // 2:
                 break
@@ -234,7 +235,7 @@ class Integral:
         nodes = self.evaluate(u[None])
         mass = np.exp(nodes.weight - nodes.weight.max(axis=(1, 2), keepdims=True)) * weights[:, None]
         mass /= mass.sum(axis=(1, 2), keepdims=True)
-        sigma = np.broadcast_to(nodes.sigma, mass.shape)
+        sigma = nodes.sigma + 0 * mass
         step = weights * (self.span[1] - self.span[0]) / np.tanh(u)  # in log τ²
         leaps = self.model.steepest(nodes.ratio)[..., None] * (step[:, None] / sigma) ** 2
         coarseness = _LEAP_MARGIN * math.sqrt((leaps * np.log1p(mass / _LEAP_TOLERANCE)).max() / 2) / math.pi

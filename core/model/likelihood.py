@@ -57,9 +57,9 @@ class Likelihood:
     def as_reported(self) -> Regression:
         """For the plug-in: standard errors as known, as in metafor, and sds as one σ, as in lme4."""
         spreads = self.spreads
-        if not spreads.at_face_value.any():
+        if not (count := np.count_nonzero(spreads.at_face_value)):
             return self._one_sigma
-        if spreads.at_face_value.all():
+        if count == self.groups:
             return self._with_variances(spreads.variance)
         return self._with_variances(np.where(spreads.at_face_value, spreads.variance, self._shared[:, None]))
 
@@ -106,10 +106,8 @@ class Likelihood:
     @cached_property
     def _one_sigma(self) -> Regression:
         pooled, df = self.spreads.pooled, self.spreads.pooled_df
-        unit2, variance = float(pooled.mean()), self._with_slopes(1 / self.spreads.size[None], 1.0)
-        return replace(
-            self._regression(variance * unit2, unit2), within_squares=df * pooled / unit2, within_df=df
-        )
+        unit2, variance = float(pooled[0]), self._with_slopes(1 / self.spreads.size[None], 1.0)
+        return self._regression(variance * unit2, unit2, df * pooled / unit2, df)
 
     def _with_variances(self, of_one_observation: Array, of_slopes: float | None = None) -> Regression:
         variance = of_one_observation / self.spreads.size
@@ -121,13 +119,17 @@ class Likelihood:
         return self._regression(variance, unit2)
 
     def _with_slopes(self, of_groups: Array, of_slopes: Array | float) -> Array:
+        if len(self.x) == self.groups:
+            return of_groups
         return np.hstack([of_groups, np.broadcast_to(of_slopes, (len(of_groups), len(self.x) - self.groups))])
 
-    def _regression(self, variance: Array, unit2: float) -> Regression:
+    def _regression(
+        self, variance: Array, unit2: float, squares: Array | None = None, df: float = 0
+    ) -> Regression:
         unit = math.sqrt(unit2)
         if max(np.abs(self.y).max(), math.sqrt(variance[:, : self.groups].max())) > WIDEST_RATIO * unit:
             raise InputError("the means or standard errors span over 1e20 times the smallest standard error")
-        return Regression(self.y / unit, self.x, variance / unit2, self.groups, unit)
+        return Regression(self.y / unit, self.x, variance / unit2, self.groups, unit, squares, df)
 
     @property
     def true_errors(self) -> Array:
@@ -153,7 +155,7 @@ class Likelihood:
 
 def likelihood_of(groups: Groups, pooled: Array, settings: Settings) -> tuple[Likelihood, FixedPart]:
     """For the groups marked in `pooled`."""
-    if not pooled.any():
+    if not np.count_nonzero(pooled):
         raise InputError("there are no groups with data: give at least one mean", "mean")
     fixed = fixed_part(groups, pooled, intercept=settings.mu is None)
     spreads, mean = spreads_of(groups, pooled, fixed.slopes, settings), groups.mean[pooled]
@@ -164,9 +166,10 @@ def likelihood_of(groups: Groups, pooled: Array, settings: Settings) -> tuple[Li
     if centre is None:
         precision = rough.min() / rough
         centre = float(mean[0] + (mean - mean[0]) @ precision / precision.sum())
-    fixed = fixed.conditioned(centre, np.append(rough, np.full(fixed.slopes.y.size, shared)) / rough.min())
+    if groups.covariates:
+        fixed = fixed.conditioned(np.append(rough, np.full(fixed.slopes.y.size, shared)) / rough.min())
     y, x = (
         np.concatenate([mean - centre, fixed.slopes.y]),
         np.concatenate([fixed.own[pooled], fixed.slopes.x]),
     )
-    return Likelihood(y[None], x, spreads, settings.sigma2), fixed
+    return Likelihood(y[None], x, spreads, settings.sigma2), fixed._replace(centre=centre)

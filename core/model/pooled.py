@@ -88,11 +88,11 @@ class Pooled:
         loading = of.beyond_means(model)[None, :, None, :]
         mean = own = np.zeros((1, len(of.x), 1))
         for row, sign in of.terms:
-            signal = tau2 * ((row >= 0) / model.variance[:, row])[..., None]
+            signal = tau2 * ((row >= 0) / model.variance.take(row, axis=1))[..., None]
             shrinkage = 1 / (1 + signal)
-            mean = mean + signal * shrinkage * (sign * model.y[:, row])[..., None]
+            mean = mean + signal * shrinkage * (sign * model.y.take(row, axis=1))[..., None]
             own = own + shrinkage * tau2 * np.abs(sign)[:, None]
-            loading = loading + shrinkage[..., None] * (sign[:, None] * model.x[row])[:, None, :]
+            loading = loading + shrinkage[..., None] * (sign[:, None] * model.x.take(row, axis=0))[:, None, :]
         if loading.shape[-1] == 1:
             mean = mean + loading[..., 0] * at.beta[:, None, :, 0]
             return Moments(mean, own, loading[..., 0] ** 2 * at.covariance[:, None, :, 0, 0])
@@ -122,9 +122,7 @@ class Pooled:
         if np.count_nonzero(of.noise):
             sd = np.sqrt(sd * sd + of.noise[:, None])
         flat = (-1, sd.shape[-1])
-        return Mixture(
-            np.repeat(weight, sd.shape[1], axis=1).reshape(flat), mean.reshape(flat), sd.reshape(flat)
-        )
+        return Mixture(weight.repeat(sd.shape[1], axis=1).reshape(flat), mean.reshape(flat), sd.reshape(flat))
 
     def _blocks(self, of: Quantities) -> Iterable[Quantities]:
         cost = max(self._components[2].size, self.nodes.solution.beta.size)
@@ -146,7 +144,7 @@ class Pooled:
             self.mixture(block).interval(level, cdf).parts() for block in self._blocks(of)
         ]
         mean, sd, lower, upper = parts[0] if len(parts) == 1 else self._joined(parts)
-        origin = np.concatenate([of.origin] * len(self.nodes.weight))
+        origin = of.origin if mean.size == of.origin.size else np.tile(of.origin, len(self.nodes.weight))
         if not (self._finite_tau2 and self._finite_sigma2):
             sd = np.where(np.tile(self._infinite(of), len(self.nodes.weight)) & (sd > 0), np.inf, sd)
         return Interval(origin + mean, sd, origin + lower, origin + upper)

@@ -35,7 +35,8 @@ class Pooling:
     def __init__(self, groups: Groups, settings: Settings) -> None:
         self.groups, self.settings = groups, settings
         self.apart = np.zeros(len(groups), bool)
-        self.apart[[groups.index(name) for name in settings.apart]] = True
+        for name in settings.apart:
+            self.apart[groups.index(name)] = True
         self.pooled = groups.observed & ~self.apart
         if settings.apart and not (groups.observed[self.apart].all() and self.pooled.any()):
             raise field_error(

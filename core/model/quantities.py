@@ -26,7 +26,8 @@ class Quantities(NamedTuple):
 
     @classmethod
     def of_rows(cls, origin: float, x: Array, rows: Array) -> "Quantities":
-        return cls(np.full(len(x), origin), x, rows[:, None], np.ones((len(x), 1), int), np.zeros(len(x)))
+        zeros = np.zeros(len(x))
+        return cls(zeros + origin, x, rows[:, None], zeros[:, None] + 1, zeros)
 
     def take(self, which: slice | list[int] | Array) -> "Quantities":
         return Quantities(*(part[which] for part in self))
@@ -49,7 +50,7 @@ class Quantities(NamedTuple):
         """The part of x that the groups' own means do not already carry."""
         x = self.x
         for row, sign in self.terms:
-            x = x - sign[:, None] * model.x[row]
+            x = x - sign[:, None] * model.x.take(row, axis=0)
         return x
 
     def grow_with_tau(self, model: Regression) -> Array:

@@ -109,7 +109,10 @@ class Regression:
         )
 
     def weights(self, ratio: Array) -> Array:
-        return np.asarray(1 / (self.variance[:, None] + (ratio * ratio)[..., None] * self.has_tau))
+        tau2 = (ratio * ratio)[..., None]
+        return np.asarray(
+            1 / (self.variance[:, None] + (tau2 if self.groups == len(self.x) else tau2 * self.has_tau))
+        )
 
     def regress(self, w: Array) -> tuple[Array, Array, Array, Array]:
         """Coefficients, their covariance, log det X'WX and the residuals, under these weights."""

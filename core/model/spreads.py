@@ -21,6 +21,7 @@ from .settings import Settings
 
 # Bartlett's p-value at or above which the groups share one σ.
 AGREEMENT = 0.05
+_NORMAL_95 = 1.645
 # Within-group squares below this share of the total are what rounding leaves of an exact fit.
 _EXACT_FIT = 1e-24
 # With fewer degrees of freedom than this, a group's squares are all rounding.
@@ -72,15 +73,24 @@ class Spreads:
         return math.sqrt(variance.min()), math.sqrt(variance.max())
 
     @cached_property
+    def _bartlett(self) -> Array:
+        """Σdf·log(pooled/s²), from Bartlett (1937)."""
+        df, variance = self.df[self._informative], self.variance[:, self._informative]
+        return np.asarray(np.log((variance @ df / df.sum())[:, None] / variance) @ df)
+
+    @property
+    def testable(self) -> bool:
+        return bool(np.count_nonzero(self._informative) > 1)
+
+    @cached_property
     def p_equal(self) -> Array:
-        """Bartlett's (1937) statistic, against a gamma with its exact mean and variance; NaN if untestable.
+        """Bartlett's statistic, against a gamma with its exact mean and variance; NaN if untestable.
 
         Unlike the usual χ², that holds for groups of two or three.
         """
-        df, variance = self.df[self._informative], self.variance[:, self._informative]
-        if df.size < 2:
-            return np.full(len(variance), np.nan)
-        statistic = np.log((variance @ df / df.sum())[:, None] / variance) @ df
+        if not self.testable:
+            return np.full(len(self.variance), np.nan)
+        df, statistic = self.df[self._informative], self._bartlett
         # Each term has reached its limit by a million df, and past that it only loses digits.
         each, sign = np.minimum(np.append(df, df.sum()), 1e6), np.append(np.ones_like(df), -1)
         mean = sign @ (each * (np.log(each / 2) - digamma(each / 2)))
@@ -90,7 +100,10 @@ class Spreads:
     @cached_property
     def differ(self) -> Array:
         """(dataset,): whether the integrated intervals give each group a variance of its own."""
-        if self.assume_equal:
+        between = int(np.count_nonzero(self._informative)) - 1
+        # The statistic runs above a χ², whose 95% point is above a normal's. So most data need no p-value.
+        usual = between + _NORMAL_95 * math.sqrt(2 * max(between, 0))
+        if self.assume_equal or between < 1 or self._bartlett.max() < usual:
             return np.zeros(len(self.variance), bool)
         return np.asarray(self.p_equal < AGREEMENT)
 
@@ -156,12 +169,12 @@ def spreads_of(groups: Groups, pooled: Array, slopes: Slopes, settings: Settings
     """For the groups marked in `pooled`."""
     has_se, se_df, weight = groups.has_se[pooled], groups.df[pooled], groups.weight[pooled]
     # With no n, a standard error on d degrees of freedom is taken for that of a mean of d + 1.
-    size = np.where(weight > 0, weight, np.where(np.isfinite(se_df), se_df + 1, 1))
+    size = np.where(weight > 0, weight, np.where(se_df < np.inf, se_df + 1, 1))
     from_se, assume_equal = size * groups.se[pooled] ** 2, settings.equal_sd
     if settings.sigma2 is not None or has_se.all():
         variance = np.where(has_se, from_se, settings.sigma2 or 1)
         return Spreads(
-            size, variance[None], np.where(has_se, se_df, np.inf), np.ones_like(has_se), assume_equal
+            size, variance[None], np.where(has_se, se_df, np.inf), np.ones(size.size, bool), assume_equal
         )
 
     squares, df = _within_squares(groups, pooled & ~groups.has_se, slopes)
@@ -172,7 +185,7 @@ def spreads_of(groups: Groups, pooled: Array, slopes: Slopes, settings: Settings
 
 def _within_squares(groups: Groups, needed: Array, slopes: Slopes) -> tuple[Array, Array]:
     """Each group's squares and their degrees of freedom, from which the `needed` ones estimate σ."""
-    if np.isnan(groups.sd[needed]).all():
+    if not np.count_nonzero(groups.sd[needed] >= 0):
         if (groups.n[needed] == 1).all() and not groups.has_se.any():
             raise field_error(
                 "sigma2", "needed, since every group has one observation and σ cannot be estimated"
@@ -180,11 +193,11 @@ def _within_squares(groups: Groups, needed: Array, slopes: Slopes) -> tuple[Arra
         raise field_error(
             "sigma2", "needed with sizes and means; give it, or standard errors (se) or an sd column"
         )
-    if (lacking := needed & (groups.n > 1) & np.isnan(groups.sd)).any():
+    if np.count_nonzero(lacking := needed & (groups.n > 1) & np.isnan(groups.sd)):
         row = int(lacking.argmax())
         raise InputError(f"group {quoted(groups.names[row])}: sd is missing; give it, or σ²", "sd", row)
     df = np.where(groups.n > 1, groups.n - 1, 0)
-    squares = np.nan_to_num(df * groups.sd**2)
+    squares = np.where(groups.sd > 0, df * groups.sd**2, 0)
     total, left_df = squares.sum(), df.sum() - slopes.y.size
     if groups.within is not None and slopes.leftover is not None and left_df >= 1:
         squares, df = (df, df) if groups.within.leftovers is None else groups.within.leftovers.T

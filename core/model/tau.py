@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, distinct
 from ..numerics.quadrature import (
     MOST_POINTS,
     chebyshev_points,
@@ -92,7 +92,7 @@ class TauDistribution:
     def quantile(self, probability: Array) -> Array:
         ends = self.grid_tau.min() / 1e3, self.grid_tau.max() * 2
         rough = weighted_quantile(self.grid_tau, self.grid_mass, probability)
-        ladder = np.unique(np.clip([*ends, *np.outer(rough, [0.5, 0.95, 1.05, 2]).ravel()], *ends))
+        ladder = distinct(np.clip([*ends, *np.outer(rough, [0.5, 0.95, 1.05, 2]).ravel()], *ends))
         ladder = np.concatenate([[0], ladder])
         area = np.maximum.accumulate(self.below(ladder))
         right = np.clip(np.searchsorted(area, probability), 1, ladder.size - 1)
@@ -130,7 +130,9 @@ class TauDistribution:
 
     @cached_property
     def mode(self) -> float:
-        tau = np.unique([0, *weighted_quantile(self.grid_tau, self.grid_mass, np.linspace(0.001, 0.99, 40))])
+        tau = distinct(
+            np.append(0, weighted_quantile(self.grid_tau, self.grid_mass, np.linspace(0.001, 0.99, 40)))
+        )
         height = self.density(tau)
         at_zero = height[0]
         for _ in range(4):

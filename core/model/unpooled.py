@@ -7,7 +7,7 @@ import numpy as np
 
 from ..numbers import SMALLEST
 from ..numerics import normal
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, distinct
 from ..numerics.interval import Interval
 from .posterior import VarianceParts
 from .quantities import Quantities
@@ -58,8 +58,9 @@ class Unpooled:
 
     def interval(self, of: Quantities, level: float) -> Interval[Array]:
         at = self._locate(of)
-        distinct, place = np.unique(at.df, return_inverse=True)
-        half, centre = at.se * normal.t_value(level, distinct)[place], np.nan_to_num(at.mean)
+        degrees = distinct(at.df)
+        half = at.se * normal.t_value(level, degrees)[np.searchsorted(degrees, at.df)]
+        centre = np.nan_to_num(at.mean)
         return Interval(at.mean, at.sd, centre - half, centre + half)
 
     def above(self, of: Quantities, threshold: float) -> Array:

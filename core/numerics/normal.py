@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -12,6 +13,7 @@ from .arrays import Array
 _WORTH_SCIPY = 30_000
 
 
+@lru_cache
 def z_value(level: float) -> float:
     """Half the width, in sd, of a central normal interval."""
     return -NormalDist().inv_cdf((1 - level) / 2)

@@ -3,7 +3,7 @@
 import codecs
 from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from ..data.groups import Groups
 from ..data.reading import opened, preview, read
@@ -11,11 +11,12 @@ from ..data.reading.asking import Preview
 from ..errors import InputError, field_error
 from .entries import Entries
 from .options import Destination, passed_to
-from .scenario import Scenario
-from .sheet import Sheet
+
+if TYPE_CHECKING:
+    from .scenario import Scenario
 
 
-def load(source: str | Path | BufferedReader, entries: Entries) -> Groups | Scenario:
+def load(source: str | Path | BufferedReader, entries: Entries) -> "Groups | Scenario":
     """`entries` hold the options for reading a table."""
     reading = entries.keywords(*passed_to(Destination.READ))
     with opened(source) as file:
@@ -40,7 +41,3 @@ def preview_of(source: Path | BufferedReader, entries: Entries) -> Preview:
 def _is_scenario(file: BinaryIO) -> bool:
     assert isinstance(file, BufferedReader)
     return file.peek().removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
-
-
-def as_scenario(loaded: Groups | Scenario) -> Scenario:
-    return loaded if isinstance(loaded, Scenario) else Scenario(sheet=Sheet.of(loaded))

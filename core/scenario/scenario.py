@@ -10,6 +10,7 @@ from .request import Request
 from .sheet import Sheet
 
 if TYPE_CHECKING:
+    from ..data.groups import Groups
     from ..fit import Fit
 
 
@@ -48,3 +49,7 @@ class Scenario:
 
     def fit(self) -> "Fit":
         return self.request().fit()
+
+
+def as_scenario(loaded: "Groups | Scenario") -> Scenario:
+    return loaded if isinstance(loaded, Scenario) else Scenario(sheet=Sheet.of(loaded))

@@ -10,7 +10,7 @@ from partialpool.core.data import examples
 from partialpool.core.errors import InputError, listed
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.scenario import Scenario, as_scenario
 
 from .autosave import Kept
 from .workarounds import SteadyApp
@@ -236,7 +236,7 @@ def _without_covariates(source: Source) -> dict[str, str]:
 
 
 def _load(source: Source) -> Loaded:
-    from partialpool.core.scenario.loading import as_scenario, load
+    from partialpool.core.scenario.loading import load
 
     loaded = load(source.opened(), Entries(source.options))
     return Loaded(as_scenario(loaded), source, isinstance(loaded, Scenario))

@@ -1,6 +1,7 @@
 """The `partialpool` command: runs one calculation, or opens the app."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -12,10 +13,14 @@ from partialpool.core.errors import InputError
 from .. import text
 from .grammar import APP, parse
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, so a pool of BLAS threads costs start-up time and saves none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching freshly imported modules for garbage would be a tenth of a small command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if arguments is None else arguments)
     text.ascii_only = "--ascii" in words or text.lacks_utf8(sys.stdout)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -66,17 +66,15 @@ def request_of(invocation: Invocation) -> Request:
         request.refuse("without a FILE", *passed_to(Destination.READ))
         return _with_table(request, _listed_groups(entries)) if invocation.command == "pool" else request
 
+    from partialpool.core.data.groups import Groups
     from partialpool.core.scenario.loading import load
-    from partialpool.core.scenario.scenario import Scenario
 
     request.refuse("with a FILE", *_LISTED, "names")
     loaded = load(
         cast(BufferedReader, sys.stdin.buffer) if invocation.file == "-" else invocation.file, entries
     )
     return (
-        loaded.request(entries, request.flags)
-        if isinstance(loaded, Scenario)
-        else _with_table(request, loaded)
+        _with_table(request, loaded) if isinstance(loaded, Groups) else loaded.request(entries, request.flags)
     )
 
 

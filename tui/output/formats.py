@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -76,16 +77,22 @@ def _csv_cell(value: Any) -> Any:
     return "" if value != value else value
 
 
-def _csv_cells(values: list[Any]) -> Iterable[Any]:
+def _csv_cells(values: list[Any], numeric: bool) -> Iterable[Any]:
+    if numeric:
+        return ["" if value != value else value for value in values] if math.isnan(sum(values)) else values
     # What a result assumed is one object, repeated down its column.
-    repeated = values[0] is values[-1] and values.count(values[0]) == len(values)
-    return [_csv_cell(values[0])] * len(values) if repeated else map(_csv_cell, values)
+    if values[0] is values[-1] and values.count(values[0]) == len(values):
+        cell = _csv_cell(values[0])
+        return [None if cell is None else str(cell)] * len(values)
+    return map(_csv_cell, values)
 
 
 def _csv(columns: Columns) -> Iterator[str]:
     flat = Columns(columns.flat())
+    numeric = [hasattr(values, "dtype") for values in flat.values()]
     yield ",".join(flat) + "\n"
     for batch in flat.batches():
         buffer = io.StringIO()
-        csv.writer(buffer, lineterminator="\n").writerows(zip(*map(_csv_cells, batch.values()), strict=True))
+        rows = zip(*map(_csv_cells, batch.values(), numeric), strict=True)
+        csv.writer(buffer, lineterminator="\n").writerows(rows)
         yield buffer.getvalue()

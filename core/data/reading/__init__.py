@@ -22,7 +22,6 @@ from .raw import read_raw
 from .summary import read_summary
 from .table import FileTable
 from .text import BLOCK_BYTES, TextFile
-from .wide import read_wide
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A choice may lead to further questions. They are followed this deep, within this many trials in all.
@@ -95,6 +94,8 @@ def _read(assignment: Assignment) -> Groups:
     match(assignment)
     said = assignment.said
     if "wide" in said.settings:
+        from .wide import read_wide
+
         groups = read_wide(assignment)
     else:
         groups = read_raw(assignment) if assignment.raw else read_summary(assignment)

@@ -1,7 +1,8 @@
 """Cells that hold more than one number: 12 (3), 12 ± 3, 0.5 (0.2, 0.8) and 0.2 to 0.8."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from ...numbers import percent, plain_digits
@@ -11,25 +12,32 @@ from .spellings import level_in, role_of
 _NUMBER = r"([-+]?(?:\d[\d.,]*\d|\d|\.\d+)(?:e[-+]?\d+)?(?: ?%)?)"
 _PLUS_MINUS = r"(?:±|\+/-|\+-)"
 _RANGE = rf"{_NUMBER}(?:\s*(?:;|to|-)\s*|,\s+|,(?=[-+]?\d*\.)){_NUMBER}"
+# Left as text, since most tables need none of them compiled.
 _SHAPES = {
-    "spread": re.compile(
-        rf"{_NUMBER}(?:\s*{_PLUS_MINUS}\s*|\s+[(\[]{_PLUS_MINUS}?\s*){_NUMBER}[)\]]?", re.IGNORECASE
-    ),
-    "tight spread": re.compile(rf"{_NUMBER}\({_NUMBER}\)", re.IGNORECASE),
-    "interval": re.compile(rf"{_NUMBER}\s*[(\[]\s*{_RANGE}\s*[)\]]", re.IGNORECASE),
-    "bounds": re.compile(rf"[(\[]?\s*{_RANGE}\s*[)\]]?", re.IGNORECASE),
+    "spread": rf"{_NUMBER}(?:\s*{_PLUS_MINUS}\s*|\s+[(\[]{_PLUS_MINUS}?\s*){_NUMBER}[)\]]?",
+    "tight spread": rf"{_NUMBER}\({_NUMBER}\)",
+    "interval": rf"{_NUMBER}\s*[(\[]\s*{_RANGE}\s*[)\]]",
+    "bounds": rf"[(\[]?\s*{_RANGE}\s*[)\]]?",
 }
-_SECOND_PART = re.compile(rf"(.*?)\s*(?:{_PLUS_MINUS}\s*(.+)|[(\[]([^()\[\]]+)[)\]])\s*")
+_SECOND_PART = rf"(.*?)\s*(?:{_PLUS_MINUS}\s*(.+)|[(\[]([^()\[\]]+)[)\]])\s*"
 _INTERVAL_WORDS = re.compile(r"\b(ci|cri|cl|confidence|credible|hdi|hpd)\b", re.IGNORECASE)
 _LONGEST = 100
 
 
 def _match(shape: str, cell: str) -> re.Match[str] | None:
-    return _SHAPES[shape].fullmatch(plain_digits(cell)) if len(cell) < _LONGEST else None
+    return re.fullmatch(_SHAPES[shape], plain_digits(cell), re.IGNORECASE) if len(cell) < _LONGEST else None
+
+
+def _may_be_compound(cell: str) -> bool:
+    return not cell.lstrip()[:1].isalpha() and not is_missing(cell) and not is_number(cell)
 
 
 def holds_numbers(cell: str) -> bool:
-    return is_number(cell) or any(_match(shape, cell) for shape in _SHAPES if shape != "bounds")
+    if cell[:1].isalpha():
+        return False
+    return is_number(cell) or (
+        _may_be_compound(cell) and any(_match(s, cell) for s in _SHAPES if s != "bounds")
+    )
 
 
 class Compound(NamedTuple):
@@ -45,9 +53,9 @@ class Compound(NamedTuple):
         return list(found.groups()) if found else [cell, *[""] * (len(self.headers) - 1)]
 
 
-def compound_in(column: int, header: str, cells: Sequence[str]) -> Compound | None:
-    present = [cell for cell in cells[:50] if not is_missing(cell)]
-    if not present or role_of(header) == "group":
+def compound_in(column: int, header: str, cells: Iterable[str]) -> Compound | None:
+    present = list(islice((cell for cell in cells if not is_missing(cell)), 9))
+    if not any(map(_may_be_compound, present)) or role_of(header) == "group":
         return None
     for shape in _SHAPES:
         if 2 * sum(bool(_match(shape, cell)) for cell in present) > len(present):
@@ -58,7 +66,7 @@ def compound_in(column: int, header: str, cells: Sequence[str]) -> Compound | No
 
 def _headers(shape: str, header: str) -> list[str]:
     """A part gets a header that we know only if the column's own header says what the part is."""
-    found = _SECOND_PART.fullmatch(header[: 2 * _LONGEST])
+    found = re.fullmatch(_SECOND_PART, header[: 2 * _LONGEST])
     first, second = (found[1], found[2] or found[3]) if found and found[1] else (header, "")
     last_word = re.split(r"[\s,:]+", first)[-1]
     first = last_word if role_of(last_word) == "mean" else first

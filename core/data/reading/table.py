@@ -130,7 +130,9 @@ class FileTable:
         counts = Counter(filter(None, names))
         if max(counts.values(), default=0) > 1 and sum(map(bool, above)) > 1:
             # Under a second header row, as pandas writes: "score" over "mean" and "std", then "age" over the same.
-            spans = accumulate((cell.strip() for cell in above), lambda left, cell: cell or left)
+            spans: Iterator[str] = accumulate(
+                (cell.strip() for cell in above), lambda left, cell: cell or left
+            )
             names = [
                 f"{span} {name}".strip() if counts[name] > 1 else name
                 for name, span in zip(names, chain(spans, repeat("")), strict=False)
@@ -139,7 +141,9 @@ class FileTable:
 
     def _has_row_names(self, names: list[str], body: Batch) -> bool:
         """R writes a header one name short, and a name of its own for each row."""
-        rows = [row for row in body.rows if any(map(holds_numbers, row))]
+        rows = [
+            row for row in body.rows[:SEARCHED_ROWS] if len(row) > 1 and any(map(holds_numbers, row[::-1]))
+        ]
         if not rows or {len(row) for row in rows} != {len(names) + 1} or not any(row[-1] for row in rows):
             return False
         firsts = {row[0] for row in rows}
@@ -154,7 +158,7 @@ class FileTable:
 
     def _split_compounds(self) -> None:
         for column, header in enumerate(self.header[:]):
-            if found := compound_in(column, header, [row[column] for row in self.first.rows[:50]]):
+            if found := compound_in(column, header, (row[column] for row in self.first.rows)):
                 self._compounds.append(found)
                 self.header[column] = found.headers[0]
                 self.header += found.headers[1:]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_LINE = 1_000_000
 BLOCK_BYTES = 2**16
-_BATCH_CELLS = 2**12
+_BATCH_CELLS = 2**14
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _OFFERED_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1a]")

@@ -14,37 +14,35 @@ from .table import Batch, FileTable
 
 _QUALIFIED = r"(?: \(.*\))?:?"
 # No group is called these, unless it is an oil company.
-_TOTAL = re.compile(
-    rf"(?:(?:.* )?(?:sub-?)?totals?|overall\b.*|\(all\)|(?:re|fe|ee|(?:random|fixed|common|equal).effects?) model"
-    rf"|(?:pooled|combined|summary|weighted|grand|consensus) (?:estimate|effect|mean|average|result|value).*){_QUALIFIED}",
-    re.IGNORECASE,
+_TOTAL = (
+    r"(?:.* )?(?:sub-?)?totals?|overall\b.*|\(all\)|(?:re|fe|ee|(?:random|fixed|common|equal).effects?) model"
+    r"|(?:pooled|combined|summary|weighted|grand|consensus) (?:estimate|effect|mean|average|result|value).*"
 )
-_SUMMARY = re.compile(
-    rf"(?:mean|average|avg|median|sum|summary|pooled|combined|(?:random|fixed|common).effects?|prediction interval"
-    rf"|all(?: (?:groups|sites|studies|trials|data|combined))?|std\.? ?dev\.?|standard (?:deviation|error)|variance){_QUALIFIED}",
-    re.IGNORECASE,
+_SUMMARY = (
+    r"mean|average|avg|median|sum|summary|pooled|combined|(?:random|fixed|common).effects?|prediction interval"
+    r"|all(?: (?:groups|sites|studies|trials|data|combined))?|std\.? ?dev\.?|standard (?:deviation|error)|variance"
 )
 # These are also states, countries and people, so they count only beside one of the above.
-_STATISTIC = re.compile(
-    rf"(?:s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|cv|%? ?rsd){_QUALIFIED}",
-    re.IGNORECASE,
-)
+_STATISTIC = r"s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|cv|%? ?rsd"
+# Every total and summary holds one of these.
 _HINTS = re.compile("total|all|model|mean|av|med|sum|pool|comb|effect|pred|weigh|grand|cons|st|var")
 _LONGEST = 100
 # A row is a summary of the others if it is this close to one, as a share of their spread or of its se.
 _CLOSE = 0.05
 
 
-def _is_total(name: str) -> bool:
-    return len(name) < _LONGEST and _TOTAL.fullmatch(name.strip()) is not None
+def _is(pattern: str, name: str) -> bool:
+    return (
+        len(name) < _LONGEST and re.fullmatch(f"(?:{pattern}){_QUALIFIED}", name.strip().lower()) is not None
+    )
 
 
 def is_summary_name(name: str) -> bool:
-    return _is_total(name) or (len(name) < _LONGEST and _SUMMARY.fullmatch(name.strip()) is not None)
+    return _HINTS.search(name.lower()) is not None and (_is(_TOTAL, name) or _is(_SUMMARY, name))
 
 
 def is_statistic(name: str) -> bool:
-    return is_summary_name(name) or (len(name) < _LONGEST and _STATISTIC.fullmatch(name.strip()) is not None)
+    return is_summary_name(name) or _is(_STATISTIC, name)
 
 
 def summary_doubt(name: str, line: int) -> Doubt:
@@ -116,13 +114,13 @@ def _without_summaries(
         if not (named and (alone or any(is_summary_name(names[row]) for row in run))):
             continue
         certain = at_end and (
-            all(_is_total(names[row]) for row in run) or _is_footer([names[row] for row in run])
+            all(_is(_TOTAL, names[row]) for row in run) or _is_footer([names[row] for row in run])
         )
         if said is None and not certain:
             raise summary_doubt(names[run[0]], batch.lines[run[0]])
         for row in run:
             keep[row] = False
-            table.skip(int(batch.lines[row]), "a total" if _is_total(names[row]) else "a summary")
+            table.skip(int(batch.lines[row]), "a total" if _is(_TOTAL, names[row]) else "a summary")
     return batch.where(keep)
 
 
@@ -146,7 +144,7 @@ def row_that_sums_up(unnamed: Array, mean: Array, n: Array | None, se: Array | N
         return seen & (np.abs(mean * others - (weight @ mean - weight * mean)) <= close * others), others
 
     # Under all but the test of sizes, a row in the middle would match by chance too often.
-    ends = np.isin(np.arange(mean.size), [0, mean.size - 1])
+    ends = np.arange(mean.size) % (mean.size - 1) == 0
     suspects = unnamed & ends & matches_others(np.ones(mean.size))[0]
     if n is not None:
         central, others = matches_others(n)
