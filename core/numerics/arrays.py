@@ -10,8 +10,8 @@ Array = NDArray[Any]
 
 BLOCK = 2**16
 
-# glibc hands temporaries back to the system after every step, and must fault them in again, until it has seen
-# a larger block freed (mallopt(3), M_MMAP_THRESHOLD). Showing it one, untouched, saves a quarter of a small fit.
+# glibc hands temporaries back to the system after every step, and must fault them in again, until it has
+# seen a larger block freed (mallopt(3), M_MMAP_THRESHOLD). Showing it one saves a quarter of a small fit.
 np.empty(16 * BLOCK)
 
 

@@ -141,7 +141,7 @@ class NumberReader:
         return float(number)
 
     def percent_notes(self, numbers: Mapping[str, int]) -> tuple[Note, ...]:
-        """`numbers` counts, for each column in the data's own unit, the cells that are not zero or missing."""
+        """`numbers` counts, for each column in the data's unit, the cells that are not zero or missing."""
         signed = sum(self.percents[header] for header in numbers)
         if not signed or self.percent == 1:
             return ()

@@ -85,7 +85,7 @@ class _Opening:
 
 
 def find_header(rows: list[Cells], said: Instructions) -> Header:
-    """The header is the row with most known names, or else the row of text above the longest run of numbers."""
+    """The row with most known names, or else the row of text above the longest run of numbers."""
     opening = _Opening(rows)
     if not any(opening.numeric) and not any(
         opening.known_names(i, said) > 1 for i in range(len(opening.rows))
@@ -100,7 +100,8 @@ def _with_known_names(opening: _Opening, said: Instructions) -> Header | None:
     candidates = []
     for index, width in enumerate(opening.widths):
         score = opening.known_names(index, said) if width > 1 else 0
-        # A lone known word among other text may be a title or a name, so it must stand right above the numbers.
+        # A lone known word among other text may be a title or a name, so it must stand right above
+        # the numbers.
         if score > 1 or (
             score and any(opening.numeric[index + 1 : index + 3]) and not _follows_data(opening, index)
         ):

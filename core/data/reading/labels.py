@@ -41,7 +41,10 @@ class Labels:
 
 
 class Covariate:
-    """One column's cells, a batch at a time. All numbers are a slope, and all text a category, wherever they lie."""
+    """One column's cells, a batch at a time.
+
+    All numbers are a slope, and all text a category, wherever they lie.
+    """
 
     def __init__(self, header: str, name: str, factor: bool, spelling: str | None) -> None:
         """`name` is how the user named it."""

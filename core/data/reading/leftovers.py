@@ -40,7 +40,10 @@ def _doubt(assignment: Assignment, profile: Profile, fear: str) -> Doubt:
     as_covariate = {"it is a covariate, to adjust for": {"covariate": handle}}
     if fear == "arm":
         choices = {**as_covariate, "it is the group": {"group": handle}, **unused}
-        cause = f"column {name} may tell two arms apart, and a difference between arms for each group is not supported"
+        cause = (
+            f"column {name} may tell two arms apart, and a difference between arms for "
+            f"each group is not supported"
+        )
         return Doubt(cause, choices)
     if fear == "measure":
         cause = f"column {name} suggests that the rows measure different things; keep the rows of one of them"

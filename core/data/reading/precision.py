@@ -136,7 +136,8 @@ class Precision:
         for row in np.flatnonzero(excess > 0).tolist():
             if excess[row] > 2 * min(self._rounding(role, row) for role in ("mean", "lower", "upper")):
                 raise InputError(
-                    f"line {self.lines[row]}: the bounds {lower[row]:g} and {upper[row]:g} are not centred on the "
+                    f"line {self.lines[row]}: the bounds {lower[row]:g} and {upper[row]:g} are not "
+                    "centred on the "
                     f"estimate {mean[row]:g}, so they are on another scale or not a normal interval. {ratios}"
                 )
         # Coarse rounding can hide a ratio's lopsided bounds in every row, but not in all of them together.
@@ -151,7 +152,7 @@ class Precision:
                 raise Doubt(cause, {"they are not ratios, only rounded": {"bounds": "normal"}})
 
     def _refuse_unknown_distribution(self, role: str) -> None:
-        """The bounds for a mean of few observations are usually Student's, and much wider than the normal's."""
+        """Bounds for a mean of few observations are usually Student's, and much wider than the normal's."""
         n, assignment = self.values.get("n"), self.assignment
         settled = "bounds" in assignment.said.settings or self.values.keys() & {"df", "k"}
         if (

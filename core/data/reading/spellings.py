@@ -12,15 +12,19 @@ from ..forms import COLUMNS, ERROR, MEAN, WEIGHT
 # Beside one of these, a standard error is known and an `sd` is as often a standard error.
 EFFECT_SIZES = "yi estimate est effect effectsize effectestimate te es smd logor logrr loghr coef coefficient"
 
-# What `columns` can make a column, with its meaning and its spellings. Names of groups are in order of preference.
+# What `columns` can make a column, with its meaning and its spellings. Names of groups are in order
+# of preference.
 ROLES = {
     "group": (
         "the name",
-        "group groups groupname groupid grp name label study studlab studyname studyid school clinic hospital batch "
-        "site centre center trial cluster area smallarea county region team lab laboratory subject participant "
-        "patient class unit id author",
+        "group groups groupname groupid grp name label study studlab studyname studyid school clinic "
+        "hospital batch site centre center trial cluster area smallarea county region team lab laboratory "
+        "subject participant patient class unit id author",
     ),
-    "value": ("one observation", "value values y response outcome observation measurement score result yield"),
+    "value": (
+        "one observation",
+        "value values y response outcome observation measurement score result yield",
+    ),
     **{name: (column.meaning, column.spellings) for name, column in COLUMNS.items()},
     "mean": (MEAN.meaning, f"{MEAN.spellings} emmean lsmean {EFFECT_SIZES}"),
     "se": (ERROR.meaning, f"{ERROR.spellings} u uc ux standarduncertainty"),
@@ -30,13 +34,13 @@ ROLES = {
     "sample_variance": ("the variance of single observations", "samplevariance s2"),
     "lower": (
         "the lower bound",
-        "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow lowerbound lowerlimit lwr lowercl "
-        "asymplcl lowerhpd meancilower lowerclm lclm",
+        "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow lowerbound lowerlimit "
+        "lwr lowercl asymplcl lowerhpd meancilower lowerclm lclm",
     ),
     "upper": (
         "the upper bound",
-        "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh upperbound upperlimit upr uppercl "
-        "asympucl upperhpd meanciupper upperclm uclm",
+        "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh upperbound upperlimit "
+        "upr uppercl asympucl upperhpd meanciupper upperclm uclm",
     ),
     "margin": ("the margin of error", "moe margin marginoferror halfwidth expandeduncertainty"),
     "k": ("the coverage factor", "k coveragefactor"),
@@ -51,8 +55,8 @@ SIGNS = {
     "events": "events event deaths successes success conversions cases observed hits failures responders",
     "ratio": "or rr hr oddsratio riskratio hazardratio relativerisk rateratio",
     "correlation": "r ri cor corr correlation",
-    "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 total1 total2 "
-    "ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
+    "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 "
+    "total1 total2 ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
     "time": "year date month week day",
     "index": "id index row obs no nr rownames unnamed0 x replicate rep run",
 }

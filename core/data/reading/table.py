@@ -129,7 +129,8 @@ class FileTable:
             return [""] * width
         counts = Counter(filter(None, names))
         if max(counts.values(), default=0) > 1 and sum(map(bool, above)) > 1:
-            # Under a second header row, as pandas writes: "score" over "mean" and "std", then "age" over the same.
+            # Under a second header row, as pandas writes: "score" over "mean" and "std", then "age"
+            # over the same.
             spans: Iterator[str] = accumulate(
                 (cell.strip() for cell in above), lambda left, cell: cell or left
             )
@@ -301,7 +302,7 @@ class FileTable:
 
 
 def parted(row: Cells, width: int) -> Cells:
-    """In right-aligned text a long number can leave a single space before it, so that two cells run together."""
+    """In right-aligned text a long number may have one space before it, so that two cells run together."""
     for place in range(len(row) - 1, -1, -1):
         while len(row) < width and (parts := row[place].rpartition(" "))[0] and is_number(parts[2]):
             row = [*row[:place], parts[0], parts[2], *row[place + 1 :]]

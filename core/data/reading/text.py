@@ -71,7 +71,7 @@ class TextFile:
 
 
 def _line_blocks(blocks: Iterator[bytes], encoding: str | None) -> Iterator[list[str]]:
-    """Every encoding that we detect reads ASCII alike, so the choice waits for the first block that is not."""
+    """The encodings that we detect read ASCII alike, so the choice waits for a block that is not ASCII."""
     decoder = _decoder(encoding) if encoding else None
     count, unfinished = 0, ""
     for block in chain(blocks, [b""]):

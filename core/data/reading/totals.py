@@ -19,8 +19,9 @@ _TOTAL = (
     r"|(?:pooled|combined|summary|weighted|grand|consensus) (?:estimate|effect|mean|average|result|value).*"
 )
 _SUMMARY = (
-    r"mean|average|avg|median|sum|summary|pooled|combined|(?:random|fixed|common).effects?|prediction interval"
-    r"|all(?: (?:groups|sites|studies|trials|data|combined))?|std\.? ?dev\.?|standard (?:deviation|error)|variance"
+    r"mean|average|avg|median|sum|summary|pooled|combined|(?:random|fixed|common).effects?"
+    r"|prediction interval|all(?: (?:groups|sites|studies|trials|data|combined))?"
+    r"|std\.? ?dev\.?|standard (?:deviation|error)|variance"
 )
 # These are also states, countries and people, so they count only beside one of the above.
 _STATISTIC = r"s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|cv|%? ?rsd"

@@ -18,8 +18,8 @@ from partialpool.tui.output.formats import render
 
 FIELDS = {
     "tau2": "1.5", "mu": "9", "level": "0.8", "estimator": "pm", "prior": "half-cauchy:2", "effects": "yes",
-    "threshold": "10,5", "seed": "7", "what_if_tau2": "2", "what_if_sigma2": "3", "n": "4", "correlation": "0.02",
-    "have": "6", "budget": "9", "apart": "3", "target": "sd", "tau": "1 2",
+    "threshold": "10,5", "seed": "7", "what_if_tau2": "2", "what_if_sigma2": "3", "n": "4",
+    "correlation": "0.02", "have": "6", "budget": "9", "apart": "3", "target": "sd", "tau": "1 2",
 }  # fmt: skip
 
 

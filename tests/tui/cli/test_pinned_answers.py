@@ -1,13 +1,13 @@
-"""Answers from metafor, lme4, bayesmeta and dense quadrature, through the command line."""
+"""Answers from metafor, lme4, closed forms and dense quadrature, through the command line."""
 
-import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 
-FILES = sorted((Path(__file__).parents[2] / "data" / "cases").glob("*.jsonl"))
-CASES = [json.loads(line) for file in FILES for line in file.read_text("utf-8").splitlines()]
+FILES = sorted((Path(__file__).parents[2] / "data" / "cases").glob("*.toml"))
+CASES = [case for file in FILES for case in tomllib.loads(file.read_text("utf-8"))["case"]]
 
 
 def found(record, steps):
@@ -24,6 +24,7 @@ def test_pinned_answer(case, command):
         assert re.search(case["refused"], command(case["command"], 2))
         return
     record = command.json(case["command"])
-    for path, (value, tolerance) in case["values"].items():
-        assert found(record, path.split(".")) == pytest.approx(value, abs=tolerance, rel=0), path
+    for path, check in case["at"].items():
+        expected = None if check["is"] == "null" else check["is"]
+        assert found(record, path.split(".")) == pytest.approx(expected, abs=check["within"], rel=0), path
     assert set(case.get("notes", ())) <= {note["code"] for note in record.get("notes", ())}
