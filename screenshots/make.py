@@ -24,6 +24,7 @@ sys.path.insert(0, str(FOLDER.parent / "tests"))
 from driving import drive  # noqa: E402
 
 DYESTUFF = as_scenario(load(next(path for path in FILES.values() if path.stem == "dyestuff"), Entries()))
+SLEEP = FOLDER.parent / "tests" / "data" / "sleepstudy.csv"
 SHOTS = {
     "pool": ([], EIGHT_GROUPS, (80, 24)),
     "pool-wide": ([], EIGHT_GROUPS, (132, 36)),
@@ -35,6 +36,7 @@ SHOTS = {
     "priors": (["f7"], EIGHT_GROUPS, (80, 24)),
     "ranks": (["f8", "1"], EIGHT_GROUPS, (80, 24)),
     "why": (["f9"], EIGHT_GROUPS, (80, 24)),
+    "columns": (["ctrl+o", *str(SLEEP), "enter", "ctrl+p", *"covariates:", "enter", "space"], EIGHT_GROUPS, (80, 24)),
     "help": (["?"], EIGHT_GROUPS, (80, 24)),
 }
 # The app draws in the terminal's own colours; this stands in for a terminal's palette.
@@ -59,7 +61,8 @@ def one_glyph_a_cell(match):
 
 def shoot(name, keys, scenario, size):
     async def script(user):
-        await user.press(*keys)
+        for key in keys:
+            await user.press(key)
         svg = export(user.app).replace("Fira Code", "DejaVu Sans Mono")
         svg = re.sub(r'x="([\d.]+)"( y="[\d.]+" textLength[^>]*)>([^<]*)</text>', one_glyph_a_cell, svg)
         (FOLDER / f"{name}.png").write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg)))

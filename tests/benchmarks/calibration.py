@@ -1,0 +1,82 @@
+"""How often each interval holds the truth, by form of data and by prior.
+
+python tests/benchmarks/calibration.py [DATASETS]
+
+The datasets are made here, as raw rows, and share no code with the product's own simulation.
+"""
+
+import sys
+
+import numpy as np
+from timing import row
+
+from partialpool.core import coverage, observations, pool
+
+GROUPS = 10
+# The smallest and largest n, and the factor from the least σ to the greatest.
+DESIGNS = {
+    "Known standard errors": ("known", 3, 30, 4),
+    "Means, se and n = 3, one σ": ("se", 3, 3, 1),
+    "Means, se and df, n = 5 to 12, σ over 2×": ("df", 5, 12, 2),
+    "Means and sds, n = 5, one σ": ("sd", 5, 5, 1),
+    "Means and sds, n = 3, σ over 4×": ("sd", 3, 3, 4),
+    "Means and sds, n = 5, σ over 4×": ("sd", 5, 5, 4),
+    "Means and sds, n = 20, σ over 4×": ("sd", 20, 20, 4),
+    "Raw rows with a covariate, n = 10, σ over 4×": ("rows", 10, 10, 4),
+}
+
+
+def one_dataset(random, form, smallest, largest, factor):
+    """Hits of the plug-in and the integrated intervals, the noisiest group, and the one with the least sd."""
+    n = np.geomspace(smallest, largest, GROUPS).round().astype(int)
+    sigma = random.permutation(np.geomspace(factor**-0.5, factor**0.5, GROUPS))
+    truth, group = random.normal(0, np.median(n) ** -0.5, GROUPS), np.repeat(np.arange(GROUPS), n)
+    value = random.normal(truth[group], sigma[group])
+    rows = observations(group, value)
+    se = rows.sd / np.sqrt(n)
+    if form == "rows":
+        x = random.normal(random.normal(size=GROUPS)[group])
+        adjusted = observations(group, value + x, {"x": x})
+        fit, truth = pool(adjusted), truth + adjusted.covariates["x"].mean()
+    else:
+        spreads = {
+            "known": {"se": sigma / np.sqrt(n)},
+            "se": {"se": se, "n": n},
+            "df": {"se": se, "df": n - 1},
+            "sd": {"sd": rows.sd, "n": n},
+        }
+        fit = pool(rows.mean, **spreads[form])
+    plugin, integrated = (
+        (each.lower <= truth) & (truth <= each.upper) for each in (fit.plugin, fit.integrated)
+    )
+    places = sigma.argmax(), rows.sd.argmin()
+    return [hits[place].mean() for hits in (plugin, integrated) for place in (slice(None), *places)]
+
+
+def by_form(datasets):
+    print("| Data | Plug-in | Integrated |\n|---|--:|--:|")
+    for name, design in DESIGNS.items():
+        random = np.random.default_rng(1)
+        shares = [
+            f"{100 * share:.0f}"
+            for share in np.mean([one_dataset(random, *design) for _ in range(datasets)], 0)
+        ]
+        row(name, " / ".join(shares[:3]), " / ".join(shares[3:]))
+
+
+def by_prior(datasets):
+    taus = [0.25, 0.5, 0.75, 1, 2, 4]
+    print("\n| Equal groups | `flat` | `flat-variance` |\n|---|--:|--:|")
+    for groups in (5, 8, 20, 50, 200):
+        cells = []
+        for prior in ("flat", "flat-variance"):
+            runs = coverage(se=np.ones(groups), tau=taus, prior=prior, datasets=datasets).runs
+            shares = [100 * run.methods["integrated"].coverage for run in runs]
+            cells.append(f"{min(shares):.1f} (τ = {taus[np.argmin(shares)]}) to {max(shares):.1f}")
+        row(groups, *cells)
+
+
+if __name__ == "__main__":
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
+    by_form(count)
+    by_prior(count)
