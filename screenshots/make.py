@@ -36,7 +36,11 @@ SHOTS = {
     "priors": (["f7"], EIGHT_GROUPS, (80, 24)),
     "ranks": (["f8", "1"], EIGHT_GROUPS, (80, 24)),
     "why": (["f9"], EIGHT_GROUPS, (80, 24)),
-    "columns": (["ctrl+o", *str(SLEEP), "enter", "ctrl+p", *"covariates:", "enter", "space"], EIGHT_GROUPS, (80, 24)),
+    "columns": (
+        ["ctrl+o", *str(SLEEP), "enter", "ctrl+p", *"covariates:", "enter", "space"],
+        EIGHT_GROUPS,
+        (80, 24),
+    ),
     "help": (["?"], EIGHT_GROUPS, (80, 24)),
 }
 # The app draws in the terminal's own colours; this stands in for a terminal's palette.

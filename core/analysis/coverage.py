@@ -197,7 +197,7 @@ def _blank_fit(
     df: ArrayLike | None,
     estimate_sigma: bool,
 ) -> Pooling:
-    paired, names = in_one_order({"se": se, "n": n, "df": df})
+    paired, names = in_one_order({"se": se, "n": n})
     columns = {name: values for name, values in paired.items() if values is not None}
     if n is None and se is None:
         raise InputError("give the design: sizes (n) with sigma2, standard errors (se), or a file", "n")
@@ -211,7 +211,10 @@ def _blank_fit(
             )
         columns["sd"], settings = math.sqrt(settings.sigma2), Settings()
     columns["mean"] = 0.0
-    return Pooling(summaries(form_with(columns), columns, names=names), settings)
+    groups = summaries(form_with(columns), columns, names=names)
+    return Pooling(
+        groups if df is None else groups.with_df(in_one_order({"df": df}, names)[0]["df"]), settings
+    )
 
 
 def _run(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[int], None]) -> Run:

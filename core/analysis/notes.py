@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..errors import InputError, field_error
+from ..errors import InputError, field_error, listed
 from ..model.pooling import Pooling
 from ..numbers import percent, rounded
 from ..records import Note
@@ -67,6 +67,12 @@ def fit_notes(fit: Pooling) -> Iterator[Note]:
         )
     if sentence := spread_sentence(fit):
         yield Note(f"spreads-{fit.likelihood.spread_model}", sentence)
+    if (zeros := fit.likelihood.spreads.zeros).size:
+        names = listed([fit.groups.names[row] for row in np.flatnonzero(fit.pooled)[zeros]], 3)
+        yield Note(
+            "sd-zero",
+            f"An sd of 0 ({names}) is put down to coarse measurement, and the groups' usual σ stands in.",
+        )
     groups, given = fit.groups, fit.settings.sigma2 is not None
     has_sd = groups.sd >= 0
     if given and groups.has_se[groups.observed].all():
@@ -88,7 +94,7 @@ def spread_sentence(fit: Pooling) -> str:
     if likelihood.spread_model == "unequal":
         low, high = map(rounded, spreads.sd_range)
         return f"The {sds} differ ({low} to {high}), so the integrated intervals estimate a σ for each group."
-    reason = f"The {sds} agree"
+    reason = f"The {sds} agree" if spreads.zeros.size == 0 else "The sds above zero agree"
     if spreads.assume_equal or not spreads.testable:
         reason = f"The {sds} are taken to agree"
     return f"{reason}, so the integrated intervals estimate one σ, on {spreads.pooled_df:,.0f} df."

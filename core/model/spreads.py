@@ -68,6 +68,11 @@ class Spreads:
         return np.asarray(self.estimated & (self.df > _LEAST_DF) & (self.variance > 0).all(axis=0))
 
     @property
+    def zeros(self) -> Array:
+        """The places of the groups whose observations are all the same."""
+        return np.flatnonzero(self.estimated & (self.df > _LEAST_DF) & ~self._informative)
+
+    @property
     def sd_range(self) -> tuple[float, float]:
         variance = self.variance[:, self._informative]
         return math.sqrt(variance.min()), math.sqrt(variance.max())

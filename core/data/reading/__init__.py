@@ -103,6 +103,8 @@ def _read(assignment: Assignment) -> Groups:
         for name, given in (("bounds_level", said.bounds_level), ("bounds", said.settings.get("bounds"))):
             if given is not None:
                 raise field_error(name, "cannot be used, since no column of bounds or margins is read")
+    if "units" in said.settings and (assignment.raw or "wide" in said.settings):
+        raise field_error("columns", "units goes with a table of means and their spreads")
     return replace(groups, notes=(*groups.notes, *assignment.table.skipped()))
 
 

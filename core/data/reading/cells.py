@@ -76,7 +76,9 @@ class NumberReader:
             self._mark = DECIMAL_MARKS[said] if said else next(iter(marks))
         # Any other, met further down, would have left that in doubt.
         self._expected = {".", ","} if said else marks | {self._mark}
-        self.percent = 1.0 if "percent" in settings else 0.01
+        self._percent_settled = "percent" in settings
+        in_points = settings.get("percent") == "points" or settings.get("units") == "relative"
+        self.percent = 1.0 if in_points else 0.01
         # By column: how many cells had a percent sign, less those that were zero.
         self.percents: Counter[str] = Counter()
 
@@ -140,13 +142,19 @@ class NumberReader:
             raise InputError(f"{place()} is past the limit of ±1e100")
         return float(number)
 
-    def percent_notes(self, numbers: Mapping[str, int]) -> tuple[Note, ...]:
+    def percent_notes(self, numbers: Mapping[str, int], mean: str = "") -> tuple[Note, ...]:
         """`numbers` counts, for each column in the data's unit, the cells that are not zero or missing."""
         signed = sum(self.percents[header] for header in numbers)
         if not signed or self.percent == 1:
             return ()
-        if signed < sum(numbers.values()):
+        if signed < sum(numbers.values()) and not self._percent_settled:
             header = next(header for header, count in numbers.items() if self.percents[header] < count)
             cause = f"some cells have a percent sign, and others in column {header} have none"
-            raise Doubt(cause, {"they are all percentages; read 12% as 12": {"percent": "points"}})
+            choices = {
+                "they are all percentages; read 12% as 12": {"percent": "points"},
+                "the others are shares; read 12% as 0.12": {"percent": "shares"},
+            }
+            if mean and not self.percents[mean]:
+                choices["the spreads are percentages of the mean"] = {"units": "relative"}
+            raise Doubt(cause, choices)
         return (Note("percent", "A cell like 12% is read as 0.12."),)

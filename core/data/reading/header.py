@@ -79,9 +79,22 @@ class _Opening:
     def known_names(self, index: int, said: Instructions) -> int:
         row = self.rows[index]
         names = {role_of(cell) or said.names(cell) for cell in row} - {None}
-        if names and quantile_bounds(row):
+        if quantile_bounds(row) and not (row[0].strip() or any(self.numeric[:index])):
+            return len(names) + 2
+        if not names or self._is_like_a_neighbour(index):
+            return 0
+        if quantile_bounds(row):
             return len(names) + 2
         return len(names) if len(names) > 1 or not self.numeric[index] else 0
+
+    def _is_like_a_neighbour(self, index: int) -> bool:
+        """A row with numbers just where the next has them is data, though its labels be W and V."""
+
+        def places(row: Cells) -> list[bool]:
+            return [holds_numbers(cell) or (bool(cell.strip()) and is_missing(cell)) for cell in row]
+
+        beside = [i for i in (index - 1, index + 1) if 0 <= i < len(self.rows) and self.numeric[i]]
+        return any(places(self.rows[i]) == places(self.rows[index]) for i in beside)
 
 
 def find_header(rows: list[Cells], said: Instructions) -> Header:

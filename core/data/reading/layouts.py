@@ -16,10 +16,10 @@ _BESIDE_AN_ERROR = ("group", "n", "df", "level", "k", *SPREAD_ROLES)
 
 # In order of preference. Where a table has several measures of spread, they must agree.
 SUMMARY_LAYOUTS = (
-    Layout(("mean", "se"), _BESIDE_AN_ERROR, fears=("repeats",)),
-    Layout(("mean", "variance"), _BESIDE_AN_ERROR, fears=("repeats",)),
-    Layout(("mean", "lower", "upper"), _BESIDE_AN_ERROR),
-    Layout(("mean", "margin"), _BESIDE_AN_ERROR),
+    Layout(("mean", "se"), _BESIDE_AN_ERROR, fears=("repeats", "df")),
+    Layout(("mean", "variance"), _BESIDE_AN_ERROR, fears=("repeats", "df")),
+    Layout(("mean", "lower", "upper"), _BESIDE_AN_ERROR, fears=("df", "level")),
+    Layout(("mean", "margin"), _BESIDE_AN_ERROR, fears=("df",)),
     Layout(("mean", "n", "sd"), ("group", "weight", "sample_variance"), fears=("weight",)),
     Layout(("mean", "n", "sample_variance"), ("group", "weight"), fears=("weight",)),
     Layout(("mean", "n"), ("group", "weight"), fears=("weight", "uncertainty")),

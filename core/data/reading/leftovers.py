@@ -3,20 +3,43 @@
 from .asking import Doubt
 from .assignment import Assignment
 from .layouts import Layout
+from .levels import holds_levels
 from .profile import Profile
-from .spellings import ROLES, SIGNS, is_sign_of, role_of
+from .spellings import ROLES, SIGNS, hints_at, is_plain_mean, is_sign_of, role_of, role_within
+
+_CONTROLS = ("c", "control", "controls", "ctrl", "placebo")
 
 
 def account_for_leftovers(assignment: Assignment, layout: Layout) -> None:
     said = assignment.said
     if said.rest_unused:
         return
+    if not assignment.raw and "mean" not in said.roles:
+        _refuse_second_arm(assignment)
     for profile in assignment.free:
         if profile.column in assignment.name_candidates or (profile.is_empty and assignment.table.complete):
             continue
-        for fear in layout.fears:
+        for fear in (*layout.fears, "flag"):
             if fear not in said.roles and fear not in assignment.roles and _is(fear, profile, assignment):
                 raise _doubt(assignment, profile, fear)
+
+
+def _refuse_second_arm(assignment: Assignment) -> None:
+    """Such as n_control and mean_control, beside a plain n and mean."""
+    within = {role_within(p.header): p for p in assignment.free if p.is_numeric and not role_of(p.header)}
+    for (role, stem), profile in ((found, p) for found, p in within.items() if found):
+        if (
+            role == "mean"
+            and (("n", stem) in within or stem in _CONTROLS)
+            and is_plain_mean(assignment.header("mean"))
+        ):
+            cause = (
+                f"column {assignment.table.label(profile.column)} may describe a second arm, and a "
+                "difference between arms is not supported"
+            )
+            raise Doubt(
+                cause, {f"pool {assignment.label('mean')} alone": {"mean": assignment.handle("mean")}}
+            )
 
 
 def _is(fear: str, profile: Profile, assignment: Assignment) -> bool:
@@ -25,8 +48,18 @@ def _is(fear: str, profile: Profile, assignment: Assignment) -> bool:
         return is_sign_of(profile.header, fear) and varies and (fear == "arm" or profile.is_text)
     if fear == "repeats" and not assignment.raw and "n" in (*assignment.roles, *assignment.said.roles):
         return False
+    if fear == "flag":
+        return is_sign_of(profile.header, fear) and not profile.is_empty
+    if fear == "level":
+        one_level = profile.distinct == 1 < len(profile.cells) and holds_levels(profile)
+        # The default needs no question, and a half is more often something else.
+        return (
+            one_level
+            and profile.numbers[0] not in (0.5, 50, 0.95, 95)
+            and assignment.said.bounds_level is None
+        )
     named = is_sign_of(profile.header, fear) if fear in SIGNS else role_of(profile.header) == fear
-    return named and not profile.is_text
+    return (named or hints_at(profile.header, fear)) and not profile.is_text
 
 
 def _doubt(assignment: Assignment, profile: Profile, fear: str) -> Doubt:
@@ -45,6 +78,8 @@ def _doubt(assignment: Assignment, profile: Profile, fear: str) -> Doubt:
             f"each group is not supported"
         )
         return Doubt(cause, choices)
+    if fear == "flag":
+        return Doubt(f"column {name} may mark rows to leave out; if so, delete them", unused)
     if fear == "measure":
         cause = f"column {name} suggests that the rows measure different things; keep the rows of one of them"
         return Doubt(cause, {"it is the group": {"group": handle}, **as_covariate, **unused})
@@ -60,6 +95,10 @@ def _doubt(assignment: Assignment, profile: Profile, fear: str) -> Doubt:
         return Doubt(
             f"column {name} may weight the groups",
             {"it is each group's total weight": {"weight": handle}, **unused},
+        )
+    if fear in ("df", "level"):
+        return Doubt(
+            f"column {name} may give {ROLES[fear][0]}", {**assignment.each_as(fear, [profile]), **unused}
         )
     if fear == "repeats":
         return Doubt(f"column {name} may give the groups' sizes", {"it is the size": {"n": handle}, **unused})

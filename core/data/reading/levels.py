@@ -20,6 +20,7 @@ _ABOUT_INTERVALS = re.compile(
 )
 _AS_PERCENT = re.compile(r"(?<![\d.])([5-9]\d(?:[.,]\d+)?) ?(?:%|percent)")
 _AS_SHARE = re.compile(r"level\D{0,10}(0?[.,][5-9]\d*)", re.IGNORECASE)
+_AS_ALPHA = re.compile(r"(?:alpha|α)\D{0,10}?(0?[.,][0-4]\d*)", re.IGNORECASE)
 _COVERAGE_FACTOR = re.compile(r"\bk ?= ?(\d+(?:[.,]\d+)?)")
 _OFFERED_LEVELS = {
     "the level is 95%": "0.95",
@@ -94,4 +95,6 @@ def _levels_in_remark(remark: str, *, margin: bool) -> list[float]:
     if not (_ABOUT_INTERVALS.search(remark) or not _AS_PERCENT.sub("", remark).strip()):
         return []
     percents = [float(found.replace(",", ".")) / 100 for found in _AS_PERCENT.findall(remark)]
-    return percents or [float(found.replace(",", ".")) for found in _AS_SHARE.findall(remark)]
+    shares = [float(found.replace(",", ".")) for found in _AS_SHARE.findall(remark)]
+    alphas = [float(found.replace(",", ".")) for found in _AS_ALPHA.findall(remark)]
+    return percents or shares or [round(1 - alpha, 9) for alpha in alphas if alpha]

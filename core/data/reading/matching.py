@@ -12,8 +12,9 @@ from .profile import Profile
 from .raw import match_raw
 from .spellings import ROLES, is_sign_of, key, quantile_bounds, role_of, role_within, word
 from .spreads import settle_summary
-from .suggestions import headerless, no_mean, no_precision, refuse_unsupported
+from .suggestions import headerless, no_mean, no_precision, refuse_means_of_replicates, refuse_unsupported
 from .table import FileTable
+from .totals import refuse_rows_of_statistics
 
 Found = dict[str, list[Profile]]
 
@@ -23,6 +24,7 @@ _ESTIMATE_ROLES = ("mean", "value")
 def match(assignment: Assignment) -> None:
     """Fills in the assignment, or raises a doubt."""
     take_instructions(assignment)
+    refuse_rows_of_statistics(assignment.table)
     if "wide" in assignment.said.settings:
         return
     if not assignment.table.named and not assignment.roles:
@@ -31,6 +33,8 @@ def match(assignment: Assignment) -> None:
     _follow_conventions(assignment, found)
     names = _names(found.pop("group", []))
     if _is_summary(assignment, found):
+        if not (assignment.roles.keys() - {"group"} or found.keys() & {"n", "se", "lower", "margin"}):
+            refuse_means_of_replicates(assignment, found.get("mean", []))
         layout = _match_summary(assignment, found, names)
     else:
         layout = RAW_LAYOUT

@@ -112,7 +112,9 @@ class Precision:
 
     def _rounding(self, role: str, row: int) -> float:
         cell = self.cells[role][row]
-        in_hundredths = cell.strip().endswith("%") and "percent" not in self.assignment.said.settings
+        in_hundredths = (
+            cell.strip().endswith("%") and self.assignment.said.settings.get("percent") != "points"
+        )
         return last_place(cell) / (100 if in_hundredths else 1)
 
     def _check_signs(self) -> None:
@@ -147,7 +149,9 @@ class Precision:
             and "bounds" not in self.assignment.said.settings
         ):
             on_logs = np.sqrt(lower * upper) - mean
-            if np.nansum((off_centre / width) ** 2) > _BETTER_ON_LOGS * np.nansum((on_logs / width) ** 2):
+            all_lean_up = (off_centre > _OFF_CENTRE * width).sum() == (excess > 0).sum() > 2
+            needed = 1 if all_lean_up else _BETTER_ON_LOGS
+            if np.nansum((off_centre / width) ** 2) > needed * np.nansum((on_logs / width) ** 2):
                 cause = f"the bounds are better centred on the log scale, as a ratio's are. {ratios}"
                 raise Doubt(cause, {"they are not ratios, only rounded": {"bounds": "normal"}})
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...numbers import LARGEST
 from ...numerics.arrays import Array
 from .cells import is_missing, is_number, rough_value
-from .spellings import is_sign_of, role_of
+from .spellings import is_sign_of, key, role_of
 from .table import FileTable
 
 _YEARS = 1800, 2100
@@ -34,6 +34,11 @@ class Profile:
     @cached_property
     def numbers(self) -> Array:
         return self.values[~np.isnan(self.values)]
+
+    @property
+    def stem(self) -> str:
+        """The header, less any numbers."""
+        return re.sub(r"\d+", "", key(self.header))
 
     @property
     def is_empty(self) -> bool:

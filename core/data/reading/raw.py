@@ -14,7 +14,7 @@ from .asking import Doubt
 from .assignment import Assignment
 from .labels import Labels
 from .profile import Profile
-from .spellings import ROLES, word
+from .spellings import ROLES, hints_at, word
 from .suggestions import groupings, looks_like_counts, measured, refuse_unsupported, unplaced, wide_choices
 from .totals import without_totals
 
@@ -32,8 +32,11 @@ def match_raw(assignment: Assignment, values: list[Profile], names: list[Profile
     unexplained = [] if group.recurs or not assignment.table.complete else measured(assignment)
     if unexplained and "value" not in assignment.said.roles:
         # One row for each group and further numbers beside it: more likely a summary.
-        spreads = assignment.each_as("se", [profile for profile in unexplained if profile.is_positive])
-        choices = wide_choices(replace(assignment, roles={})) | spreads
+        if errors := [p for p in assignment.free if hints_at(p.header, "uncertainty") and p.is_positive]:
+            choices = assignment.each_as("se", errors) | assignment.each_as("margin", errors)
+        else:
+            spreads = assignment.each_as("se", [profile for profile in unexplained if profile.is_positive])
+            choices = wide_choices(replace(assignment, roles={})) | spreads
         raise assignment.doubt(
             "no group has two rows, and no column is known to give a standard error or size", choices
         )

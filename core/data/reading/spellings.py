@@ -27,7 +27,7 @@ ROLES = {
     ),
     **{name: (column.meaning, column.spellings) for name, column in COLUMNS.items()},
     "mean": (MEAN.meaning, f"{MEAN.spellings} emmean lsmean {EFFECT_SIZES}"),
-    "se": (ERROR.meaning, f"{ERROR.spellings} u uc ux standarduncertainty"),
+    "se": (ERROR.meaning, f"{ERROR.spellings} u uc ux standarduncertainty stderrormean"),
     "weight": ("the weight", f"weight weights wt wts wgt w exposure volume {WEIGHT.spellings}"),
     "repeats": ("how often the row occurs", "freq frequency repeats times fweight"),
     "variance": ("the variance of the mean", "variance vi var v samplingvariance se2 vardir"),
@@ -51,6 +51,7 @@ ROLES = {
 SIGNS = {
     "arm": "arm treatment treat trt treated condition intervention",
     "measure": "variable measure parameter analyte metric indicator statistic units",
+    "flag": "exclude excluded include included omit outlier valid invalid reject rejected",
     "uncertainty": "uncertainty unc error err plusminus",
     "events": "events event deaths successes success conversions cases observed hits failures responders",
     "ratio": "or rr hr oddsratio riskratio hazardratio relativerisk rateratio",
@@ -67,6 +68,11 @@ _AFFIXES = {
     **dict.fromkeys(("n", "count"), "n"),
     **dict.fromkeys(("se", "sem"), "se"),
     **dict.fromkeys(("sd", "std", "stdev", "stddev"), "sd"),
+}
+_HINTS = {
+    "weight": r"weight|wgt|\bwts?\b",
+    "uncertainty": r"\b(unc|uncert\w*|err|errors?|stderr|se|sem|u)\b",
+    "df": r"\b(d|den|denom|e|eff|res|resid)?(df|dof)\b",
 }
 _LEVEL = re.compile(r"(?<![\d.])(\d\d(?:\.\d+)?) ?%|(?<![\d.])(68|80|89|90|95|99)(?!\.?\d)")
 _WITH_LEVEL = ("lower", "upper", "margin")
@@ -101,6 +107,13 @@ def is_sign_of(header: str, sign: str) -> bool:
     return word(header) in SIGNS[sign].split()
 
 
+def hints_at(header: str, role: str) -> bool:
+    """Whether a longer header, such as survey_weight or DenDF, has a word for this role in it."""
+    return (
+        role in _HINTS and re.search(_HINTS[role], header[:_LONGEST].casefold().replace("_", " ")) is not None
+    )
+
+
 def level_in(text: str) -> float | None:
     found = _LEVEL.search(text)
     return float(found[1] or found[2]) / 100 if found else None
@@ -127,8 +140,11 @@ def quantile_bounds(headers: Sequence[str]) -> tuple[int, int, float] | None:
 def role_within(header: str) -> tuple[str, str] | None:
     """The role that one word of a longer header names, and the rest: ("sd", "score") for sd_score."""
     parts = re.split(r"[\W_]+", header[:_LONGEST].casefold())
-    roles = {_AFFIXES[part] for part in parts if part in _AFFIXES}
-    rest = "".join(part for part in parts if part not in _AFFIXES and part != "of")
+    affixes = [part for part in parts if part in _AFFIXES]
+    # In count.mean, a count is what was measured.
+    affixes = [part for part in affixes if part != "count"] or affixes
+    roles = {_AFFIXES[part] for part in affixes}
+    rest = "".join(part for part in parts if part not in affixes and part != "of")
     return (roles.pop(), rest) if len(roles) == 1 else None
 
 

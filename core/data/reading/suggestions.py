@@ -1,6 +1,5 @@
 """What to say of a table that fits no layout, and which readings of it are plausible."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from .asking import WIDE_CHOICES, Choice, Doubt
 from .assignment import Assignment
 from .layouts import UNSUPPORTED
 from .profile import Profile
-from .spellings import is_sign_of, key, role_of, word
+from .spellings import is_sign_of, role_of, word
 
 # The readings of two or three columns of numbers that have no known header, the likeliest first.
 _USUAL_ORDERS = {
@@ -110,14 +109,31 @@ def wide_choices(assignment: Assignment) -> dict[str, Choice]:
     if len(replicates) < 2 or assignment.roles.keys() - {"group"}:
         return {}
     # Headers that differ only in a number, as Trial1 and Trial2 do, are one measurement.
-    stems = {re.sub(r"\d+", "", key(profile.header)) for profile in replicates}
-    if not ((len(stems) == 1 and assignment.table.named) or _alike(replicates)):
+    stems = {profile.stem for profile in replicates}
+    only_numbers = len(replicates) == len(assignment.profiles) > 3
+    if not ((len(stems) == 1 and assignment.table.named) or only_numbers or _alike(replicates)):
         return {}
     labels = [profile for profile in assignment.free if profile.is_text or role_of(profile.header) == "group"]
     by_columns, by_rows = WIDE_CHOICES.items()
     if "group" in assignment.roles:
         return dict([by_rows])
     return dict([by_rows, by_columns] if labels else [by_columns, by_rows])
+
+
+def refuse_means_of_replicates(assignment: Assignment, means: list[Profile]) -> None:
+    """Beside rep1, rep2, rep3 and their mean, no other column says as much as they do."""
+    by_stem: dict[str, list[Profile]] = {}
+    for profile in measured(assignment):
+        by_stem.setdefault(profile.stem, []).append(profile)
+    for replicates in (profiles for profiles in by_stem.values() if len(profiles) > 1):
+        values = np.ma.masked_invalid([profile.values for profile in replicates])
+        for mean in means:
+            if mean not in replicates and np.ma.allclose(
+                values.mean(axis=0), np.ma.masked_invalid(mean.values), rtol=0.05
+            ):
+                columns = assignment.table.labels((profile.column for profile in replicates), 4)
+                cause = f"column {assignment.table.label(mean.column)} looks like the mean of {columns}"
+                raise Doubt(cause, dict([list(WIDE_CHOICES.items())[1]]))
 
 
 def unplaced(assignment: Assignment, cause: str) -> Doubt:
@@ -137,12 +153,14 @@ def unplaced(assignment: Assignment, cause: str) -> Doubt:
         wide = wide_choices(assignment)
         summaries = _summary_choices(assignment, numbers)
         choices |= wide | summaries if len(numbers) > 3 or table.named else summaries | wide
+        if len(numbers) > 3 and not any(role_of(profile.header) for profile in groups):
+            choices = wide | choices
     return assignment.doubt(cause, choices) if table.named else Doubt(cause, choices)
 
 
 def _summary_choices(assignment: Assignment, numbers: list[Profile]) -> dict[str, Choice]:
     table, choices = assignment.table, dict[str, Choice]()
-    if table.named and len({re.sub(r"\d+", "", key(profile.header)) for profile in numbers}) == 1:
+    if table.named and len({profile.stem for profile in numbers}) == 1:
         return choices
     for roles in _USUAL_ORDERS.get(len(numbers), ()):
         pairs = list(zip(roles, numbers, strict=True))

@@ -19,7 +19,8 @@ from .levels import stated_level
 from .precision import Precision
 from .raw import collector_paused
 from .spellings import ROLES, is_effect_size, role_of
-from .totals import row_that_sums_up, summary_doubt, without_totals
+from .totals import refuse_coefficients, row_that_sums_up, summary_doubt, without_totals
+from .units import SCALES, in_one_unit
 
 # The roles that are in the data's own unit.
 _MEASURED = ("mean", "se", "sd", "lower", "upper", "margin")
@@ -70,7 +71,10 @@ def read_summary(assignment: Assignment) -> Groups:
     counts = {
         assignment.label(role): int((np.abs(values[role]) > 0).sum()) for role in _MEASURED if role in values
     }
-    notes = reader.percent_notes(counts)
+    notes = reader.percent_notes(counts, assignment.label("mean"))
+    values = in_one_unit(assignment, values)
+    for label in labelled:
+        refuse_coefficients(body.cells[label], body.lines)
     values = _without_hidden_total(assignment, body, labelled, values)
     # A mean left blank or NA means no data, whatever else the row holds. A NaN is the trace of a failed sum.
     for row in np.flatnonzero(np.isnan(values["mean"])).tolist():
@@ -137,6 +141,8 @@ def _uses(assignment: Assignment, source: str, precision: Precision) -> list[str
         levels = listed([percent(level) for level in np.unique(precision.level[precision.level > 0])], 3)
         made = f"{levels} {'normal' if np.isinf(precision.df).all() else 't'}"
         meanings |= {"lower": f"the lower {made} bound", "upper": "the upper", "margin": f"the {made} margin"}
+    if assignment.said.settings.get("units") == "relative":
+        meanings |= {role: f"{meanings[role]}, in percent of the mean" for role in SCALES}
     giving = ("lower", "upper") if source == "lower" else (source,)
     checks = [role for role in SPREAD_ROLES if role in assignment.roles and role not in giving]
     uses = [

@@ -96,7 +96,9 @@ class FileTable:
         for row, line in zip(opening.rows[:top], opening.lines.tolist(), strict=False):
             if any(map(holds_numbers, row)):
                 self.skip(line, "above the header")
+        self._units: Cells = []
         if self.named and body.rows and self._is_units(body.rows[0]):
+            self._units = body.rows[0]
             self.skip(int(body.lines[0]), "part of the header")
             self.header[0] = self.header[0] or body.rows[0][0].strip()
             body = body.after(1)
@@ -270,6 +272,11 @@ class FileTable:
 
     def name(self, column: int) -> str:
         return self.header[column] or str(column + 1)
+
+    def with_unit(self, column: int) -> str:
+        """The header, and what a row of units has under it."""
+        unit = "".join(self._units[column : column + 1]).strip("()[] ")
+        return f"{self.header[column]} ({unit})" if unit else self.header[column]
 
     def label(self, column: int) -> str:
         """How a message names a column."""

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ...errors import quoted
+from ...errors import InputError, listed, quoted
 from ...numerics.arrays import Array
 from ..groups import MAX_GROUPS
 from .asking import Doubt
@@ -23,11 +23,14 @@ _SUMMARY = (
     r"|prediction interval|all(?: (?:groups|sites|studies|trials|data|combined))?"
     r"|std\.? ?dev\.?|standard (?:deviation|error)|variance"
 )
+# A spreadsheet's subtotals: "North Average".
+_SUBTOTAL = r".+ (?:average|avg|mean|sum|count|stddev)"
 # These are also states, countries and people, so they count only beside one of the above.
-_STATISTIC = r"s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|cv|%? ?rsd"
+_STATISTIC = r"s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|%? ?(?:cv|rsd) ?%?"
 # Every total and summary holds one of these.
-_HINTS = re.compile("total|all|model|mean|av|med|sum|pool|comb|effect|pred|weigh|grand|cons|st|var")
+_HINTS = re.compile("total|all|model|mean|av|med|sum|pool|comb|effect|pred|weigh|grand|cons|st|var| count")
 _LONGEST = 100
+_LONGEST_FOOTER = 10
 # A row is a summary of the others if it is this close to one, as a share of their spread or of its se.
 _CLOSE = 0.05
 
@@ -39,7 +42,7 @@ def _is(pattern: str, name: str) -> bool:
 
 
 def is_summary_name(name: str) -> bool:
-    return _HINTS.search(name.lower()) is not None and (_is(_TOTAL, name) or _is(_SUMMARY, name))
+    return _HINTS.search(name.lower()) is not None and _is(f"{_TOTAL}|{_SUMMARY}|{_SUBTOTAL}", name)
 
 
 def is_statistic(name: str) -> bool:
@@ -71,7 +74,7 @@ def without_totals(
         if raw and len(known) < MAX_GROUPS:
             known |= fresh - suspects
         if suspects or lone:
-            batch = _without_summaries(table, batch, labels, said, last=last, lone=lone)
+            batch = _without_summaries(table, batch, labels, said, last=last, lone=lone, raw=raw)
         yield batch
 
 
@@ -80,7 +83,7 @@ def _with_footers_whole(batches: Iterator[Batch], labels: Sequence[int]) -> Iter
     batch = next(batches)
     for ahead in batches:
         held = 0
-        while held < min(10, len(batch.rows) - 1) and any(
+        while held < min(_LONGEST_FOOTER, len(batch.rows) - 1) and any(
             is_statistic(batch.rows[-1 - held][c]) for c in labels
         ):
             held += 1
@@ -96,7 +99,14 @@ def _with_footers_whole(batches: Iterator[Batch], labels: Sequence[int]) -> Iter
 
 
 def _without_summaries(
-    table: FileTable, batch: Batch, labels: Sequence[int], said: str | None, *, last: bool, lone: bool
+    table: FileTable,
+    batch: Batch,
+    labels: Sequence[int],
+    said: str | None,
+    *,
+    last: bool,
+    lone: bool,
+    raw: bool,
 ) -> Batch:
     """`lone` is whether a last row named like a statistic counts with no summary beside it."""
     names = [next((row[c] for c in labels if is_statistic(row[c])), "") for row in batch.rows]
@@ -107,6 +117,8 @@ def _without_summaries(
         else ""
         for row, name in enumerate(names)
     ]
+    if raw and last:
+        names = _with_rest_of_footer(names, batch, labels)
     keep = [True] * len(names)
     for named, members in groupby(range(len(names)), key=lambda row: bool(names[row])):
         run = list(members)
@@ -127,7 +139,41 @@ def _without_summaries(
 
 def _is_footer(names: list[str]) -> bool:
     """Mean, then SD: different statistics, led by one that is no group's name."""
-    return len(set(names)) == len(names) > 1 and is_summary_name(names[0])
+    led = _is(f"{_TOTAL}|{_SUMMARY}", names[0])
+    return led and len(set(names)) == len(names) > 1 and all(map(is_statistic, names))
+
+
+def _with_rest_of_footer(names: list[str], batch: Batch, labels: Sequence[int]) -> list[str]:
+    """Under a final Mean, rows with names of their own are further statistics, whatever they are called."""
+    tail = range(max(0, len(names) - _LONGEST_FOOTER), len(names))
+    start = next((row for row in tail if _is(_SUMMARY, names[row]) and names.count(names[row]) == 1), None)
+    if start is None:
+        return names
+    column = batch.column(next(c for c in labels if batch.rows[start][c] == names[start]))
+    rest = column[start:]
+    own = all(name.strip() and column.count(name) == 1 and not name.strip().isdecimal() for name in rest)
+    return [*names[:start], *rest] if own else names
+
+
+def refuse_rows_of_statistics(table: FileTable) -> None:
+    """As pandas' describe() writes, with a column for each group."""
+    names = table.first.column(0)
+    if len(names) > _LONGEST_FOOTER or not any(_is("mean|average", name) for name in names):
+        return
+    if all(is_statistic(name) or name.strip().endswith("%") for name in names):
+        raise InputError(
+            f"the rows are statistics ({listed(list(map(quoted, names)), 3)}); "
+            "transpose the table, so that each group has a row"
+        )
+
+
+def refuse_coefficients(names: list[str], lines: Array) -> None:
+    for name, line in zip(names[:1] + names[-1:], lines[[0, -1]], strict=False):
+        if _is(r"\(?(?:b_)?intercept\)?|const|_cons|\(constant\)", name):
+            raise InputError(
+                f"line {line}: {quoted(name)} marks a regression's coefficients, so the other rows are "
+                "differences from it; fit the model with no intercept, or delete that row to pool them"
+            )
 
 
 def row_that_sums_up(unnamed: Array, mean: Array, n: Array | None, se: Array | None) -> int | None:

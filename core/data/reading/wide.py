@@ -1,6 +1,5 @@
 """Tables with a column, or a row, of observations for each group."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from .asking import Doubt
 from .assignment import Assignment
 from .labels import Labels
 from .profile import Profile
-from .spellings import key, role_of
+from .spellings import role_of
 from .table import FileTable
 from .totals import is_statistic, is_summary_name, without_totals
 
@@ -97,8 +96,8 @@ def _row_label(assignment: Assignment) -> Profile | None:
 
 def _stands_out(first: Profile, others: list[Profile]) -> bool:
     """Whether a first column of whole numbers labels the rows, and is not the first replicate."""
-    stems = {re.sub(r"\d+", "", key(profile.header)) for profile in others if profile.is_numeric}
-    return first.counts_rows or (len(stems) == 1 and re.sub(r"\d+", "", key(first.header)) not in stems)
+    stems = {profile.stem for profile in others if profile.is_numeric}
+    return first.counts_rows or (len(stems) == 1 and first.stem not in stems)
 
 
 def _holds_observations(profile: Profile, assignment: Assignment) -> bool:

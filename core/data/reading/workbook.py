@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -18,14 +17,10 @@ from .asking import Choice, Doubt
 from .header import SEARCHED_ROWS, Header, filled, find_header
 from .instructions import Instructions
 from .table import Batch, FileTable
+from .xlsx_layout import SheetLayout, sheet_parts, survey
 
 MAX_WORKBOOK_BYTES = 100_000_000
-MAX_CELLS = 20_000_000
 _BATCH_ROWS = 1024
-_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
-# A cell that is only coloured closes at once.
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)><(?!/)')
-_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d{1,9})"')
 _FAULTS = (
     CalamineError,
     zipfile.BadZipFile,
@@ -44,16 +39,16 @@ class Workbook:
         self._data = head + rest.read(MAX_WORKBOOK_BYTES)
         if len(self._data) > MAX_WORKBOOK_BYTES:
             raise InputError("the workbook is past the limit of 100 MB; save the sheet as CSV")
-        self._loaded: dict[str, tuple[CalamineSheet, set[int]]] = {}
+        self._loaded: dict[str, tuple[CalamineSheet, SheetLayout]] = {}
         with _as_input_error():
-            self._parts = _sheet_parts(self._data) if self._data.startswith(b"PK") else {}
+            self._parts = sheet_parts(self._data) if self._data.startswith(b"PK") else {}
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(self._data))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self._visible = {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
     def table(self, said: Instructions, *, opening_only: bool = False) -> FileTable:
         name = self._chosen(said)
-        hidden, told = self._sheet(name)[1], said.settings.get("hidden")
+        hidden, told = self._sheet(name)[1].hidden, said.settings.get("hidden")
         skipped: list[int] = []
 
         def shown(batch: Batch) -> Batch:
@@ -92,16 +87,18 @@ class Workbook:
         rows = (row for batch in self._batches(name) for row in batch.rows if filled(row))
         return find_header(list(islice(rows, SEARCHED_ROWS)), said)
 
-    def _sheet(self, name: str) -> tuple[CalamineSheet, set[int]]:
-        """With its hidden rows."""
+    def _sheet(self, name: str) -> tuple[CalamineSheet, SheetLayout]:
         if name not in self._loaded:
             with _as_input_error():
-                hidden = _survey(self._data, self._parts[name]) if name in self._parts else set()
-                self._loaded[name] = self._book.get_sheet_by_name(name, load_merged_cells=False), hidden
+                layout = survey(self._data, self._parts[name]) if name in self._parts else SheetLayout()
+                self._loaded[name] = self._book.get_sheet_by_name(name, load_merged_cells=False), layout
         return self._loaded[name]
 
     def _batches(self, name: str) -> Iterator[Batch]:
-        cells: Iterator[Any] = iter(self._sheet(name)[0].iter_rows(preserve_errors=True))
+        sheet, layout = self._sheet(name)
+        cells: Iterator[Any] = iter(sheet.iter_rows(preserve_errors=True))
+        if sheet.start and (layout.percents or layout.uncalculated or layout.merged):
+            cells = _as_shown(cells, layout, first_column=sheet.start[1] + 1)
         line = 1
         while rows := [list(map(_cell_text, row)) for row in islice(cells, _BATCH_ROWS)]:
             yield Batch(rows, np.arange(line, line + len(rows)))
@@ -120,48 +117,21 @@ def _as_input_error() -> Iterator[None]:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
 
 
-def _sheet_parts(data: bytes) -> dict[str, str]:
-    """Where each sheet's XML lies in an xlsx archive. calamine tells nothing of hidden rows."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > 20 * MAX_WORKBOOK_BYTES:
-            raise InputError("the workbook unpacks to more than the limit of 2 GB; save the sheet as CSV")
-        if "xl/workbook.xml" not in archive.namelist():
-            return {}
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")
-    targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
-    parts = {}
-    for sheet in sheets:
-        target = targets[next((value for name, value in sheet.attrib.items() if name.endswith("}id")), "")]
-        parts[sheet.attrib["name"]] = target[1:] if target.startswith("/") else f"xl/{target}"
-    return parts
-
-
-def _survey(data: bytes, part: str) -> set[int]:
-    """A sheet's hidden rows. calamine lays it out in full, and would abort the process on a far-off cell."""
-    hidden: set[int] = set()
-    width = height = 0
-    with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open(part) as sheet:
-        block = sheet.read(2**20)
-        corner = _CORNER.search(block)
-        small = corner is not None and _column_number(corner[1]) * int(corner[2]) <= MAX_CELLS
-        while block:
-            if b"hidden=" in block:
-                hidden.update(map(int, _HIDDEN_ROW.findall(block)))
-            if not small and (cells := _FILLED_CELL.findall(block)):
-                width = max(width, *map(_column_number, {letters for letters, _ in cells}))
-                height = max(height, *(int(row) for _, row in cells))
-            # A tag that this block cut in two is whole in the next.
-            following = sheet.read(2**20)
-            block = following and block[-500:] + following
-    if width * height > MAX_CELLS:
-        reach = f"a sheet has cells as far as row {height:,} and column {width:,}"
-        raise InputError(f"{reach}, past the limit of {MAX_CELLS:,} cells; save it as CSV")
-    return hidden
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(letters[::-1]))
+def _as_shown(rows: Iterator[list[Any]], layout: SheetLayout, first_column: int) -> Iterator[list[Any]]:
+    """Percentages get their sign, and a name merged down several rows of numbers stands in each."""
+    spans: dict[int, tuple[int, Any]] = {}
+    for line, row in enumerate(rows, 1):
+        cells = dict(enumerate(row, first_column))
+        if any(isinstance(cell, float) for cell in row):
+            cells |= {column: name for column, (last, name) in spans.items() if line <= last}
+        for column, last in layout.merged.get(line, {}).items():
+            if column in cells and (isinstance(cells[column], str) or column == first_column):
+                spans[column] = last, cells[column]
+        for column in layout.percents.get(line, ()):
+            if isinstance(share := cells.get(column), float):
+                cells[column] = _cell_text(float(f"{100 * share:.15g}")) + "%"
+        cells |= dict.fromkeys(layout.uncalculated.get(line, set()) & cells.keys(), "#UNCALCULATED!")
+        yield list(cells.values())
 
 
 def _cell_text(cell: object) -> str:

@@ -69,15 +69,18 @@ class Grid:
             text, style = ("" if adding else self.sheet.rows[row][c]), styles.get(c, "")
             if not text and c == 0 and c != editing:
                 text, style = ("+ add" if adding else self.sheet.name(row)), style or FAINT
-            line += [(self._cell(text, c, editing=c == editing), style), (" ", "")]
+            if c == editing and width_of(printable(text)) > self.widths[c]:
+                # As in a spreadsheet, it runs over the cells to its right.
+                room = self.room + sum(size + 1 for other, size in self.widths.items() if other >= c)
+                cells = around_cursor(
+                    [(character, "") for character in printable(text)], len(printable(text)) - 1, room
+                )
+                return [*line, ("".join(character for character, _ in cells), style)]
+            line += [
+                (fitted(shortened(text, self.widths[c]) if c else text, self.widths[c], right=c > 0), style),
+                (" ", ""),
+            ]
         if self.overview and adding:
             return line + self.overview.axis(self.room)
         results = self.overview.row(self.sheet.name(row), self.room) if self.overview else []
         return line + ([(text, FAINT) for text, _ in results] if stale else results)
-
-    def _cell(self, text: str, column: int, *, editing: bool) -> str:
-        width = self.widths[column]
-        if editing:
-            cells = around_cursor([(character, "") for character in text], len(text) - 1, width)
-            text = "".join(character for character, _ in cells)
-        return fitted(shortened(text, width) if column else text, width, right=column > 0)

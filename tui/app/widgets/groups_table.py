@@ -214,7 +214,7 @@ class GroupsTable(Result, can_focus=True):
         else:
             self._workspace.edit(self._workspace.scenario.with_sheet(sheet), run or self._edit, Change.TYPING)
             self._workspace.selected = sheet.name(self.cursor.row)
-            self._refresh_row(self.cursor.row)
+        self._refresh_row(self.cursor.row)
 
     def nudge(self, direction: int) -> None:
         row, column = self.cursor
