@@ -4,7 +4,7 @@ NumPy loads only when the table is read, which lets the app draw its first frame
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -171,6 +171,35 @@ class Sheet:
             cells |= zip(self.covariates, row[ours:], strict=True)
             rows.append((*row[:ours], *(cells.get(name, "") for name in fresh.covariates)))
         return replace(self, rows=tuple(rows), covariates=fresh.covariates)
+
+    def _groups_of_one(self) -> dict[int, tuple[str, str]]:
+        """By row: the name and the mean."""
+        if not {"n", "mean"} <= set(self.form.column_names):
+            return {}
+        n, mean = self.headers.index("n"), self.headers.index("mean")
+        return {at: (row[0], row[mean]) for at, row in enumerate(self.rows) if row[n] == "1"}
+
+    def single_rows(self) -> dict[str, str]:
+        """The groups of one, whose mean is somebody's own observation."""
+        return dict(self._groups_of_one().values())
+
+    def without_single_rows(self, read: Mapping[str, str]) -> "Sheet":
+        """Those that are still as they were read lose their means."""
+        return self._with_means(
+            {at: "" for at, (name, mean) in self._groups_of_one().items() if read.get(name) == mean}
+        )
+
+    def with_single_rows(self, read: Mapping[str, str]) -> "Sheet":
+        return self._with_means(
+            {at: read.get(name, "") for at, (name, mean) in self._groups_of_one().items() if not mean}
+        )
+
+    def _with_means(self, means: Mapping[int, str]) -> "Sheet":
+        rows = list(self.rows)
+        for at, mean in means.items():
+            place = self.headers.index("mean")
+            rows[at] = (*rows[at][:place], mean, *rows[at][place + 1 :])
+        return self._edited(rows, self._origins())
 
     @cached_property
     def groups(self) -> "Groups":

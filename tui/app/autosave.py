@@ -22,7 +22,7 @@ _PAUSE_BETWEEN_WRITES = 0.2
 
 
 class Kept(NamedTuple):
-    """A scenario; or its fields alone, with the file whose table they go with."""
+    """A scenario, and the file that holds whatever was left out of its table."""
 
     scenario: Scenario
     source: SourceFile | None = None

@@ -75,15 +75,15 @@ class Opening:
         self._workspace.begin(loaded.scenario, loaded.source, file if isinstance(file, Path) else None)
 
     def restore_table(self) -> None:
-        """For kept work that names its file in place of holding its table."""
+        """For kept work that names its file in place of holding all of its table."""
         workspace = self._workspace
         notice = workspace.notice
 
         def restore(loaded: Loaded) -> None:
-            workspace.reread(loaded.scenario.sheet, loaded.source)
+            workspace.restore(loaded.scenario.sheet, loaded.source)
             workspace.say(notice)
 
-        if workspace.source and not workspace.scenario.sheet.rows:
+        if workspace.source:
             self._read(workspace.source, restore)
 
     def reread(self, question: str) -> None:
@@ -205,7 +205,7 @@ class Opening:
             kept = self._workspace.autosave.read(path)
         except (OSError, InputError):
             return f"{begun}: cannot be read"
-        if kept.source:
+        if kept.source and not kept.scenario.sheet.rows:
             return f"{begun}: options for {Path(kept.source.path).name}"
         return f"{begun}: {listed([name[:12] for name in kept.scenario.sheet.names], 2) or 'options only'}"
 

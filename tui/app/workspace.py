@@ -35,6 +35,12 @@ class Source:
     options: Mapping[str, str] = field(default_factory=dict)
     pasted: bool = False
 
+    @property
+    def file(self) -> SourceFile | None:
+        return (
+            SourceFile(str(self.data.absolute()), dict(self.options)) if isinstance(self.data, Path) else None
+        )
+
     def opened(self) -> Path | io.BufferedReader:
         return self.data if isinstance(self.data, Path) else io.BufferedReader(io.BytesIO(self.data))
 
@@ -48,6 +54,8 @@ class Work:
     beginning: "Step | None" = None
     saved_as: Path | None = None
     saved_stamp: tuple[int, int] | None = None
+    # The groups of one in the file that it began with, by name. They are never autosaved.
+    single_rows: dict[str, str] = field(default_factory=dict)
 
     def remember_file(self, path: Path) -> None:
         self.saved_as, self.saved_stamp = path.absolute(), _stamp(path)
@@ -139,18 +147,30 @@ class Workspace:
         self._record(self._beginning(scenario, source))
         if saved_as:
             self.work.remember_file(saved_as)
+        elif source and not source.pasted:
+            self.work.single_rows = scenario.sheet.single_rows()
         self._changed(Change.NEW_DATA)
 
     def reread(self, sheet: Sheet, source: Source) -> None:
         """The same data, read another way. The options stay, but for those that no longer apply."""
         scenario = self.scenario.with_sheet(sheet)
+        if not (sheet.edited or source.pasted):
+            self.work.single_rows = sheet.single_rows()
         if sheet.within is None:
             scenario = scenario.with_field("at", "")
         self._record(Step(scenario, source, self.work))
         self._changed(Change.NEW_DATA)
 
+    def restore(self, fresh: Sheet, source: Source) -> None:
+        """Put back what the autosave left in its file: the whole table, or the groups of one."""
+        sheet, self.work.single_rows = self.scenario.sheet, fresh.single_rows()
+        self.reread(sheet.with_single_rows(self.work.single_rows) if sheet.rows else fresh, source)
+
     def resume(self, path: Path, kept: Kept) -> None:
-        """Where only the options were kept, the table stays empty until `source` has been read again."""
+        """What was left in the file stays empty until `restore`."""
+        if kept.source and kept.scenario.sheet.rows:
+            # Marked as edited, so that it is kept again even if the file has gone.
+            kept = kept._replace(scenario=kept.scenario.with_sheet(kept.scenario.sheet.with_single_rows({})))
         source = Source(Path(kept.source.path), kept.source.options) if kept.source else None
         work = Work(path if self.autosave.on and self.autosave.claim(path) else self.autosave.new_path())
         self._record(Step(kept.scenario, source, work))
@@ -170,14 +190,15 @@ class Workspace:
         """What the user typed, pasted or edited: never a table only opened, and never single rows."""
         scenario, source, work = step = self._steps[self._at]
         whole = Kept(replace(scenario, sheet=replace(scenario.sheet, residuals=None)))
+        file = source.file if source else None
+        if scenario.sheet.edited and work.single_rows:
+            return Kept(scenario.with_sheet(scenario.sheet.without_single_rows(work.single_rows)), file)
         if scenario.sheet.edited or (source and source.pasted):
             return whole
         if work.beginning and step.typed == work.beginning.typed:
             return None
         if source is None:
             return whole
-        path = source.data
-        file = SourceFile(str(path.absolute()), dict(source.options)) if isinstance(path, Path) else None
         return Kept(Scenario(scenario.fields), file)
 
     def _beginning(self, scenario: Scenario, source: Source | None) -> Step:

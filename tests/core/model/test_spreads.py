@@ -68,6 +68,7 @@ def test_the_test_of_equal_variances_is_bartletts():
 def test_groups_of_one_and_an_sd_of_zero_borrow_their_spread():
     fit = pool([*MEANS, 1, 1], n=[*N, 1, 4], sd=[*DIFFERING, np.nan, 0])
     assert fit.likelihood.spread_model == "unequal"
+    assert "sd-zero" in [note.code for note in fit.notes]
     assert fit.raw.width[-2] == pytest.approx(2 * fit.raw.width[-1])
     assert (fit.integrated.width[-2:] > fit.integrated.width[0]).all()
 

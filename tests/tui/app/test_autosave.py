@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from partialpool.core import InputError, observations
+from partialpool.core import InputError, observations, read
 from partialpool.core.scenario import storage
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.scenario import Scenario
@@ -104,3 +104,20 @@ def test_undoing_a_clearing_keeps_both_pieces_of_work(tmp_path):
     workspace.edit(EIGHT_GROUPS.with_field("mu", "3"))
     workspace.autosave.close()
     assert {storage.loads(path.read_bytes()).fields["mu"] for path in tmp_path.iterdir()} == {"2", "3"}
+
+
+def test_a_group_of_one_stays_in_its_file(tmp_path):
+    file, state = tmp_path / "pay.csv", tmp_path / "state"
+    file.write_text("group,value\nAlice,91234\nC,3\nC,4\n")
+    sheet = Sheet.of(read(file))
+    workspace = Workspace(EIGHT_GROUPS, Autosave(state))
+    workspace.begin(Scenario(sheet=sheet), Source(file))
+    workspace.change_sheet(lambda sheet: sheet.with_cells(1, [2], [["7"]]))
+    workspace.autosave.close()
+    assert "91234" not in next(state.iterdir()).read_text("utf-8")
+    later = Workspace(EIGHT_GROUPS, Autosave(state))
+    later.recover()
+    later.restore(sheet, later.source)
+    later.autosave.close()
+    assert later.scenario.sheet.rows == workspace.scenario.sheet.rows
+    assert "91234" not in next(state.iterdir()).read_text("utf-8")
