@@ -99,7 +99,7 @@ def test_no_field_hides_a_leading_digit(text):
         await user.press("ctrl+t")
         assert float(user.lines[1].split()[1]) == pytest.approx(float(text) ** 0.5, rel=0.03)
         await user.press("down", *"-123456789.5")
-        assert " -1…" in user.lines[3]
+        assert " -123456789.5" in user.lines[3]
 
     drive(script)
 
