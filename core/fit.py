@@ -61,7 +61,8 @@ class Fit(Pooling):
         return Columns(
             name=self.names,
             n=[None if math.isnan(n) else int(n) for n in groups.n.tolist()],
-            mean=groups.mean,
+            mean=self.scale.reported(groups.mean),
+            **{name: groups.given[name] for name in ("events", "exposure") if name in groups.given},
             **named(self, "se", "shrinkage", "conditional_variance"),
             raw=self.raw.record(),
             **method_record(self.intervals),
@@ -93,8 +94,10 @@ class Fit(Pooling):
 
 
 def pool(
-    means: Groups | ArrayLike,
+    means: Groups | ArrayLike | None = None,
     *,
+    events: ArrayLike | None = None,
+    exposure: ArrayLike | None = None,
     se: ArrayLike | None = None,
     n: ArrayLike | None = None,
     sd: ArrayLike | None = None,
@@ -112,14 +115,26 @@ def pool(
     own_sd: bool = False,
     equal_sd: bool = False,
     apart: str | Sequence[str] = (),
+    measure: str | None = None,
+    scale: str | None = None,
 ) -> Fit:
-    """Pool groups, given as means with `se`, `n` and `sigma2`, or `n` and `sd`, or as `read` returns them."""
+    """Pool groups as `read` returns them, or from lists.
+
+    The lists are means with `se`, `n` and `sigma2`, or `n` and `sd`; or `events` with `n` or `exposure`.
+    """
+    lists = {"events": events, "exposure": exposure, "se": se, "n": n, "sd": sd}
+    if means is None and events is None:
+        raise InputError("give means, events or a table")
     if not isinstance(means, Groups):
-        groups = _from_lists({"mean": means, "se": se, "n": n, "sd": sd}, names, covariates)
-    elif all(given is None for given in (se, n, sd, names, covariates)):
+        groups = _from_lists({"mean": means} | lists, names, covariates)
+    elif all(given is None for given in (*lists.values(), names, covariates)):
         groups = means
     else:
-        raise InputError("se, n, sd, names and covariates go with a list of means, not with a table")
+        raise InputError("se, n, sd, events, exposure, names and covariates go with a list, not with a table")
+    if measure is not None:
+        groups = groups.with_measure(measure)
+    if scale is not None:
+        groups = groups.on_scale(scale)
     if own_sd:
         groups = groups.with_own_sd()
     if df is not None:
@@ -140,7 +155,7 @@ def pool(
     if at is not None and (effects or not varying_covariates(groups)):
         raise field_error("at", "applies only to true values θ, with a covariate that varies within groups")
     fit = Fit(groups, settings)
-    if equal_sd and fit.likelihood.spread_model == "known":
+    if equal_sd and fit.spread_model == "known":
         raise field_error("equal_sd", "applies only where σ is estimated from the groups' spreads")
     return fit
 

@@ -8,6 +8,8 @@ from enum import Enum, auto
 from .errors import field_error, quoted
 
 ESTIMATORS = ("moment", "dl", "pm", "ml", "reml")
+ARM_MEASURES = ("md", "smd", "or", "rr", "rd")
+FITTED_SCALES = ("log", "logit", "fisher")
 COVARIATE_POSITIONS = ("average", "own")
 TARGETS = ("variance", "sd", "half-width", "reliability")
 STRUCTURES = ("equal", "ar1")

@@ -14,20 +14,28 @@ def basis_record(fit: Pooling) -> Record:
         "prior": str(settings.prior),
         "effects": settings.effects,
         "at": ("own" if settings.at_own else "average") if varying_covariates(fit.groups) else None,
-        "spreads": fit.likelihood.spread_model,
+        "spreads": fit.spread_model,
         "given": named(settings, "tau2", "sigma2", "mu"),
         "apart": list(settings.apart) or None,
+        "measure": fit.groups.measure.name if fit.groups.measure else None,
+        "scale": fit.scale.name,
     }
 
 
 def quantity(fit: Pooling) -> str:
     """What is reported for each group."""
     if fit.settings.effects:
-        return "effects b"
+        return "effects b" + on_fitted_scale(fit)
     if varying := listed(varying_covariates(fit.groups), 3):
         where = "each group's own" if fit.settings.at_own else "the average"
         return f"true values θ at {where} {varying}"
-    return "true values θ"
+    if fit.groups.measure:
+        return f"true {fit.groups.measure.title}"
+    return "true values θ" + (f", taken back from the {fit.scale.title} scale" if fit.scale.title else "")
+
+
+def on_fitted_scale(fit: Pooling) -> str:
+    return f" on the {fit.scale.title} scale" if fit.scale.title else ""
 
 
 def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
@@ -35,9 +43,13 @@ def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
     settings = fit.settings
     given = {"τ²": settings.tau2 if tau2 else None, "σ²": settings.sigma2, "μ": settings.mu}
     said = [f"{name} = {value:.12g} as given" for name, value in given.items() if value is not None]
+    if fit.groups.counted:
+        said.append(f"exact {'binomial' if 'n' in fit.groups.given else 'Poisson'} likelihood")
+    if fit.scale.title:
+        said.append(f"τ, se and sd{on_fitted_scale(fit)}")
     if settings.equal_sd:
         said.append("one σ assumed")
-    if fit.likelihood.spread_model == "known" and fit.groups.has_se.any():
+    if fit.spread_model == "known" and fit.groups.has_se.any():
         said.append("errors taken as known")
     if settings.apart:
         said.append(f"{listed(settings.apart, 3)} set apart")

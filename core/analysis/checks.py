@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..errors import listed
 from ..model.left_out import heterogeneity, most_extreme, rough_tail_areas, tail_area
+from ..model.methods import Methods
 from ..model.pooling import Pooling
 from ..model.spreads import Spreads
 from ..numbers import rounded
@@ -55,7 +57,12 @@ class Checks:
 def check(fit: Pooling) -> Checks:
     from scipy.special import chdtrc, fdtrc
 
-    q, df, within_df = heterogeneity(fit.methods)
+    if isinstance(fit.methods, Methods):
+        q, df, within_df = heterogeneity(fit.methods)
+    else:
+        from ..model.counts import left_out
+
+        q, df, within_df = left_out.heterogeneity(fit.methods)
     p_value = i_squared = math.nan
     if df:
         p_value = float(fdtrc(df, within_df, q / df) if within_df else chdtrc(df, q))
@@ -83,7 +90,8 @@ def alarms(fit: Pooling) -> list[Finding]:
 def _findings(fit: Pooling, rows: StandardRows | None, *, only_alarm: bool) -> Iterator[Finding]:
     yield from _outlying_groups(fit, only_alarm=only_alarm)
     # By default the intervals allow for unequal variances, so those raise no alarm.
-    if not only_alarm or fit.settings.equal_sd or fit.settings.sigma2 is not None:
+    assumed = fit.settings.equal_sd or fit.settings.sigma2 is not None
+    if not fit.groups.counted and (assumed or not only_alarm):
         yield from _unequal_variances(fit)
     if rows:
         yield from serial_correlation(rows)
@@ -92,12 +100,19 @@ def _findings(fit: Pooling, rows: StandardRows | None, *, only_alarm: bool) -> I
 
 def _outlying_groups(fit: Pooling, *, only_alarm: bool) -> Iterator[Finding]:
     """Predict each of the most extreme groups from the others, with τ integrated out; Bonferroni over all."""
-    rows, tests = most_extreme(fit.methods, _LEFT_OUT), 2 * fit.likelihood.groups
-    if only_alarm and rows.size:
-        rows = rows[tests * rough_tail_areas(fit.methods, rows) < _CLEARED]
+    methods, tests = fit.methods, 2 * fit.pooled_count
+    if isinstance(methods, Methods):
+        rows, exact = most_extreme(methods, _LEFT_OUT), partial(tail_area, methods)
+        rough = rough_tail_areas(methods, rows) if only_alarm and rows.size else np.zeros(rows.size)
+    else:
+        from ..model.counts import left_out
+
+        (rows, rough), exact = left_out.most_extreme(methods, _LEFT_OUT), partial(left_out.tail_area, methods)
+    if only_alarm:
+        rows = rows[tests * rough < _CLEARED]
     index, p_values = np.flatnonzero(fit.pooled), {}
     for row in rows:
-        p_values[fit.names[index[row]]] = p_value = min(1.0, tests * tail_area(fit.methods, row))
+        p_values[fit.names[index[row]]] = p_value = min(1.0, tests * exact(row))
         if p_value == 1:
             break
     if not p_values:
@@ -115,7 +130,7 @@ def _outlying_groups(fit: Pooling, *, only_alarm: bool) -> Iterator[Finding]:
 def _unequal_variances(fit: Pooling) -> Iterator[Finding]:
     """A fault only where the intervals take one σ for every group, whatever the sds say."""
     spreads, groups = fit.likelihood.spreads, fit.groups
-    if fit.likelihood.spread_model == "unequal":
+    if fit.spread_model == "unequal":
         yield Finding("unequal-variances", float(spreads.p_equal[0]), spread_sentence(fit), allowed_for=True)
         return
     if fit.settings.sigma2 is not None and groups.residuals is not None and groups.within is None:

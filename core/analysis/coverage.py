@@ -23,9 +23,12 @@ from ..numerics.arrays import Array, blocks
 from ..numerics.interval import Interval
 from ..numerics.normal import coverage_from_width
 from ..records import Columns, Record, named
+from .notes import needs_scale
 
 MAX_DATASETS = 10_000_000
 MAX_INTERVALS = 2_000_000_000
+# Counts are fitted one dataset at a time, so by default there are fewer.
+_USUAL_DATASETS, _COUNTED_DATASETS = 2000, 200
 COUNTED_ESTIMATORS = ("moment", "reml")
 # The array elements that a small dataset takes, about as many as its nodes. They set the size of a batch.
 _KNOWN_SIGMA_COST, _UNKNOWN_SIGMA_COST = 160, 400
@@ -73,7 +76,12 @@ class Coverage:
     def _basis(self) -> Record:
         settings = self.fit.settings
         basis = named(self, "level", "prior", "sigma_estimated", "datasets", "seed")
-        return basis | named(settings, "equal_sd") | {"given": named(settings, "sigma2", "mu")}
+        return (
+            basis
+            | named(settings, "equal_sd")
+            | {"scale": self.fit.scale.name}
+            | {"given": named(settings, "sigma2", "mu")}
+        )
 
     def record(self) -> Record:
         runs = [run.record() for run in self.runs]
@@ -89,7 +97,7 @@ class Coverage:
             tau=[run.tau for run, _ in pairs],
             method=[name for _, name in pairs],
             **{figure: [getattr(run.methods[name], figure) for run, name in pairs] for figure in _FIGURES},
-            zero_share={name: [run.zero_share[name] for run, _ in pairs] for name in COUNTED_ESTIMATORS},
+            zero_share={name: [run.zero_share[name] for run, _ in pairs] for name in self.runs[0].zero_share},
         ).stating(self._basis())
 
 
@@ -128,7 +136,8 @@ class _Count:
 
 def typical_taus(fit: Pooling) -> list[float]:
     """Five doublings of τ about the size of a typical standard error, where the methods differ most."""
-    middle = float(f"{np.median(fit.se[fit.pooled]):.1g}")
+    typical = np.median(fit.se[fit.pooled])
+    middle = float(f"{min(typical, 0.5) if fit.groups.counted else typical:.1g}")
     return [middle * factor for factor in (0.25, 0.5, 1, 2, 4)]
 
 
@@ -143,7 +152,7 @@ def coverage(
     estimate_sigma: bool = False,
     prior: str | None = None,
     level: Number | None = None,
-    datasets: Number = 2000,
+    datasets: Number | None = None,
     seed: Number = 1,
     progress: Callable[[float], None] | None = None,
 ) -> Coverage:
@@ -161,10 +170,12 @@ def coverage(
         level=fit.settings.level if level is None else proportion(level, "level"),
     )
     taus = [positive(value, "tau", or_zero=True) for value in vector(tau, "tau")]
+    if datasets is None:
+        datasets = _COUNTED_DATASETS if fit.groups.counted else _USUAL_DATASETS
     count, first_seed = whole(datasets, "datasets", 2, MAX_DATASETS), whole(seed, "seed")
     if not taus:
         raise field_error("tau", "the list is empty")
-    if count * len(taus) * fit.likelihood.groups > MAX_INTERVALS:
+    if count * len(taus) * fit.pooled_count > MAX_INTERVALS:
         raise field_error(
             "datasets", f"datasets × groups × values of τ is past the limit of {MAX_INTERVALS:,}"
         )
@@ -178,14 +189,17 @@ def coverage(
     return Coverage(
         fit=fit,
         names=list(compress(fit.names, fit.pooled)),
-        se=fit.likelihood.true_errors,
+        se=fit.se[fit.pooled] if fit.groups.counted else fit.likelihood.true_errors,
         level=fit.settings.level,
         prior=str(fit.settings.prior),
-        sigma_estimated=fit.likelihood.spread_model != "known",
+        sigma_estimated=fit.spread_model != "known",
         datasets=count,
         seed=first_seed,
         runs=[
-            _run(fit, value, count, first_seed, partial(report, place)) for place, value in enumerate(taus)
+            (_run_counts if fit.groups.counted else _run)(
+                fit, value, count, first_seed, partial(report, place)
+            )
+            for place, value in enumerate(taus)
         ],
     )
 
@@ -235,6 +249,48 @@ def _run(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[i
         report(batch.stop)
     results = {name: count.result(datasets, counts["integrated"], level) for name, count in counts.items()}
     return Run(tau, {estimator: count / datasets for estimator, count in zeros.items()}, results)
+
+
+def _run_counts(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[int], None]) -> Run:
+    """About the fit's own centre.
+
+    Widths and errors are of the rates, since a zero count's log has no bound.
+    """
+    from ..model.counts.methods import CountMethods
+    from ..model.counts.setup import counts_of
+
+    if not math.isfinite(
+        centre := float(
+            fit.scale.forward(
+                fit.mu.plugin.estimate if math.isfinite(fit.tau.plugin) else fit.mu.integrated.estimate
+            )
+        )
+    ):
+        raise needs_scale(fit)
+    random, design, level = (
+        np.random.default_rng(seed),
+        counts_of(fit.groups).take(fit.pooled),
+        fit.settings.level,
+    )
+    settings = Settings(prior=fit.settings.prior, level=level, mu=fit.methods.settings.mu)
+    targets, counts, zeros = fit.simulated_targets, dict[str, _Count](), 0
+    for done in range(1, datasets + 1):
+        theta = centre + tau * random.standard_normal(len(design))
+        methods = CountMethods(design.simulate(theta, random), len(design), settings)
+        posteriors = {
+            "raw": methods.raw,
+            "complete": methods.at_tau(0),
+            "known": methods.at_tau(tau),
+            "plugin_reml": methods.plugin,
+            "integrated": methods.integrated,
+        }
+        for name, posterior in posteriors.items():
+            interval = fit.scale.interval(posterior.interval(targets, level))
+            counts.setdefault(name, _Count(len(design))).add(interval, fit.scale.reported(theta)[None])
+        zeros += methods.estimate("reml") == 0
+        report(done)
+    results = {name: count.result(datasets, counts["integrated"], level) for name, count in counts.items()}
+    return Run(tau, {"reml": zeros / datasets}, results)
 
 
 def _counted(methods: Methods, at_truth: Posterior) -> dict[str, Posterior]:

@@ -1,9 +1,11 @@
 """Why one group's integrated interval differs from its plug-in one."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import InputError, quoted
 from ..model.pooling import Pooling
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
@@ -26,7 +28,7 @@ class Explanation:
     from_tau: float
     # How much of their sum would go if the groups' σ were known.
     from_spreads: float
-    # The two densities over x.
+    # The two densities over x, which is on the fitted scale.
     x: Array
     plugin_density: Array
     integrated_density: Array
@@ -56,6 +58,8 @@ class Explanation:
 
 def explain(fit: Pooling, name: str) -> Explanation:
     index, methods, level = fit.groups.index(name), fit.methods, fit.settings.level
+    if fit.groups.counted and fit.apart[index]:
+        raise InputError(f"{quoted(name)} is set apart, so its intervals do not differ")
     if not fit.proper:
         raise needs_scale(fit)
     target = fit.targets.take([index])
@@ -63,18 +67,19 @@ def explain(fit: Pooling, name: str) -> Explanation:
         method.interval(target, level).at(0) for method in (methods.plugin, methods.integrated)
     )
     extent = methods.integrated.interval(target, max(level, 0.99)).at(0)
-    x = np.linspace(min(extent.lower, plugin.lower), max(extent.upper, plugin.upper), _POINTS)
-    tau = np.linspace(0, max(fit.tau.upper, 1.1 * fit.tau.plugin), _POINTS // 2)
+    ends = [end for each in (extent, plugin) for end in (each.lower, each.upper) if math.isfinite(end)]
+    x = np.linspace(min(ends), max(ends), _POINTS)
+    tau = np.linspace(0, max(fit.tau.upper, np.nan_to_num(1.1 * fit.tau.plugin, posinf=0)), _POINTS // 2)
     own, centre, from_tau = (float(part[0]) for part in methods.integrated.variance_parts(target))
     from_spreads = 0.0
-    if fit.likelihood.spread_model != "known":
-        if_known = methods.with_spreads_as_known.interval(target, level).at(0)
+    if fit.spread_model != "known":
+        if_known = fit.normal.with_spreads_as_known.interval(target, level).at(0)
         from_spreads = max(0.0, integrated.sd**2 - if_known.sd**2)
     return Explanation(
         fit=fit,
         name=fit.names[index],
-        plugin=plugin,
-        integrated=integrated,
+        plugin=fit.target_scale.interval(plugin),
+        integrated=fit.target_scale.interval(integrated),
         own=own,
         centre=centre,
         from_tau=from_tau,
@@ -83,5 +88,5 @@ def explain(fit: Pooling, name: str) -> Explanation:
         plugin_density=methods.plugin.density(target, x),
         integrated_density=methods.integrated.density(target, x),
         tau=tau,
-        given_tau=methods.across(tau).interval(target, level),
+        given_tau=fit.target_scale.interval(methods.across(tau, target)),
     )

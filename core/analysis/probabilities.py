@@ -1,11 +1,15 @@
 """Is one group above another, or above a threshold?"""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from ..data.scales import LOG
 from ..errors import InputError, quoted
-from ..model.methods import ByMethod
+from ..model.methods import ByMethod, Methods
 from ..model.pooling import Pooling
 from ..numbers import Number, finite
 from ..numerics.arrays import Array
@@ -13,12 +17,16 @@ from ..numerics.interval import Interval
 from ..records import Columns, Note, Record, named
 from .basis import basis_record
 
+if TYPE_CHECKING:
+    from ..model.counts.methods import CountMethods
+
 
 class Comparison(NamedTuple):
     first: str
     second: str
     difference: ByMethod[Interval[float]]
     probability_greater: float
+    ratio: ByMethod[Interval[float]] | None = None  # for counts and for ratios
 
 
 class Exceedance(NamedTuple):
@@ -37,15 +45,50 @@ def compare(fit: Pooling, first: str, second: str) -> Comparison:
     a, b = fit.groups.index(first), fit.groups.index(second)
     if a == b:
         raise InputError(f"compare two different groups, not {quoted(first)} with itself")
+    if not isinstance(fit.methods, Methods):
+        return _compare_counts(fit, fit.methods, a, b)
     gap, integrated = fit.targets.difference(a, b), fit.methods.for_differences
     probability = float((fit.methods.known or integrated).above(gap, 0)[0])
-    return Comparison(fit.names[a], fit.names[b], fit.by_method(gap, integrated=integrated)[0], probability)
+    difference = fit.by_method(gap, integrated=integrated)[0]
+    ratio = (
+        ByMethod({name: LOG.interval(each) for name, each in difference.items()})
+        if fit.scale is LOG
+        else None
+    )
+    return Comparison(fit.names[a], fit.names[b], difference, probability, ratio)
+
+
+def _compare_counts(fit: Pooling, methods: "CountMethods", a: int, b: int) -> Comparison:
+    """The rates themselves. Each estimate is made from the two groups' own."""
+    difference, ratio, chances = ByMethod[Interval[float]](), ByMethod[Interval[float]](), {}
+    rows, level = fit.targets.rows[[a, b], 0], fit.settings.level
+    for name, intervals in fit.intervals.items():
+        first, second = intervals.estimate[[a, b]]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            gap, factor = float(first - second), float(first / second)
+        if pair := methods[name].pair(*rows):
+            difference[name] = Interval(gap, pair.sd, *pair.difference(level))
+            ratio[name], chances[name] = (
+                Interval(factor, pair.sd, *pair.ratio(level)),
+                pair.probability_greater,
+            )
+        elif gap == 0:
+            difference[name], ratio[name], chances[name] = (
+                Interval(0.0, 0.0, 0.0, 0.0),
+                Interval(1.0, 0.0, 1.0, 1.0),
+                0.0,
+            )
+        else:
+            difference[name] = Interval(gap, math.inf, -math.inf, math.inf)
+            ratio[name], chances[name] = Interval(factor, math.inf, 0.0, math.inf), math.nan
+    return Comparison(fit.names[a], fit.names[b], difference, chances[fit.leading_method], ratio)
 
 
 def exceedance(fit: Pooling, threshold: Number) -> Exceedance:
     limit, posterior = finite(threshold, "threshold"), fit.methods[fit.leading_method]
+    fitted = fit.target_scale.fitted(limit, "threshold")
     return Exceedance(
-        limit, posterior.above(fit.targets, limit), float(posterior.above(fit.new_target, limit)[0])
+        limit, posterior.above(fit.targets, fitted), float(posterior.above(fit.new_target, fitted)[0])
     )
 
 
@@ -57,6 +100,9 @@ class Compared:
     comparison: Comparison
     notes: Sequence[Note]
 
+    def _ratio(self) -> Record:
+        return {"ratio": method_record(ratio)} if (ratio := self.comparison.ratio) else {}
+
     def record(self) -> Record:
         result = self.comparison
         return {
@@ -64,6 +110,7 @@ class Compared:
             "reading": self.fit.groups.reading or None,
             **named(result, "first", "second"),
             "difference": method_record(result.difference),
+            **self._ratio(),
             "probability_greater": result.probability_greater,
             "method": self.fit.leading_method,
             "notes": [note._asdict() for note in self.notes],
@@ -73,4 +120,5 @@ class Compared:
         result = self.comparison
         row = named(result, "first", "second") | method_record(result.difference)
         row |= {"probability_greater": result.probability_greater, "method": self.fit.leading_method}
+        row |= self._ratio()
         return Columns.of_one(row).stating(basis_record(self.fit))

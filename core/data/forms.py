@@ -69,6 +69,52 @@ WEIGHT = Column(
     "The sum W of a group's weights. A row of weight w has variance σ²/w, so se² = σ²/W.",
     width=6,
 )  # fmt: skip
+EVENTS = Column(
+    "events", Kind.COUNT, "the count of events",
+    "events event deaths successes success conversions cases observed obs hits failures responders xi "
+    "infections positives defects clicks incidence",
+    "How many events a group had: out of n trials, or over its exposure.",
+    flag="events", width=6,
+)  # fmt: skip
+EXPOSURE = Column(
+    "exposure", Kind.POSITIVE, "the exposure",
+    "exposure expected exp time hours ti personyears persontime pyears pyrs patientdays expectedevents "
+    "expecteddeaths expectedcases",
+    "The time or amount over which the events were counted, or the number expected. The rate is "
+    "events/exposure.",
+    flag="exposure", width=8,
+)  # fmt: skip
+RATIO = Column(
+    "ratio", Kind.POSITIVE, "the ratio",
+    "ratio or rr hr irr oddsratio riskratio hazardratio relativerisk rateratio",
+    "An odds, risk or hazard ratio, as published. It is pooled on the log scale.", width=5,
+)  # fmt: skip
+_FROM_BOUNDS = "The ratio's bounds give its standard error: log(upper/lower)/2z."
+LOWER = Column("lower", Kind.POSITIVE, "the lower bound", "", _FROM_BOUNDS, width=5)
+UPPER = Column("upper", Kind.POSITIVE, "the upper bound", "", _FROM_BOUNDS, width=5)
+LEVEL = Column("level", Kind.SHARE, "the level", "", "The level of the bounds; blank is 0.95.", rare=True)
+CORRELATION = Column(
+    "r", Kind.SIGNED, "the correlation", "r ri cor corr correlation",
+    "A correlation. It is pooled as Fisher's z, whose standard error is 1/√(n − 3).", width=5,
+)  # fmt: skip
+
+
+def _arm(number: int, *columns: Column) -> tuple[Column, ...]:
+    """Under metafor's headers, meta's, and the like."""
+    marks = ("1 1i e t treat treatment exp", "2 2i c ctrl control placebo")[number - 1].split()
+    stems = {"n": "n total", "mean": "mean m", "sd": "sd", "events": "events event x"}
+    own = {"sd1": "se", "sd2": "sc", "events1": "ai tpos", "events2": "ci cpos"}
+    return tuple(
+        Column(
+            name := f"{column.name}{number}", column.kind, f"{column.meaning} in arm {number}",
+            " ".join([*(stem + mark for stem in stems[column.name].split() for mark in marks), own.get(name, "")]),
+            f"For arm {number}: {column.meaning}. Each group's effect sets arm 1 against arm 2.",
+            width=3,
+        )
+        for column in columns
+    )  # fmt: skip
+
+
 # Every form's table begins with a name, and may end with covariates.
 NAME = Column(
     "name",
@@ -91,6 +137,8 @@ class Form:
     columns: tuple[Column, ...]
     # From its own columns to those that the normal likelihood reads: mean, n, se, sd, df and weight.
     summarise: Callable[[Values], Values] = dict
+    # Or else the measures that do so, by name. The first is the default.
+    measures: tuple[str, ...] = ()
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -117,8 +165,23 @@ MEANS = Form(
 )  # fmt: skip
 ESTIMATES = Form("estimates", "effect sizes, whose standard errors are known", (SIZE, MEAN, ERROR, DEGREES))
 
+PROPORTIONS = Form("proportions", "events out of trials", (EVENTS, SIZE), measures=("proportion",))
+RATES = Form("rates", "events per exposure, or over those expected", (EVENTS, EXPOSURE), measures=("rate",))
+RATIOS = Form("ratios", "ratios with their bounds", (RATIO, LOWER, UPPER, LEVEL), measures=("ratio",))
+CORRELATIONS = Form("correlations", "correlations", (CORRELATION, SIZE), measures=("correlation",))
+ARM_MEANS = Form(
+    "arm-means", "two arms of means", (*_arm(1, SIZE, MEAN, SPREAD), *_arm(2, SIZE, MEAN, SPREAD)),
+    measures=("md", "smd"),
+)  # fmt: skip
+ARM_COUNTS = Form(
+    "arm-counts", "two arms of counts", (*_arm(1, EVENTS, SIZE), *_arm(2, EVENTS, SIZE)),
+    measures=("or", "rr", "rd"),
+)  # fmt: skip
+
 # Narrowest first, for `form_with`.
-FORMS = {form.name: form for form in (SIZES, SPREADS, ERRORS, WEIGHTED, MEANS, ESTIMATES)}
+OF_MEANS = (SIZES, SPREADS, ERRORS, WEIGHTED, MEANS, ESTIMATES)
+OF_MEASURES = (PROPORTIONS, RATES, RATIOS, CORRELATIONS, ARM_MEANS, ARM_COUNTS)
+FORMS = {form.name: form for form in (*OF_MEANS, *OF_MEASURES)}
 COLUMNS = {column.name: column for form in FORMS.values() for column in form.columns}
 
 

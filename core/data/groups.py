@@ -11,9 +11,11 @@ from ..errors import InputError, field_error, quoted
 from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST
 from ..numerics.arrays import Array
 from ..records import Note
-from ..vocabulary import Kind
+from ..vocabulary import Kind, choice
 from .covariates import Coder
 from .forms import COLUMNS, DEGREES, ERROR, WEIGHT, Column, Form, Values
+from .measures import MEASURES, Measure
+from .scales import IDENTITY, SCALES, Scale
 from .sequences import vector
 
 MAX_GROUPS = 1_000_000
@@ -59,6 +61,8 @@ class Groups:
     residuals: Residuals | None = None
     reading: str = ""
     notes: tuple[Note, ...] = ()
+    measure: Measure | None = None
+    scale: Scale = IDENTITY  # of `mean` and `se`
 
     def __len__(self) -> int:
         return len(self.names)
@@ -73,6 +77,23 @@ class Groups:
         """Of the groups that have a size, in rising order."""
         return sorted(set(self.weight[self.weight > 0].tolist()))
 
+    @property
+    def counted(self) -> bool:
+        return self.measure is not None and self.measure.counted
+
+    def with_measure(self, measure: str) -> "Groups":
+        if len(self.form.measures) < 2:
+            raise field_error("measure", f"goes with two arms, and these are {self.form.title}")
+        chosen = choice(measure, self.form.measures, "measure")
+        fresh = summaries(self.form, self.given, names=self.names, measure=chosen)
+        return replace(fresh, covariates=self.covariates, reading=self.reading, notes=self.notes)
+
+    def on_scale(self, scale: str) -> "Groups":
+        """Means that were given as logs, say, to be reported as ratios."""
+        if self.measure:
+            raise field_error("scale", f"cannot be used with {self.form.title}, which have their own")
+        return replace(self, scale=SCALES[choice(scale, tuple(SCALES), "scale")])
+
     def with_df(self, df: ArrayLike) -> "Groups":
         """With these degrees of freedom for the standard errors: one number, or one for each group."""
         if not self.has_se.any():
@@ -84,6 +105,8 @@ class Groups:
 
     def with_own_sd(self) -> "Groups":
         """With each group's sd/√n for a known standard error."""
+        if self.measure:
+            raise field_error("own_sd", f"cannot be used with {self.form.title}")
         if self.within is not None:
             raise field_error("own_sd", "cannot be used with covariates that vary within groups")
         needed = self.observed & ~self.has_se
@@ -125,6 +148,7 @@ def summaries(
     names: Sequence[str] | None = None,
     covariates: Mapping[str, Sequence[Any]] | None = None,
     place: Callable[[int], str] | None = None,
+    measure: str | None = None,
 ) -> Groups:
     """Check a table with one row for each group, and as many as the first of its `columns` has.
 
@@ -136,7 +160,7 @@ def summaries(
         raise InputError(f"there are {count:,} groups; the limit is {MAX_GROUPS:,}")
     labels = list(map(str, range(1, count + 1) if names is None else names))
     if len(labels) != count:
-        raise field_error("names", f"the list has length {len(labels)}, but there are {count} means")
+        raise field_error("names", f"the list has length {len(labels)}, but there are {count} groups")
 
     def where(row: int) -> str:
         return f"{place(row) + ', ' if place else ''}group {quoted(labels[row])}"
@@ -146,9 +170,12 @@ def summaries(
     for name, cells in columns.items():
         given[name] = first_column if name == leading else vector(cells, name, count)
         _check_column(COLUMNS[name], given[name], where)
-    values = dict.fromkeys(COLUMNS, blank) | form.summarise(given)
+    chosen = MEASURES[measure or form.measures[0]] if form.measures else None
+    summarised = _measured(form, chosen, given, where) if chosen else form.summarise(given)
+    values = dict.fromkeys(COLUMNS, blank) | summarised
     observed, has_se = ~np.isnan(values["mean"]), values["se"] > 0
-    _check_rows(form, values, observed, has_se, where)
+    if not chosen:
+        _check_rows(form, values, observed, has_se, where)
     if names is not None and len(set(labels)) < count:
         first, row = first_repeat(labels)
         raise InputError(
@@ -172,13 +199,29 @@ def summaries(
         has_se=has_se,
         mean=values["mean"],
         n=n,
-        weight=np.where(observed, values["weight"], 0) if WEIGHT in form.columns else n,
+        weight=np.where(observed, values["weight"], 0) if "weight" in summarised else n,
         se=values["se"],
         df=np.fmin(values["df"], np.inf),
         sd=np.where(observed, values["sd"], np.nan),
         covariates=design,
         notes=notes,
+        measure=chosen,
+        scale=chosen.scale if chosen else IDENTITY,
     )
+
+
+def _measured(form: Form, measure: Measure, given: Values, where: Callable[[int], str]) -> Values:
+    """A row needs all of its cells, or none."""
+    blanks = {column.name: np.isnan(given[column.name]) for column in form.columns if not column.rare}
+    begun = ~np.all(list(blanks.values()), axis=0)
+    missing = [(begun & blank, name, f"{name} is missing") for name, blank in blanks.items()]
+    for wrong, column, cause in (*missing, *measure.rules(given)):
+        if np.count_nonzero(wrong):
+            row = int(wrong.argmax())
+            cells = {name: values[row] for name, values in given.items()}
+            raise InputError(f"{where(row)}: {cause.format(**cells)}", column, row)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return measure.summarise(given)
 
 
 def _check_column(column: Column, values: Array, where: Callable[[int], str]) -> None:

@@ -14,7 +14,7 @@ from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST, as_typed
 from ..numerics.arrays import Array, triangle
 from ..records import Note
 from .covariates import Coder
-from .forms import form_with
+from .forms import PROPORTIONS, form_with
 from .groups import MAX_GROUPS, Groups, Residuals, Within, summaries
 from .sequences import in_one_order, is_absent, vector
 
@@ -57,6 +57,7 @@ class Tally:
         self._sample: list[tuple[Array, Array, Array, Array]] = []
         self._rows = self._missing = 0
         self._weighted = self._repeated = False
+        self.binary = True  # whether every value so far is 0 or 1
 
     def meet(self, labels: Sequence[Any], lines: Array) -> None:
         """Gives groups their place in the order, though they may turn out to have no rows."""
@@ -87,6 +88,7 @@ class Tally:
             covariates = [_kept(cells, present) for cells in covariates]
         if not values.size:
             return
+        self.binary = self.binary and bool(((values == 0) | (values == 1)).all())
         rows = np.column_stack([values, self._coder.encode(covariates, values.size, where)])
         if (room := CHECKED_ROWS - self._rows) > 0:
             self._sample.append((group[:room], rows[:room], weight[:room], lines[:room]))
@@ -157,9 +159,24 @@ class Tally:
             sums = np.bincount(cells.ravel(), (columns[c] * columns[c:]).ravel())
             self._products[seen, c, c:] += sums.reshape(-1, seen.size).T
 
-    def groups(self) -> Groups:
+    def groups(self, *, as_normal: bool = False) -> Groups:
+        """Rows of 0 and 1 are events out of trials, unless `as_normal`."""
         if not self._rows:
             raise InputError("there are no observations with a value")
+        if as_normal and not self.binary:
+            raise field_error("as_normal", "applies only to rows of 0 and 1")
+        means = self.means()
+        if as_normal or not self.binary:
+            return means
+        if self._weighted or means.covariates:
+            raise InputError(
+                "rows of 0 and 1 are counts, which take no weights or covariates: give each group's observed "
+                "and expected events instead, or ask for the normal model (as_normal)"
+            )
+        counts = {"events": np.round(means.n * np.nan_to_num(means.mean)), "n": means.n}
+        return replace(summaries(PROPORTIONS, counts, names=means.names), notes=means.notes)
+
+    def means(self) -> Groups:
         names = list(self._names)
         n, means = self._n[: len(names)], self._means[: len(names)].copy()
         # A group with no rows has no covariates of its own, so it sits where a new group would.
@@ -253,8 +270,9 @@ def observations(
     *,
     weight: ArrayLike | None = None,
     repeats: ArrayLike | None = None,
+    as_normal: bool = False,
 ) -> Groups:
-    """Summarise raw rows. A value of NaN or None is missing."""
+    """Summarise raw rows. A value of NaN or None is missing, and rows of 0 and 1 are counts."""
     extra = {} if covariates is None else dict(covariates)
     given = {"value": value, "group": group, "weight": weight, "repeats": repeats}
     columns, _ = in_one_order(given | {f"covariate {name!r}": cells for name, cells in extra.items()})
@@ -269,4 +287,4 @@ def observations(
     values, lines = vector(columns["value"], "value", len(labels)), np.arange(1, len(labels) + 1)
     tally = Tally(list(map(str, extra)), lambda label: "" if is_absent(label) else str(label))
     tally.add(Rows(labels, values, lines, varied, weights, times))
-    return tally.groups()
+    return tally.groups(as_normal=as_normal)

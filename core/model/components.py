@@ -8,7 +8,8 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..numerics.roots import find_roots
 from .likelihood import Likelihood
-from .tau import Tau, TauDistribution, weighted_quantile
+from .tau import TauDistribution, weighted_quantile
+from .tau_summary import Tau
 
 # A distribution of σ is held as this many points, over this many sds of its log on each side.
 _POINTS, _REACH = 401, 8
@@ -42,13 +43,14 @@ class SigmaPoints(NamedTuple):
 
 
 def variance_components(
-    likelihood: Likelihood, tau: Tau, sigma2: float | None, level: float
+    likelihood: Likelihood | None, tau: Tau, sigma2: float | None, level: float
 ) -> dict[str, Component]:
     """`sigma2` is the plug-in's, or None where the data do not say what one observation is."""
     found = {"tau": Component(tau.plugin, tau.median, tau.lower, tau.upper)}
-    if sigma2 is None:
+    if likelihood is None or sigma2 is None:
         return found
     shares, joint = 0.5 + level * np.array([0, -0.5, 0.5]), tau.distribution
+    assert joint is None or isinstance(joint, TauDistribution)
     if joint and likelihood.shares_one_sigma:
         sigma, ratio = joint.sigma_quantile(shares), joint.ratio_quantile(shares)
     else:

@@ -9,13 +9,17 @@ import numpy as np
 
 from ..errors import field_error
 from ..numerics.arrays import Array
+from ..numerics.interval import Interval
+from ..vocabulary import ESTIMATORS
 from .estimators import estimate
 from .integration import Integral
 from .likelihood import Likelihood
 from .pooled import Pooled
 from .posterior import Posterior
+from .quantities import Quantities
 from .regression import WIDEST_RATIO, Regression
 from .settings import Settings
+from .tau import TauDistribution
 from .unpooled import Unpooled
 
 T = TypeVar("T")
@@ -39,12 +43,18 @@ class ByMethod(dict[str, T]):
         return self["integrated"]
 
 
+def method_names(settings: Settings) -> list[str]:
+    return [name for name in METHOD_LABELS if name != "known" or settings.tau2 is not None]
+
+
 class Methods:
     """Each method's posterior, made when first asked for."""
 
+    estimators: tuple[str, ...] = ESTIMATORS
+
     def __init__(self, likelihood: Likelihood, settings: Settings) -> None:
         self.likelihood, self.settings = likelihood, settings
-        self.names = [name for name in METHOD_LABELS if name != "known" or settings.tau2 is not None]
+        self.names = method_names(settings)
         # Effects have no spread at τ = 0, and nor has anything where μ is given.
         self.integral = self.integral_of(
             likelihood.allowing_for_spreads, vanishing=settings.effects or settings.mu is not None
@@ -60,6 +70,10 @@ class Methods:
     def proper(self) -> bool:
         """Whether there are groups enough for the prior."""
         return self.integral.tau_moments > 0
+
+    @property
+    def between_df(self) -> int:
+        return self.integral.model.between_df
 
     @property
     def raw(self) -> Posterior:
@@ -89,10 +103,18 @@ class Methods:
     def at_tau(self, tau: float) -> Pooled:
         return Pooled.at_tau(self.likelihood.as_reported, tau)
 
-    def across(self, taus: Array) -> Posterior:
-        """At each τ in turn, and the plug-in's σ. The values of τ take the place of datasets."""
+    def tau_distribution(self) -> TauDistribution:
+        return TauDistribution(self.integral)
+
+    def estimate(self, estimator: str) -> float:
+        return float(self.estimated_by(estimator).tau.item())
+
+    def across(self, taus: Array, of: Quantities) -> Interval[Array]:
+        """One quantity at each τ in turn, and the plug-in's σ. The values of τ take the place of datasets."""
         model, sigma = self.likelihood.as_reported, self.plugin.sigma
-        return Pooled.at(model, taus / sigma, np.full(taus.size, sigma / model.unit))
+        return Pooled.at(model, taus / sigma, np.full(taus.size, sigma / model.unit)).interval(
+            of, self.settings.level
+        )
 
     def estimated_by(self, estimator: str) -> Pooled:
         if estimator not in self._plugins:

@@ -4,22 +4,26 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from ..data.groups import Groups
-from ..errors import field_error
+from ..data.scales import IDENTITY, Scale
+from ..errors import InputError, field_error
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..numerics.normal import z_value
 from .components import Component, variance_components
-from .likelihood import likelihood_of
+from .likelihood import Likelihood, likelihood_of
 from .methods import ByMethod, Methods
 from .posterior import Posterior, VarianceParts
 from .quantities import Quantities
 from .settings import Settings
-from .tau import Tau
+from .tau_summary import Tau
+
+if TYPE_CHECKING:
+    from .counts.methods import CountMethods
 
 
 class Shrinking(NamedTuple):
@@ -42,9 +46,20 @@ class Pooling:
             raise field_error(
                 "apart", "each group set apart needs data, and one with data must be left to pool"
             )
-        self.likelihood, self._fixed = likelihood_of(groups, self.pooled, settings)
-        self.methods = Methods(self.likelihood, settings)
-        self._intervals: dict[str, Interval[Array]] = {}
+        self.scale = groups.scale
+        # Effects are departures on the fitted scale, so they stay there.
+        self.target_scale = IDENTITY if settings.effects else groups.scale
+        if settings.mu is not None:
+            settings = replace(settings, mu=self.scale.fitted(settings.mu, "mu"))
+        self.methods: Methods | CountMethods
+        if groups.counted:
+            from .counts.setup import count_methods
+
+            self.methods, self._fixed = count_methods(groups, self.pooled, settings)
+        else:
+            likelihood, self._fixed = likelihood_of(groups, self.pooled, settings)
+            self.methods = Methods(likelihood, settings)
+        self._intervals: dict[str, tuple[Interval[Array], Interval[Array]]] = {}
 
     def with_settings(self, **changes: Any) -> Self:
         settings = replace(self.settings, **changes)
@@ -55,13 +70,32 @@ class Pooling:
         return self.groups.names
 
     @property
+    def normal(self) -> Methods:
+        """For what counts do not have: a σ, and a regression."""
+        if not isinstance(self.methods, Methods):
+            raise InputError("this arithmetic is for means, and these groups are counts")
+        return self.methods
+
+    @property
+    def likelihood(self) -> Likelihood:
+        return self.normal.likelihood
+
+    @property
+    def spread_model(self) -> str:
+        return "known" if self.groups.counted else self.likelihood.spread_model
+
+    @property
+    def pooled_count(self) -> int:
+        return int(np.count_nonzero(self.pooled))
+
+    @property
     def proper(self) -> bool:
         return self.methods.proper
 
     @property
     def between_df(self) -> int:
         """The pooled groups, less the coefficients that only they can estimate."""
-        return self.methods.integral.model.between_df
+        return self.methods.between_df
 
     @cached_property
     def targets(self) -> Quantities:
@@ -87,7 +121,10 @@ class Pooling:
         """A group apart is its own mean plus `adjustment`·β, with the noise that gives its raw interval."""
         if not self.settings.apart:
             return of
-        raw, apart = self._all_together.raw, self.apart
+        if self.groups.counted:
+            beyond = self.pooled_count + self.apart.cumsum() - 1
+            return of._replace(rows=np.where(self.apart, beyond, of.rows[:, 0])[:, None])
+        raw, apart = self._all_together._fitted_raw, self.apart
         return Quantities(
             origin=np.where(apart, raw.estimate + offset, of.origin),
             x=np.where(apart[:, None], adjustment, of.x),
@@ -99,13 +136,22 @@ class Pooling:
     @cached_property
     def raw(self) -> Interval[Array]:
         """Each group's own mean, unadjusted, whatever `effects` says."""
+        return self.scale.interval(self._fitted_raw)
+
+    @cached_property
+    def _fitted_raw(self) -> Interval[Array]:
         own = self._setting_apart(self._fixed.true_values(at_own=True), np.zeros_like(self._fixed.own))
         return self.methods.raw.interval(own, self.settings.level)
 
-    def _interval(self, method: str) -> Interval[Array]:
+    def _both(self, method: str) -> tuple[Interval[Array], Interval[Array]]:
+        """On the fitted scale, and as reported."""
         if method not in self._intervals:
-            self._intervals[method] = self.methods[method].interval(self.targets, self.settings.level)
+            fitted = self.methods[method].interval(self.targets, self.settings.level)
+            self._intervals[method] = fitted, self.target_scale.interval(fitted)
         return self._intervals[method]
+
+    def _interval(self, method: str) -> Interval[Array]:
+        return self._both(method)[1]
 
     @property
     def intervals(self) -> ByMethod[Interval[Array]]:
@@ -135,31 +181,43 @@ class Pooling:
     @property
     def sigma_estimated(self) -> bool:
         """Whether the plug-in estimates one σ along with τ."""
-        return self.likelihood.as_reported.within_squares is not None
+        return not self.groups.counted and self.likelihood.as_reported.within_squares is not None
 
     @property
     def sigma2(self) -> float | None:
         """As given, or the plug-in's estimate."""
+        if self.groups.counted:
+            return None
         if self.sigma_estimated:
-            return float(self.methods.plugin.sigma.item() ** 2)
+            return float(self.normal.plugin.sigma.item() ** 2)
         return self.settings.sigma2 or self.likelihood.shared_sigma2
 
     @property
     def observation_variance(self) -> float | None:
         """`sigma2`, or else the size-weighted mean of n·se², where there are sizes."""
-        if (sigma2 := self.sigma2) is not None:
+        if (sigma2 := self.sigma2) is not None or self.groups.counted:
             return sigma2
         n = self.groups.weight[sized := self.pooled & (self.groups.weight > 0)]
         return float(np.average(n * self.se[sized] ** 2, weights=n)) if n.size else None
 
     @cached_property
     def components(self) -> dict[str, Component]:
-        return variance_components(self.likelihood, self.tau, self.observation_variance, self.settings.level)
+        likelihood = None if self.groups.counted else self.likelihood
+        return variance_components(likelihood, self.tau, self.observation_variance, self.settings.level)
 
     @cached_property
     def se(self) -> Array:
-        """Of each mean, at the plug-in's σ; infinite for a group with no data."""
-        return self._errors(self.sigma2)
+        """Of each mean, at the plug-in's σ; infinite for a group with no data.
+
+        For counts it comes from their information at the plug-in's estimate.
+        """
+        if not self.groups.counted:
+            return self._errors(self.sigma2)
+        from .counts.setup import counts_of
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            information = counts_of(self.groups).information(self._both("plugin")[0].estimate)
+            return np.where(self.groups.observed, information**-0.5, np.inf)
 
     def _errors(self, sigma2: float | None) -> Array:
         groups = self.groups
@@ -179,10 +237,14 @@ class Pooling:
         return self.shrinkage_at(self.tau.plugin**2, self.se)
 
     def shrinkage_at(self, tau2: float, se: Array) -> Array:
+        if math.isinf(tau2):
+            return np.zeros(se.size)
         return np.where(self.apart, 0, 1 / (1 + (math.sqrt(tau2) / se) ** 2))
 
     @property
     def conditional_variance(self) -> Array:
+        if math.isinf(self.tau.plugin):
+            return self.se**2
         return np.where(self.apart, self.se**2, self.shrinkage * self.tau.plugin**2)
 
     @property
@@ -197,7 +259,7 @@ class Pooling:
         if tau2 is None:
             tau2 = self.working_tau**2
         if sigma2 is None:
-            known = self.methods.known
+            known = self.normal.known
             sigma2 = float(known.sigma.item() ** 2) if known and self.sigma_estimated else self.sigma2
         there = self.with_settings(sigma2=sigma2, tau2=tau2)
         centre = there.methods["known"].interval(there._fixed.centres(), self.settings.level).estimate
@@ -205,9 +267,9 @@ class Pooling:
 
     @cached_property
     def width_ratio(self) -> Array:
-        """The integrated interval's width over the plug-in's."""
+        """The integrated interval's width over the plug-in's, on the fitted scale."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.asarray(self.integrated.width / self.plugin.width)
+            return np.asarray(self._both("integrated")[0].width / self._both("plugin")[0].width)
 
     @cached_property
     def variance_parts(self) -> VarianceParts:
@@ -215,7 +277,7 @@ class Pooling:
 
     @cached_property
     def mu(self) -> ByMethod[Interval[float]]:
-        return self.by_method(self._fixed.population_mean())[0]
+        return self.by_method(self._fixed.population_mean(), self.scale)[0]
 
     @property
     def new_target(self) -> Quantities:
@@ -223,7 +285,7 @@ class Pooling:
 
     @cached_property
     def new_group(self) -> ByMethod[Interval[float]]:
-        return self.by_method(self.new_target)[0]
+        return self.by_method(self.new_target, self.target_scale)[0]
 
     @cached_property
     def coefficients(self) -> dict[str, ByMethod[Interval[float]]]:
@@ -232,10 +294,12 @@ class Pooling:
         names = ["(intercept)", *self.groups.covariates]
         return dict(zip(names, self.by_method(self._fixed.coefficients()), strict=True))
 
-    def by_method(self, of: Quantities, **instead: Posterior) -> list[ByMethod[Interval[float]]]:
+    def by_method(
+        self, of: Quantities, scale: Scale = IDENTITY, **instead: Posterior
+    ) -> list[ByMethod[Interval[float]]]:
         """For each quantity. `instead` gives a method a posterior other than its usual one."""
         found = {
-            name: (instead.get(name) or self.methods[name]).interval(of, self.settings.level)
+            name: scale.interval((instead.get(name) or self.methods[name]).interval(of, self.settings.level))
             for name in self.methods.names
         }
         return [ByMethod({name: each.at(i) for name, each in found.items()}) for i in range(len(of.x))]

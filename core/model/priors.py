@@ -41,6 +41,11 @@ class Prior:
     def tail_power(self) -> float:
         return _TAIL_POWERS[self.family]
 
+    @property
+    def rises_from_zero(self) -> bool:
+        """Whether the density is zero at τ = 0, and proportional to τ near it."""
+        return self.family in ("jeffreys", "flat-variance")
+
     def in_units_of(self, unit: float) -> "Prior":
         return self if self.scale is None else Prior(self.family, self.scale / unit)
 

@@ -17,10 +17,7 @@ from ..numerics.quadrature import (
     series_quantile,
 )
 from ..numerics.roots import find_roots
-from ..records import Record, named
-from ..vocabulary import ESTIMATORS, choice
 from .integration import Integral, Nodes
-from .methods import Methods
 
 # The last terms of the series, as a share of the first, at which it has converged.
 _SERIES_TOLERANCE = 1e-8
@@ -162,61 +159,3 @@ def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
     order = values.ravel().argsort()
     share = mass.ravel()[order]
     return np.asarray(np.interp(probability, share.cumsum() - share / 2, values.ravel()[order]))
-
-
-class Tau:
-    """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
-
-    def __init__(self, methods: Methods) -> None:
-        self._methods = methods
-
-    @cached_property
-    def distribution(self) -> TauDistribution | None:
-        return TauDistribution(self._methods.integral) if self._methods.proper else None
-
-    def estimate(self, estimator: str) -> float:
-        return float(self._methods.estimated_by(choice(estimator, ESTIMATORS, "estimator")).tau.item())
-
-    @property
-    def plugin(self) -> float:
-        return self.estimate(self._methods.settings.estimator)
-
-    @cached_property
-    def _quantiles(self) -> list[float]:
-        if self.distribution is None:
-            return [math.inf] * 3
-        return list(
-            map(
-                float,
-                self.distribution.quantile(0.5 + self._methods.integral.level * np.array([-0.5, 0, 0.5])),
-            )
-        )
-
-    @property
-    def lower(self) -> float:
-        return self._quantiles[0]
-
-    @property
-    def median(self) -> float:
-        return self._quantiles[1]
-
-    @property
-    def upper(self) -> float:
-        return self._quantiles[2]
-
-    @property
-    def mean(self) -> float:
-        return math.inf if self.distribution is None else self.distribution.mean
-
-    @property
-    def mode(self) -> float:
-        return math.inf if self.distribution is None else self.distribution.mode
-
-    def density(self, tau: Array) -> Array:
-        tau = np.asarray(tau, dtype=float)
-        return np.zeros_like(tau) if self.distribution is None else self.distribution.density(tau)
-
-    def record(self) -> Record:
-        estimates = {name: self.estimate(name) for name in ESTIMATORS}
-        summary = named(self, "mode", "median", "mean", "lower", "upper")
-        return {"plugin": self.plugin, "estimates": estimates, **summary}

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..analysis.notes import needs_scale
-from ..errors import field_error
+from ..data.scales import LOGIT
+from ..errors import InputError, field_error
 from ..model.components import SigmaPoints
 from ..model.pooling import Pooling
 from ..model.tau import TauDistribution, weighted_quantile
@@ -18,8 +19,11 @@ from ..numerics.arrays import Array
 from ..numerics.roots import find_roots
 from ..records import Record, named
 from .correlation import Correlation
-from .sizes import Plan, Target, plan, smallest_size
+from .sizes import Plan, Target, plan, rate_variance, smallest_size
 from .variance_curve import pooled_variance
+
+if TYPE_CHECKING:
+    from ..model.counts.tau import CountTau
 
 # Points of the joint posterior with less than this share of the average mass are left out of summaries.
 _LIGHT = 1e-3
@@ -31,7 +35,7 @@ class PilotPlan:
 
     plugin: Plan
     assurance: float
-    tau: TauDistribution
+    tau: "TauDistribution | CountTau"
     # The σ of the group being planned for; None where that is the one σ, estimated jointly with τ.
     sigma: SigmaPoints | None
 
@@ -58,6 +62,7 @@ class PilotPlan:
 
         if self.sigma is None:
             corners = [] if for_reliability else [math.sqrt(variance * worth * k) for k in {1, groups or 1}]
+            assert isinstance(self.tau, TauDistribution)
             below = self.tau.below_curve(just_met, corners)
         else:
             below = float(self.tau.below(just_met(self.sigma.sigma)) @ self.sigma.mass)
@@ -171,7 +176,22 @@ class PilotPlan:
         }
 
 
-def planning_sigma2(fit: Pooling) -> float:
+def planning_rate(fit: Pooling) -> float:
+    """Of a typical group of counts."""
+    if not fit.proper and math.isinf(fit.tau.plugin):
+        raise needs_scale(fit)
+    return (fit.mu.integrated if fit.proper else fit.mu.plugin).estimate
+
+
+def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
+    if fit.groups.counted:
+        return rate_variance(planning_rate(fit) if rate is None else rate, binomial=fit.scale is LOGIT)
+    if rate is not None:
+        raise field_error("rate", f"goes with counts, and these are {fit.groups.form.title}")
+    if len(fit.groups.form.measures) > 1:
+        raise field_error(
+            "sigma2", "needed for two arms: give n times an effect's se², for n in both together"
+        )
     if (sigma2 := fit.observation_variance) is None:
         raise field_error(
             "sigma2", "needed, since standard errors alone do not say what one observation is worth"
@@ -180,21 +200,30 @@ def planning_sigma2(fit: Pooling) -> float:
 
 
 def plan_from_pilot(
-    fit: Pooling, *, assurance: Number = 0.9, sigma2: Number | None = None, **options: Any
+    fit: Pooling,
+    *,
+    assurance: Number = 0.9,
+    sigma2: Number | None = None,
+    rate: Number | None = None,
+    **options: Any,
 ) -> PilotPlan:
     """`options` are the target and the other arguments of `plan`. A `sigma2` replaces the pilot's own."""
     if "tau2" in options:
         raise field_error("tau2", "cannot be used with pilot data, which estimate it; call plan instead")
     if sigma2 is None:
         sigma2 = fit.settings.sigma2
-    typical = planning_sigma2(fit) if sigma2 is None else sigma2
+    if sigma2 is not None and rate is not None:
+        raise field_error("rate", "cannot be used with σ², which it sets")
+    typical = planning_sigma2(fit, rate) if sigma2 is None else sigma2
+    if math.isinf(fit.tau.plugin):
+        raise InputError("too few groups had events for the plug-in to estimate τ; give τ²")
     at_plugin = plan(tau2=fit.tau.plugin**2, sigma2=typical, **{"level": fit.settings.level, **options})
     if (tau := fit.tau.distribution) is None:
         raise needs_scale(fit)
-    likelihood, sigma = fit.likelihood, None
-    if sigma2 is not None or likelihood.spread_model == "known":
+    sigma = None
+    if sigma2 is not None or fit.spread_model == "known":
         sigma = SigmaPoints.of(float(typical))
-    elif not likelihood.shares_one_sigma:
+    elif not (likelihood := fit.likelihood).shares_one_sigma:
         # A group yet to be measured draws its σ² from the same population as the others.
         spreads = likelihood.moderated
         df = min(float(spreads.prior_df[0]), likelihood.spreads.pooled_df)

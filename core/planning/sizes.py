@@ -224,3 +224,11 @@ def plan(
     if result.n is None and result.floor < result.target_variance:
         raise field_error(target.kind, "this target needs more than the limit of 1e15 observations")
     return result
+
+
+def rate_variance(rate: Number, *, binomial: bool = True) -> float:
+    """The σ² of one trial on the log-odds scale, or of one unit of exposure on the log scale."""
+    if not binomial:
+        return 1 / positive(rate, "rate")
+    share = proportion(rate, "rate")
+    return 1 / (share * (1 - share))

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ..data.forms import COLUMNS, ERROR, SIZE
-from ..vocabulary import COVARIATE_POSITIONS, ESTIMATORS, FORMATS, OBJECTIVES, STRUCTURES, TARGETS, Kind
+from ..vocabulary import (
+    ARM_MEASURES,
+    COVARIATE_POSITIONS,
+    ESTIMATORS,
+    FITTED_SCALES,
+    FORMATS,
+    OBJECTIVES,
+    STRUCTURES,
+    TARGETS,
+    Kind,
+)
 
 
 class Destination(Enum):
@@ -142,6 +152,16 @@ _FIT = (
         commands=_FITTING, help="take each group's own sd/√n for a known standard error",
     ),
     Option(
+        "measure", Kind.CHOICE, choices=ARM_MEASURES, passed_to=_POOL, commands=_FITTING, placeholder="M",
+        palette="Measure: what to make of two arms",
+        help="of arm 1 against arm 2 (md for means and or for counts by default)",
+    ),
+    Option(
+        "scale", Kind.CHOICE, choices=FITTED_SCALES, passed_to=_POOL, commands=_FITTING, placeholder="S",
+        palette="Scale: show means that are logs, logits or Fisher's z untransformed",
+        help="the means are on this scale, and results are taken back from it",
+    ),
+    Option(
         "apart", Kind.NAMES, passed_to=_POOL, commands=_FITTING, placeholder="NAME,...",
         help="leave these groups unpooled; they say nothing of μ or τ",
     ),
@@ -150,7 +170,7 @@ _FIT = (
 _READING = (
     Option(
         "columns", Kind.TEXT, passed_to=_READ, commands=_WITH_FILE, placeholder="ROLE=NAME,...",
-        help=f"which column is the group, value, {', '.join(COLUMNS)} and so on; see the manual's Data page",
+        help="which column is the group, value, n, mean, se, events, arm and so on; see the manual's Data page",
     ),
     Option(
         "covariates", Kind.NAMES, passed_to=_READ, commands=_WITH_FILE, placeholder="A,...",
@@ -159,6 +179,10 @@ _READING = (
     Option(
         "bounds_level", Kind.SHARE, passed_to=_READ, commands=_WITH_FILE, placeholder="L",
         help="the level of the file's bounds or margins of error",
+    ),
+    Option(
+        "as_normal", Kind.SWITCH, passed_to=_READ, commands=_WITH_FILE,
+        help="take rows of 0 and 1 as normal, not as counts",
     ),
     Option(
         "encoding", Kind.TEXT, passed_to=_READ, commands=_WITH_FILE, placeholder="NAME",
@@ -285,6 +309,12 @@ _PLAN = (
         " with P(target met) ≥ assurance.",
     ),
     Option(
+        "rate", Kind.POSITIVE, label="rate", width=6,
+        commands="plan", placeholder="P", help="plan for counts at this rate, in place of σ²",
+        meaning="For counts: the rate p of events. It sets σ² = 1/(p(1 − p)), with τ and the target on the "
+        "log-odds scale; for exposures, σ² = 1/p on the log scale.",
+    ),
+    Option(
         "budget", Kind.COUNT, label="budget",
         commands="plan", placeholder="M", help="share M more observations among the groups of FILE or --n",
         meaning="Further observations to share among the table's groups. Each goes where it lowers V = "
@@ -306,8 +336,9 @@ _COVERAGE = (
         "intervals that hold their group's true value.",
     ),
     Option(
-        "datasets", Kind.COUNT, "2000", label="datasets", width=6,
-        commands="coverage", placeholder="D", help="how many to simulate at each τ",
+        "datasets", Kind.COUNT, label="datasets", width=6, blank="auto",
+        commands="coverage", placeholder="D",
+        help="how many to simulate at each τ (2000 by default, or 200 of counts)",
         meaning="How many datasets to simulate at each τ. A coverage's standard error falls as "
         "1/√datasets.",
     ),

@@ -135,9 +135,19 @@ class PartialPool(SteadyApp):
 
     def action_switch(self, name: str) -> None:
         scenario, choices = self.workspace.scenario, OPTIONS[name].choices
-        self.workspace.edit(
-            scenario.with_field(name, "" if scenario.fields.get(name) else (choices or ("yes",))[-1])
-        )
+        if len(choices) <= 2:
+            self._set_field(name, "" if scenario.fields.get(name) else (choices or ("yes",))[-1])
+            return
+        from .widgets.dialogs import Choice
+
+        def chosen(index: int | None) -> None:
+            if index is not None:
+                self._set_field(name, ("", *choices)[index])
+
+        self.push_screen(Choice(f"{OPTIONS[name].palette}:", ["the default", *choices]), chosen)
+
+    def _set_field(self, name: str, text: str) -> None:
+        self.workspace.edit(self.workspace.scenario.with_field(name, text))
 
     def action_clear(self) -> None:
         self.workspace.begin(Scenario())

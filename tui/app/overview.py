@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from partialpool.core.analysis.basis import quantity
+from partialpool.core.analysis.basis import on_fitted_scale, quantity
 from partialpool.core.analysis.notes import show_tau, tau_summary
 from partialpool.core.errors import listed
 from partialpool.core.model.methods import METHOD_LABELS
@@ -13,8 +13,9 @@ from partialpool.core.planning.variance_curve import VarianceCurve
 from partialpool.core.scenario.request import Request
 
 from ..output.views.common import METHOD_STYLES, bounds, estimate, shared_precision
-from ..output.views.compare import verdict
+from ..output.views.compare import contrasts, verdict
 from ..output.views.plan import standing_chart
+from ..output.views.pool import on_log_axis
 from ..output.views.tau import tau_chart
 from ..plots.axis import Axis
 from ..plots.chart import Chart
@@ -40,13 +41,14 @@ class Overview:
         self._methods = list(self._intervals)
         marked = [name for name in marks if name in self._index]
         self._comparison = fit.compare(*marked) if len(marked) == 2 else None
-        self._extent = extent(fit.plugin, fit.integrated)
+        self._extent = extent(fit.plugin, fit.integrated, log=on_log_axis(fit))
         self._population = [("μ", fit.mu), ("new", fit.new_group)]
         self._ratio, self._outlying = fit.width_ratio, fit.outlying
         self._shrinkage = {"plugin": fit.shrinkage}
-        if fit.known:
-            at = fit.shrinking()
-            self._shrinkage["known"] = fit.shrinkage_at(at.tau2, at.se)
+        if (tau2 := fit.settings.tau2) is not None:
+            self._shrinkage["known"] = fit.shrinkage_at(
+                tau2, fit.se if fit.groups.counted else fit.shrinking().se
+            )
         sample = [
             self._numbers(j) for j in range(0, len(self._index), 1 + len(self._index) // _MEASURED_ROWS)
         ]
@@ -68,6 +70,10 @@ class Overview:
         """Those that no field shows, and the notes that are not said elsewhere on the screen."""
         fit = self.fit
         said = [f"Shown: {quantity(fit)}."] if fit.settings.effects or fit.groups.within else []
+        if fit.groups.measure or fit.scale.title:
+            said = [
+                f"Shown: {quantity(fit)}" + (f"; τ and sd{on_fitted_scale(fit)}." if fit.scale.title else ".")
+            ]
         if fit.settings.apart:
             said.append(f"{APART} Set apart, unpooled: {listed(fit.settings.apart, 3)}.")
         elsewhere = {"few-groups", "tau-zero", *(finding.code for finding in fit.alarms)}
@@ -135,15 +141,16 @@ class Overview:
         if forest:
             line += [
                 (" ", ""),
-                *forest_row(
-                    Axis.over(*self._extent, forest), self.fit.plugin.at(j), self.fit.integrated.at(j)
-                ),
+                *forest_row(self._axis(forest), self.fit.plugin.at(j), self.fit.integrated.at(j)),
             ]
         return line
 
+    def _axis(self, cells: int) -> Axis:
+        return Axis.over(*self._extent, cells, on_log_axis(self.fit))
+
     def axis(self, room: int) -> Line:
         forest = self._plan(room)[3]
-        return [(" " * (room - forest) + Axis.over(*self._extent, forest).labels(), FAINT)] if forest else []
+        return [(" " * (room - forest) + self._axis(forest).labels(), FAINT)] if forest else []
 
     def details(self, selected: str, width: int, height: int) -> list[Line]:
         """The marked pair's difference, or the selected group's moments; then the population."""
@@ -151,8 +158,15 @@ class Overview:
         lines: list[Line] = []
         if result := self._comparison:
             lines += wrapped(verdict(result) + (" at the known τ" if fit.known else ""), width, STRONG)
-            lines.append([(f"{result.first} − {result.second}", STRONG)])
-            lines += [_line(_SHORT_LABELS[m], gap, METHOD_STYLES[m]) for m, gap in result.difference.items()]
+            shown = contrasts(fit, result)
+            # With two contrasts there is room for one method of each.
+            methods = [fit.leading_method] if len(shown) > 1 else self._methods
+            for label, contrast in shown.items():
+                lines.append([(label + f"  {_SHORT_LABELS[methods[0]]}" * (len(shown) > 1), STRONG)])
+                lines += [
+                    _line(_SHORT_LABELS[m] * (len(shown) == 1), contrast[m], METHOD_STYLES[m])
+                    for m in methods
+                ]
         elif (j := self._index.get(selected)) is not None:
             # Beside the name stands the shrinkage at the τ that the user gave, or else the plug-in's.
             method = "known" if fit.known else "plugin"

@@ -86,6 +86,10 @@ def _listed_groups(entries: Entries) -> "Groups":
     from partialpool.core.data.groups import summaries
 
     lists = {column: values for name, column in _LISTED.items() if (values := entries.value(name))}
-    if "mean" not in lists or len(lists) < 2:
-        raise InputError("give a FILE, or --means with --se, or --means with --n and --sigma2 (σ²)")
-    return summaries(form_with(lists), {"mean": lists["mean"]} | lists, names=entries.value("names"))
+    leading = next((name for name in ("mean", "events") if name in lists), None)
+    if leading is None or len(lists) < 2:
+        raise InputError(
+            "give a FILE, or --means with --se, or --means with --n and --sigma2 (σ²), "
+            "or --events with --n or --exposure"
+        )
+    return summaries(form_with(lists), {leading: lists[leading]} | lists, names=entries.value("names"))

@@ -53,3 +53,4 @@ class Forest:
     names: Sequence[str]
     plugin: Interval[Array]
     integrated: Interval[Array]
+    log: bool = False

@@ -19,7 +19,7 @@ from .assignment import Assignment
 from .instructions import Instructions
 from .matching import match
 from .raw import read_raw
-from .summary import read_summary
+from .summary import read_measures, read_summary
 from .table import FileTable
 from .text import BLOCK_BYTES, TextFile
 
@@ -40,9 +40,10 @@ def read(
     covariates: str | Sequence[str] = (),
     bounds_level: Number | None = None,
     encoding: str | None = None,
+    as_normal: bool = False,
 ) -> Groups:
     """Read a table of summaries or raw rows. `columns` is as on the command line: "mean=yi,se=SD"."""
-    said = Instructions.parse(columns, covariates, bounds_level, encoding)
+    said = Instructions.parse(columns, covariates, bounds_level, encoding, as_normal)
     opened_file = assignment = None
     try:
         with opened(source) as file:
@@ -97,13 +98,20 @@ def _read(assignment: Assignment) -> Groups:
         from .wide import read_wide
 
         groups = read_wide(assignment)
+    elif assignment.form:
+        groups = read_measures(assignment, assignment.form)
     else:
         groups = read_raw(assignment) if assignment.raw else read_summary(assignment)
     if not assignment.roles.keys() & {"lower", "margin"}:
         for name, given in (("bounds_level", said.bounds_level), ("bounds", said.settings.get("bounds"))):
             if given is not None:
                 raise field_error(name, "cannot be used, since no column of bounds or margins is read")
-    if "units" in said.settings and (assignment.raw or "wide" in said.settings):
+    of_rows = assignment.raw or "wide" in said.settings
+    if "binary" in said.settings and not of_rows:
+        raise field_error("as_normal", "applies only to rows of 0 and 1")
+    if "first" in said.settings and "arm" not in assignment.roles:
+        raise field_error("columns", "first goes with a column of arms")
+    if "units" in said.settings and (of_rows or assignment.form):
         raise field_error("columns", "units goes with a table of means and their spreads")
     return replace(groups, notes=(*groups.notes, *assignment.table.skipped()))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...errors import quoted
+from ..forms import Form
 from .asking import Choice, Doubt
 from .cells import NumberReader
 from .instructions import Instructions
@@ -29,6 +30,7 @@ class Assignment:
     # The columns that may name a summary's groups, in order of preference.
     name_candidates: list[int] = field(default_factory=list)
     raw: bool = False
+    form: Form | None = None  # where it is not one of means
 
     @cached_property
     def profiles(self) -> list[Profile]:

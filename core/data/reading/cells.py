@@ -26,6 +26,9 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?")
 
 
+YES_NO = {"yes": "1", "no": "0", "y": "1", "n": "0", "true": "1", "false": "0"}
+
+
 def is_missing(cell: str) -> bool:
     return plain_digits(cell).casefold() in MISSING
 

@@ -26,7 +26,9 @@ SETTINGS = {
     "hidden": ("skip", "keep"),
     "bounds": ("normal", "t"),
     "header": ("first", "none"),
+    "binary": ("normal",),
     "sheet": (),
+    "first": (),
 }
 
 
@@ -47,8 +49,9 @@ class Instructions:
         covariates: str | Sequence[str] = (),
         bounds_level: Number | None = None,
         encoding: str | None = None,
+        as_normal: bool = False,
     ) -> "Instructions":
-        said: dict[str, str] = {}
+        said = {"binary": "normal"} if as_normal else {}
         for item in filter(str.strip, re.split(r",(?=[^,]*=)", columns)):
             name, equals, text = (part.strip() for part in item.partition("="))
             name = name.lower()

@@ -26,7 +26,7 @@ SUMMARY_LAYOUTS = (
 )
 RAW_LAYOUT = Layout(
     ("group", "value"),
-    ("weight", "repeats"),
+    ("weight", "repeats", "arm"),
     fears=("weight", "repeats", "n", "se", "sd", "variance", "margin", "uncertainty", "arm", "measure"),
     raw=True,
 )
@@ -36,18 +36,14 @@ NEVER_ASSUMED = ("weight", "repeats")
 # metafor and meta write a spread beside the estimate that it belongs to, whatever other means there are.
 PARTNERS = {"vi": "yi", "sei": "yi", "sete": "te"}
 
-# Forms of data that we recognise but cannot fit: the sign of each, how many such columns, and what it is.
-UNSUPPORTED = (
+# Part of a form with its other columns missing: the sign of each, how many such columns, and what is needed.
+INCOMPLETE = (
     (
         "two arms",
         4,
-        "describe two arms, which is not supported; give each row's difference and its standard error",
+        "describe two arms; name their roles: n1, mean1 and sd1, or events1 and n1, and so for 2",
     ),
-    ("ratio", 1, "is a ratio, which is not supported; give its log, and the log's se or bounds"),
-    ("events", 1, "counts events, and counts of events are not supported; give estimates with their se"),
-    (
-        "correlation",
-        1,
-        "is a correlation, which is not supported; give Fisher's z, with 1/√(n − 3) for its se",
-    ),
+    ("ratio", 1, "is a ratio, and needs lower and upper bounds; or give its log and the log's se"),
+    ("events", 1, "counts events, and needs a column of trials (n) or of exposure"),
+    ("correlation", 1, "is a correlation, and needs a column of sizes (n)"),
 )

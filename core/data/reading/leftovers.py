@@ -14,7 +14,7 @@ def account_for_leftovers(assignment: Assignment, layout: Layout) -> None:
     said = assignment.said
     if said.rest_unused:
         return
-    if not assignment.raw and "mean" not in said.roles:
+    if "mean" in assignment.roles and "mean" not in said.roles:
         _refuse_second_arm(assignment)
     for profile in assignment.free:
         if profile.column in assignment.name_candidates or (profile.is_empty and assignment.table.complete):
@@ -34,8 +34,8 @@ def _refuse_second_arm(assignment: Assignment) -> None:
             and is_plain_mean(assignment.header("mean"))
         ):
             cause = (
-                f"column {assignment.table.label(profile.column)} may describe a second arm, and a "
-                "difference between arms is not supported"
+                f"column {assignment.table.label(profile.column)} may describe a second arm; for "
+                "their difference, name the roles n1, mean1, sd1, n2, mean2 and sd2"
             )
             raise Doubt(
                 cause, {f"pool {assignment.label('mean')} alone": {"mean": assignment.handle("mean")}}
@@ -72,12 +72,13 @@ def _doubt(assignment: Assignment, profile: Profile, fear: str) -> Doubt:
     unused = {"it is not to be used": {fear: ""} if fear in ROLES else so_far | {"rest": "unused"}}
     as_covariate = {"it is a covariate, to adjust for": {"covariate": handle}}
     if fear == "arm":
-        choices = {**as_covariate, "it is the group": {"group": handle}, **unused}
-        cause = (
-            f"column {name} may tell two arms apart, and a difference between arms for "
-            f"each group is not supported"
-        )
-        return Doubt(cause, choices)
+        choices = {
+            "pool each group's difference between its arms": {"arm": handle},
+            **as_covariate,
+            "it is the group": {"group": handle},
+            **unused,
+        }
+        return Doubt(f"column {name} may tell two arms apart", choices)
     if fear == "flag":
         return Doubt(f"column {name} may mark rows to leave out; if so, delete them", unused)
     if fear == "measure":

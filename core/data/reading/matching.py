@@ -8,11 +8,12 @@ from .assignment import Assignment
 from .layouts import NEVER_ASSUMED, PARTNERS, RAW_LAYOUT, SPREAD_ROLES, SUMMARY_LAYOUTS, Layout
 from .leftovers import account_for_leftovers
 from .levels import holds_levels
+from .other_forms import match_other_form
 from .profile import Profile
 from .raw import match_raw
 from .spellings import ROLES, is_sign_of, key, quantile_bounds, role_of, role_within, word
 from .spreads import settle_summary
-from .suggestions import headerless, no_mean, no_precision, refuse_means_of_replicates, refuse_unsupported
+from .suggestions import headerless, no_mean, no_precision, refuse_incomplete, refuse_means_of_replicates
 from .table import FileTable
 from .totals import refuse_rows_of_statistics
 
@@ -29,6 +30,12 @@ def match(assignment: Assignment) -> None:
         return
     if not assignment.table.named and not assignment.roles:
         raise headerless(assignment)
+    if match_other_form(assignment):
+        assert assignment.form is not None
+        _offer_names(assignment, _names(_by_spelling(assignment).get("group", [])))
+        fears = ("level",) if "lower" in assignment.roles else ()
+        account_for_leftovers(assignment, Layout(assignment.form.column_names, fears=fears))
+        return
     found = _by_spelling(assignment)
     _follow_conventions(assignment, found)
     names = _names(found.pop("group", []))
@@ -76,7 +83,12 @@ def _by_spelling(assignment: Assignment) -> Found:
     for profile in assignment.free:
         role = role_of(profile.header)
         absent = role and profile.is_empty and assignment.table.complete and role not in _ESTIMATE_ROLES
-        if role and role not in NEVER_ASSUMED and not absent and (role == "group" or not _is_words(profile)):
+        if (
+            role
+            and role not in NEVER_ASSUMED
+            and not absent
+            and (role == "group" or (role == "value" and profile.is_yes_no) or not _is_words(profile))
+        ):
             found.setdefault(role, []).append(profile)
     if not (found.keys() | assignment.roles.keys()) & {"value", *SPREAD_ROLES}:
         _add_longer_headers(assignment, found)
@@ -165,7 +177,7 @@ def _is_summary(assignment: Assignment, found: Found) -> bool:
     named = assignment.roles.keys()
     if named & {"n", "mean", *SPREAD_ROLES}:
         return True
-    return "value" not in named and bool(found.keys() & {"n", "mean", *SPREAD_ROLES})
+    return not named & {"value", "arm"} and bool(found.keys() & {"n", "mean", *SPREAD_ROLES})
 
 
 def _match_summary(assignment: Assignment, found: Found, names: list[Profile]) -> Layout:
@@ -180,7 +192,7 @@ def _match_summary(assignment: Assignment, found: Found, names: list[Profile]) -
     elif estimates := found.pop("mean", []) + found.pop("value", []):
         found["mean"] = estimates
     own = [profile for profile in found.get("mean", ()) if not is_sign_of(profile.header, "two arms")]
-    refuse_unsupported(assignment, has_estimate="mean" in roles or bool(own))
+    refuse_incomplete(assignment, has_estimate="mean" in roles or bool(own))
     # A column called "level" or "CI" holds a level only if its numbers are ones that people use.
     found["level"] = list(filter(holds_levels, found.get("level", ())))
     for role in ("mean", *found):
@@ -194,10 +206,14 @@ def _match_summary(assignment: Assignment, found: Found, names: list[Profile]) -
         raise no_precision(assignment)
     for role in roles.keys() - {*layout.needs, *layout.takes, *assignment.said.roles}:
         del roles[role]
+    _offer_names(assignment, names)
+    return layout
+
+
+def _offer_names(assignment: Assignment, names: list[Profile]) -> None:
     if "group" not in assignment.said.roles:
         others = [p for p in assignment.free if p.is_text and not assignment.said.rest_unused]
         assignment.name_candidates = [profile.column for profile in names or others]
-    return layout
 
 
 def _only(assignment: Assignment, role: str, profiles: list[Profile]) -> int:

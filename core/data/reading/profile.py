@@ -7,7 +7,7 @@ import numpy as np
 
 from ...numbers import LARGEST
 from ...numerics.arrays import Array
-from .cells import is_missing, is_number, rough_value
+from .cells import YES_NO, is_missing, is_number, rough_value
 from .spellings import is_sign_of, key, role_of
 from .table import FileTable
 
@@ -63,6 +63,14 @@ class Profile:
             )
             and not all(re.fullmatch(r"\d+\.\d{3}", cell) for cell in self.cells)
         )
+
+    @property
+    def is_yes_no(self) -> bool:
+        return bool(self.cells) and {cell.casefold() for cell in self.cells} <= YES_NO.keys()
+
+    @property
+    def is_binary(self) -> bool:
+        return self.is_numeric and bool(np.isin(self.numbers, (0, 1)).all())
 
     @property
     def is_positive(self) -> bool:

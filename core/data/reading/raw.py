@@ -10,20 +10,24 @@ import numpy as np
 from ...vocabulary import Kind
 from ..groups import Groups
 from ..tally import Rows, Tally
+from .arms import Arms
 from .asking import Doubt
 from .assignment import Assignment
+from .cells import YES_NO
 from .labels import Labels
 from .profile import Profile
 from .spellings import ROLES, hints_at, word
-from .suggestions import groupings, looks_like_counts, measured, refuse_unsupported, unplaced, wide_choices
+from .suggestions import groupings, looks_like_counts, measured, refuse_incomplete, unplaced, wide_choices
 from .totals import without_totals
 
 
 def match_raw(assignment: Assignment, values: list[Profile], names: list[Profile]) -> None:
     """`values` and `names` are the columns whose headers say that they are those."""
     roles, assignment.raw = assignment.roles, True
+    if "value" not in roles and not values and not measured(assignment):
+        values = [profile for profile in assignment.free if profile.is_yes_no]
     if "value" not in roles and not values:
-        refuse_unsupported(assignment, has_estimate=False)
+        refuse_incomplete(assignment, has_estimate=False)
     if "group" not in roles:
         roles["group"] = _grouping(assignment, values, names).column
     group = assignment.profiles[roles["group"]]
@@ -95,13 +99,17 @@ def read_raw(assignment: Assignment) -> Groups:
     reader = assignment.number_reader([*numeric.values(), *covariates])
     labels = Labels(table.label(group), settings.get("spelling"))
     tally = Tally([table.name(column) for column in covariates], labels.group_name, "line")
+    arms = Arms(assignment, labels) if "arm" in roles else None
+    worded = roles["value"] if assignment.profiles[roles["value"]].is_yes_no else None
     # A spreadsheet writes "Total" in its first column, whichever holds the groups.
     labelled, nonzero = list({group, 0} - {*numeric.values(), *covariates}), 0
     with collector_paused():
         for batch in without_totals(table, labelled, settings.get("totals"), raw=True):
             numbers = {
                 role: reader.column(
-                    batch.column(c),
+                    [YES_NO.get(cell.strip().casefold(), cell) for cell in batch.column(c)]
+                    if c == worded
+                    else batch.column(c),
                     batch.lines,
                     table.label(c),
                     Kind.COUNT if role == "repeats" else Kind.SIGNED,
@@ -112,22 +120,30 @@ def read_raw(assignment: Assignment) -> Groups:
             varied = [
                 covariate.read(batch.column(c), batch.lines, reader) for c, covariate in covariates.items()
             ]
-            tally.add(
-                Rows(
-                    batch.column(group),
-                    numbers["value"],
-                    batch.lines,
-                    varied,
-                    numbers.get("weight"),
-                    numbers.get("repeats"),
-                )
+            rows = Rows(
+                batch.column(group),
+                numbers["value"],
+                batch.lines,
+                varied,
+                numbers.get("weight"),
+                numbers.get("repeats"),
             )
+            if arms:
+                arms.add(rows, batch.column(roles["arm"]))
+            else:
+                tally.add(rows)
     notes = reader.percent_notes({assignment.label("value"): nonzero})
-    groups = tally.groups()
     uses = [
         f"column {table.label(group)} as the group",
         *(f"{assignment.label(r)} as {ROLES[r][0]}" for r in numeric),
     ]
+    if arms:
+        groups, use = arms.groups()
+        uses.append(use)
+    else:
+        groups = tally.groups(as_normal="binary" in settings)
+    if groups.counted or "events1" in groups.given:
+        uses.append(f"each {'1' if worded is None else 'yes'} as an event")
     what = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
     return replace(groups, reading=assignment.account(what, uses, covariates), notes=(*groups.notes, *notes))
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..forms import COLUMNS, ERROR, MEAN, WEIGHT
+from ..forms import COLUMNS, CORRELATION, ERROR, MEAN, OF_MEANS, RATIO, WEIGHT
 
 # Beside one of these, a standard error is known and an `sd` is as often a standard error.
 EFFECT_SIZES = "yi estimate est effect effectsize effectestimate te es smd logor logrr loghr coef coefficient"
@@ -25,7 +25,7 @@ ROLES = {
         "one observation",
         "value values y response outcome observation measurement score result yield",
     ),
-    **{name: (column.meaning, column.spellings) for name, column in COLUMNS.items()},
+    **{column.name: (column.meaning, column.spellings) for form in OF_MEANS for column in form.columns},
     "mean": (MEAN.meaning, f"{MEAN.spellings} emmean lsmean {EFFECT_SIZES}"),
     "se": (ERROR.meaning, f"{ERROR.spellings} u uc ux standarduncertainty stderrormean"),
     "weight": ("the weight", f"weight weights wt wts wgt w exposure volume {WEIGHT.spellings}"),
@@ -45,7 +45,11 @@ ROLES = {
     "margin": ("the margin of error", "moe margin marginoferror halfwidth expandeduncertainty"),
     "k": ("the coverage factor", "k coveragefactor"),
     "level": ("the level", "level width ci cilevel conflevel confidence confidencelevel alpha"),
+    "arm": ("the arm", ""),
+    **{f"others{arm}": (f"the non-events{arm and ' in arm '}{arm}", "") for arm in ("", "1", "2")},
 }  # fmt: skip
+# The other forms' spellings count only where a table has the whole form.
+ROLES |= {name: (column.meaning, "") for name, column in COLUMNS.items() if name not in ROLES}
 
 # Columns that we cannot use, but that could change what the others mean.
 SIGNS = {
@@ -54,8 +58,8 @@ SIGNS = {
     "flag": "exclude excluded include included omit outlier valid invalid reject rejected",
     "uncertainty": "uncertainty unc error err plusminus",
     "events": "events event deaths successes success conversions cases observed hits failures responders",
-    "ratio": "or rr hr oddsratio riskratio hazardratio relativerisk rateratio",
-    "correlation": "r ri cor corr correlation",
+    "ratio": RATIO.spellings.removeprefix("ratio "),
+    "correlation": CORRELATION.spellings,
     "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 "
     "total1 total2 ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
     "time": "year date month week day",

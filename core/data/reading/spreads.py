@@ -8,6 +8,7 @@ from .asking import Choice, Doubt
 from .assignment import Assignment
 from .profile import Profile
 from .spellings import ROLES, is_effect_size, is_plain_mean, role_of, word
+from .suggestions import count_choices
 
 # Sizes, sums and errors that should agree do so to this share, which leaves room for rounding.
 _AGREEING = 0.02
@@ -46,7 +47,7 @@ def _refuse_counts(assignment: Assignment) -> None:
         choices = {
             f"{assignment.label('mean')} is a mean (σ² is then needed)": {"mean": assignment.handle("mean")}
         }
-        raise Doubt(f"{cause}, and counts are not supported", choices)
+        raise Doubt(cause, count_choices(assignment, y, [n]) | choices)
 
 
 def _refuse_row_numbers(assignment: Assignment) -> None:

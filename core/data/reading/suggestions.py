@@ -6,7 +6,7 @@ import numpy as np
 
 from .asking import WIDE_CHOICES, Choice, Doubt
 from .assignment import Assignment
-from .layouts import UNSUPPORTED
+from .layouts import INCOMPLETE
 from .profile import Profile
 from .spellings import is_sign_of, role_of, word
 
@@ -48,11 +48,11 @@ def groupings(profiles: Iterable[Profile]) -> list[Profile]:
     return sorted(clear or possible, key=lambda profile: not profile.is_text)
 
 
-def refuse_unsupported(assignment: Assignment, *, has_estimate: bool) -> None:
+def refuse_incomplete(assignment: Assignment, *, has_estimate: bool) -> None:
     """An estimate of the table's own makes the columns that it was worked out from harmless."""
     if has_estimate or assignment.said.rest_unused:
         return
-    for sign, least, what in UNSUPPORTED:
+    for sign, least, what in INCOMPLETE:
         columns = [p.column for p in assignment.free if is_sign_of(p.header, sign) and _bears_out(sign, p)]
         if len(columns) >= least:
             subject = (
@@ -60,13 +60,30 @@ def refuse_unsupported(assignment: Assignment, *, has_estimate: bool) -> None:
                 if least > 1
                 else f"column {assignment.table.label(columns[0])}"
             )
-            raise Doubt(f"{subject} {what}")
+            sizes = [
+                p
+                for p in assignment.free
+                if p.could_be_measured and p.is_positive and p.column not in columns
+            ]
+            raise Doubt(
+                f"{subject} {what}",
+                count_choices(assignment, assignment.profiles[columns[0]], sizes) if sign == "events" else {},
+            )
 
 
 def _bears_out(sign: str, profile: Profile) -> bool:
     if sign == "correlation":
         return profile.is_numeric and bool((np.abs(profile.numbers) <= 1).all())
-    return profile.is_whole if sign == "events" else profile.is_numeric
+    return profile.is_whole and not profile.is_binary if sign == "events" else profile.is_numeric
+
+
+def count_choices(assignment: Assignment, events: Profile, sizes: Sequence[Profile]) -> dict[str, Choice]:
+    table, choices = assignment.table, dict[str, Choice]()
+    for role, joint in (("n", "out of"), ("exposure", "per")):
+        for size in (size for size in sizes[:3] if role == "exposure" or size.is_whole):
+            meaning = f"{table.label(events.column)} events {joint} {table.label(size.column)}"
+            choices[meaning] = {"events": table.handle(events.column), role: table.handle(size.column)}
+    return choices
 
 
 def looks_like_counts(profiles: Sequence[Profile]) -> bool:
@@ -142,8 +159,9 @@ def unplaced(assignment: Assignment, cause: str) -> Doubt:
     groups = groupings(assignment.free)
     has_names = any(profile.is_text for profile in groups)
     if looks_like_counts(numbers) and not has_names:
+        events, size = sorted(numbers, key=lambda profile: profile.numbers.sum())
         counts = f"columns {table.labels(p.column for p in numbers)} look like events out of trials"
-        return Doubt(f"{counts}, and counts are not supported; if they are something else, name their roles")
+        return Doubt(counts, count_choices(assignment, events, [size]))
     choices: dict[str, Choice] = {}
     for group in groups[:3]:
         for value in [profile for profile in numbers if profile is not group and not profile.is_codes][:4]:
@@ -185,8 +203,8 @@ def no_mean(assignment: Assignment) -> Doubt:
     )
     if events := [p for p in candidates if p.is_whole and not (p.values > size.values).any()]:
         columns = assignment.table.labels([events[0].column, size.column])
-        counts = f"columns {columns} look like events out of trials, and counts are not supported"
-        return Doubt(f"{counts}; if the first is a mean, name it so")
+        choices = count_choices(assignment, events[0], [size]) | assignment.each_as("mean", events[:1])
+        return Doubt(f"columns {columns} look like events out of trials", choices)
     if not groupings(assignment.free):
         return assignment.doubt("no column gives the mean", assignment.each_as("mean", candidates))
     choices = assignment.each_as("value", candidates or [size])

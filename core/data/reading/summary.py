@@ -8,7 +8,7 @@ from ...errors import InputError, field_error, listed, quoted
 from ...numbers import percent
 from ...records import Note
 from ...vocabulary import Kind
-from ..forms import ESTIMATES, Form, Values, form_with
+from ..forms import COLUMNS, ESTIMATES, Form, Values, form_with
 from ..groups import MAX_GROUPS, Groups, first_repeat, summaries
 from .asking import Choice, Doubt
 from .assignment import Assignment
@@ -16,6 +16,7 @@ from .cells import is_number
 from .labels import tidy_name
 from .layouts import SPREAD_ROLES
 from .levels import stated_level
+from .other_forms import NON_EVENTS
 from .precision import Precision
 from .raw import collector_paused
 from .spellings import ROLES, is_effect_size, role_of
@@ -98,8 +99,52 @@ def read_summary(assignment: Assignment) -> Groups:
     return replace(groups, reading=reading, notes=(*groups.notes, *notes))
 
 
+def read_measures(assignment: Assignment, form: Form) -> Groups:
+    """A row of counts, a ratio, a correlation or two arms for each group."""
+    table, roles = assignment.table, assignment.roles
+    labelled = [roles["group"]] if "group" in roles else assignment.name_candidates
+    body, covariates = _Body(assignment, labelled), assignment.covariate_readers()
+    measures = {role: column for role, column in roles.items() if role != "group"}
+    reader = assignment.number_reader([*measures.values(), *covariates])
+    values = {
+        role: reader.column(
+            body.cells[c], body.lines, table.label(c), COLUMNS[role].kind if role in COLUMNS else Kind.COUNT
+        )
+        for role, c in measures.items()
+    }
+    for size, others in NON_EVENTS.items():
+        if others in values:
+            values[size] = values[size.replace("n", "events")] + values.pop(others)
+    values = _without_sum(assignment, body, labelled, values)
+    names, level = _names(assignment, labelled, body), stated_level(assignment, values)
+    values.pop("level", None)
+    uses = [f"{assignment.label(role)} as {ROLES[role][0]}" for role in ("group", *measures) if role in roles]
+    if level is not None:
+        if "bounds" in assignment.said.settings:
+            raise field_error("columns", "bounds cannot be used with ratios, whose bounds are normal")
+        values["level"] = np.broadcast_to(np.where(level == 0.95, np.nan, level), body.lines.shape)
+        uses.append(f"the bounds at {listed([percent(each) for each in np.unique(level[level > 0])], 3)}")
+    varied = {
+        table.name(c): covariate.read(body.cells[c], body.lines, reader)
+        for c, covariate in covariates.items()
+    }
+    groups = summaries(form, values, names=names, covariates=varied, place=body.place)
+    what = f"{len(groups):,} groups" + ("" if names else ", numbered by row")
+    return replace(groups, reading=assignment.account(what, [f"column {uses[0]}", *uses[1:]], covariates))
+
+
+def _without_sum(assignment: Assignment, body: _Body, labelled: list[int], values: Values) -> Values:
+    """A row whose counts and sizes are all the sums of the others', whatever it is called."""
+    additive = [
+        np.nan_to_num(values[role]) for role in values if role.rstrip("12") in ("events", "n", "exposure")
+    ]
+    if len(additive) < 2 or body.lines.size < 3:
+        return values
+    sums = np.all([np.isclose(2 * column, column.sum(), rtol=1e-3) for column in additive], axis=0)
+    return _without_row(assignment, body, labelled, values, int(sums.argmax()) if sums.sum() == 1 else None)
+
+
 def _without_hidden_total(assignment: Assignment, body: _Body, labelled: list[int], values: Values) -> Values:
-    said = assignment.said.settings.get("totals")
     names = body.cells[labelled[0]] if labelled else ["?"] * body.lines.size
     unnamed = np.array([not name.strip() for name in names])
     # Anything in proportion to the standard errors will do.
@@ -108,11 +153,19 @@ def _without_hidden_total(assignment: Assignment, body: _Body, labelled: list[in
         se = np.sqrt(np.abs(values["variance"]))
     elif se is None and "lower" in values:
         se = values["upper"] - values["lower"]
-    row = None if said == "keep" else row_that_sums_up(unnamed, values["mean"], values.get("n"), se)
-    if row is None:
+    return _without_row(
+        assignment, body, labelled, values, row_that_sums_up(unnamed, values["mean"], values.get("n"), se)
+    )
+
+
+def _without_row(
+    assignment: Assignment, body: _Body, labelled: list[int], values: Values, row: int | None
+) -> Values:
+    said = assignment.said.settings.get("totals")
+    if row is None or said == "keep":
         return values
     if said is None:
-        raise summary_doubt(names[row], body.lines[row])
+        raise summary_doubt(body.cells[labelled[0]][row] if labelled else "?", body.lines[row])
     assignment.table.skip(int(body.lines[row]), "a total")
     body.drop(row)
     return {role: np.delete(column, row) for role, column in values.items()}
@@ -169,14 +222,13 @@ def _names(assignment: Assignment, candidates: list[int], body: _Body) -> list[s
     if repeated is None:
         return None
     column, names = repeated
-    could_be_raw = role_of(assignment.header("mean")) == "value"
+    could_be_raw = not assignment.form and role_of(assignment.header("mean")) == "value"
     if not ("group" in assignment.roles or role_of(table.header[column]) or could_be_raw):
         return None
     first, again = first_repeat(names)
     choices: dict[str, Choice] = {"each row is a group of its own": {"group": ""}}
-    if not assignment.said.roles.keys() & {"n", "mean", *SPREAD_ROLES} and not is_effect_size(
-        assignment.header("mean")
-    ):
+    settled = assignment.form or assignment.said.roles.keys() & {"n", "mean", *SPREAD_ROLES}
+    if not settled and not is_effect_size(assignment.header("mean")):
         choices["these are raw rows"] = {"group": table.handle(column), "value": assignment.handle("mean")}
     place = f"{body.place(again)}, column {table.label(column)}"
     raise Doubt(f"{place}: the name {quoted(names[again])} repeats {body.place(first)}", choices)

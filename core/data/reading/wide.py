@@ -61,7 +61,7 @@ def read_wide(assignment: Assignment) -> Groups:
             Rows(labels_here, values[row, column], batch.lines[row], [np.asarray(v)[row] for v in varied])
         )
         rows_read += count
-    groups, notes = tally.groups(), reader.percent_notes(nonzero)
+    groups, notes = tally.groups(as_normal="binary" in settings), reader.percent_notes(nonzero)
     uses = [f"a {'row' if by_rows else 'column'} for each group, in column {table.labels(columns, 6)}"]
     if group is not None:
         uses.append(f"{table.label(group)} as the name")

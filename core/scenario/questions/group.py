@@ -104,6 +104,12 @@ def _from_fit(fit: "Fit", index: int, given: dict[str, Any], remarks: list[str])
     from ...planning.pilot import planning_sigma2
 
     groups, name = fit.groups, fit.names[index]
+    if groups.counted:
+        raise InputError(
+            "counts are not shrunk by this arithmetic; Why shows a group's interval, or type τ², σ² and n"
+        )
+    if fit.scale.title:
+        remarks.append(f"The arithmetic is on the {fit.scale.title} scale, and θ is taken back from it.")
     if fit.apart[index]:
         raise InputError(f"{quoted(name)} is set apart, so it is not shrunk")
     # A list of σ² describes typed values, not the table.

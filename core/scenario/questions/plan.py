@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from ...errors import InputError, field_error
 from ...numbers import parse_number, whole
 from ...planning.correlation import Correlation
-from ...planning.sizes import Plan, plan
+from ...planning.sizes import Plan, plan, rate_variance
 from ...records import Columns, Record, named
 from ..entries import Entries
 from ..request import Request
 
 if TYPE_CHECKING:
+    from ...data.scales import Scale
     from ...fit import Fit
     from ...planning.budget import Allocation
     from ...planning.pilot import PilotPlan
@@ -32,6 +33,18 @@ class PlanAnswer:
     sizes: Sequence[float]  # of the present groups
     fit: "Fit | None"  # where the answer takes anything from one
     given: Mapping[str, Fraction]  # τ² and σ², where they were typed
+    rate: float | None = None  # for counts: that of the group planned for
+    binomial: bool = True
+
+    @property
+    def scale(self) -> "Scale | None":
+        """That of τ and the target, where it is not the data's own."""
+        if self.rate is None and self.fit is None:
+            return None
+        from ...data.scales import LOG, LOGIT
+
+        scale = self.fit.scale if self.fit and self.rate is None else LOGIT if self.binomial else LOG
+        return scale if scale.title else None
 
     def _figures(self) -> Record:
         planned = self.pilot or self.plan
@@ -43,7 +56,8 @@ class PlanAnswer:
             basis = basis_record(self.fit)
         given = basis.get("given", {}) | {name: float(value) for name, value in self.given.items()}
         fitted = {name: basis[name] for name in ("estimator", "prior", "spreads", "apart") if name in basis}
-        return figures | fitted | {"given": given}
+        on_scale = {"rate": self.rate, "scale": self.scale.name} if self.scale else {}
+        return figures | fitted | {"given": given} | on_scale
 
     def record(self) -> Record:
         reading = {"reading": self.fit.groups.account} if self.fit and self.fit.groups.account else {}
@@ -60,7 +74,14 @@ class PlanAnswer:
 def ask_plan(request: Request) -> PlanAnswer:
     entries = request.entries
     given = entries.keywords("tau2", "sigma2", "what_if_tau2", "what_if_sigma2")
-    budget = entries.number("budget")
+    budget, rate, binomial = entries.number("budget"), entries.number("rate"), True
+    if rate is not None:
+        request.refuse("with --rate, which sets σ²", "sigma2")
+        if entries.text("what_if_sigma2"):
+            raise field_error("rate", "cannot be used with σ², which it sets")
+        with contextlib.suppress(InputError):
+            binomial = request.table is None or "exposure" not in request.table().given
+        given["sigma2"] = Fraction(rate_variance(rate, binomial=binomial))
     targeted = budget is None or bool(entries.get("goal"))
     _refuse_unused(request, given, targeted=targeted, budgeted=budget is not None)
     fit, sizes, known = None, entries.value("sizes") or (), dict(given)
@@ -69,7 +90,15 @@ def ask_plan(request: Request) -> PlanAnswer:
             missing = next(name for name in ("tau2", "sigma2") if name not in given)
             raise field_error(missing, "needed, unless there are groups to take as pilot data")
         fit = request.fit()
-        sizes = fit.groups.distinct_sizes
+        sizes, binomial = fit.groups.distinct_sizes, "exposure" not in fit.groups.given
+        if rate is not None and not fit.groups.counted and "tau2" not in given:
+            raise field_error(
+                "rate", f"needs a τ² on the log-odds scale, and these are {fit.groups.form.title}"
+            )
+        if fit.groups.counted and "sigma2" not in given:
+            from ...planning.pilot import planning_rate
+
+            rate = Fraction(planning_rate(fit))
     elif request.table:
         # The plan stands alone, so a half-typed table only goes without its marks on the curve.
         with contextlib.suppress(InputError):
@@ -93,7 +122,17 @@ def ask_plan(request: Request) -> PlanAnswer:
         sharing = given | entries.keywords("objective") | entries.dependence()
         allocation = share_budget(fit or sizes or _equal_groups(entries), budget, **sharing)
     dependence = Correlation.of(**entries.dependence())
-    return PlanAnswer(exact, pilot, allocation, dependence, sizes, fit, given)
+    return PlanAnswer(
+        exact,
+        pilot,
+        allocation,
+        dependence,
+        sizes,
+        fit,
+        given,
+        None if rate is None else float(rate),
+        binomial,
+    )
 
 
 def _refuse_unused(request: Request, given: Collection[str], *, targeted: bool, budgeted: bool) -> None:

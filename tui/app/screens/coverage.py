@@ -93,7 +93,7 @@ class CoveragePage(Page["Coverage"]):
         self.query_one(DocumentPane).show(run_blocks(result, run))
         zeros = ", ".join(f"{percent(share, 0)} by {name}" for name, share in run.zero_share.items())
         self._caption = f"τ estimated as 0: {zeros}. For θ; {coverage_basis(result)}."
-        self.fill(tau=" ".join(f"{run.tau:g}" for run in result.runs))
+        self.fill(tau=" ".join(f"{run.tau:g}" for run in result.runs), datasets=str(result.datasets))
 
     def resting_status(self) -> Line:
         return [(self._caption, FAINT)]

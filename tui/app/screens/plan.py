@@ -23,7 +23,7 @@ class PlanPage(Page["tuple[PlanAnswer, View]"]):
     HELP = "V(n) = 1/(1/τ² + n/σ²) is the variance of a group's true value after n observations."
     FIELDS = (
         "target goal what_if_tau2 what_if_sigma2 have groups",
-        "correlation structure assurance budget objective",
+        "correlation structure assurance rate budget objective",
     )
     AUTO_FOCUS = "#goal"
     _caption = ""

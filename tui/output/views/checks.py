@@ -45,6 +45,8 @@ def checks_view(checks: Checks) -> View:
             Paragraph(f"{'!' if finding.alarm else 'ok:'} {finding.text}", ALERT if finding.alarm else "")
         )
     blocks.append(Paragraph(basis_without_known_tau(checks.fit), FAINT))
+    if checks.fit.groups.measure:
+        return View("Checks", blocks, checks)
     if checks.quantiles is None:
         blocks.append(
             Paragraph("Serial correlation, outlying observations and normality need raw rows.", FAINT)

@@ -18,7 +18,14 @@ METHOD_STYLES = {"known": RAW, "plugin": PLUGIN, "integrated": INTEGRATED}
 
 def precision(interval: Interval[float]) -> float:
     """The size whose third digit an interval's numbers are rounded to."""
-    return interval.width if math.isfinite(interval.width) else 0.0
+    if not math.isfinite(interval.width):
+        return 0.0
+    # A rate or a ratio may be far smaller than its interval is wide.
+    return (
+        min(interval.width, 10 * interval.estimate)
+        if interval.lower >= 0 < interval.estimate
+        else interval.width
+    )
 
 
 def bounds(interval: Interval[float], beside: float | None = None, joint: str = " to ") -> str:

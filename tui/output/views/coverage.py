@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from partialpool.core.analysis.basis import assumed
-from partialpool.core.analysis.coverage import COUNTED_ESTIMATORS, Coverage, Run
+from partialpool.core.analysis.coverage import Coverage, Run
 from partialpool.core.numbers import as_typed, percent, rounded
 
 from ...plots.chart import Chart, Curve, Mark
@@ -45,12 +45,12 @@ def coverage_view(result: Coverage) -> View:
     counted = f"Coverage (%) of {percent(result.level)} intervals for θ over {result.datasets:,} datasets"
     blocks.append(Paragraph(f"{counted}; {coverage_basis(result)}."))
     rows = [
-        [label, *(_points(run.methods[method].coverage) for run in result.runs)]
-        for method, label in LABELS.items()
+        [LABELS[method], *(_points(run.methods[method].coverage) for run in result.runs)]
+        for method in result.runs[0].methods
     ]
     rows += [
         [f"τ estimated as 0, {name}", *(_points(run.zero_share[name]) for run in result.runs)]
-        for name in COUNTED_ESTIMATORS
+        for name in result.runs[0].zero_share
     ]
     blocks.append(Table.of(["τ", *(as_typed(run.tau) for run in result.runs)], rows))
     for run in result.runs:
@@ -69,7 +69,7 @@ def run_blocks(result: Coverage, run: Run) -> list[Block]:
         ]
         for name, m in run.methods.items()
     ]  # fmt: skip
-    shown = ("plugin_moment", "plugin_reml", "integrated")
+    shown = [method for method, *_ in _DRAWN if method in run.methods]
 
     def by_group(j: int) -> list[str]:
         return [
@@ -89,7 +89,7 @@ def _chart(
 ) -> Chart:
     x, curves = np.arange(len(labels), dtype=float), []
     marks = [Mark(None, 100 * result.level, "┈", "", percent(result.level)), *marks]
-    for method, glyph, style, label in _DRAWN:
+    for method, glyph, style, label in (drawn for drawn in _DRAWN if drawn[0] in series):
         y = 100 * np.asarray(series[method])
         curves.append(Curve(x, y, style, dotted=method != "integrated"))
         marks += [Mark(at, height, glyph, style, label) for at, height in zip(x, y, strict=True)]
@@ -101,14 +101,14 @@ def _chart(
 
 def against_tau(result: Coverage, chosen: Run | None = None) -> Chart:
     runs = sorted(result.runs, key=lambda run: run.tau)
-    series = {method: [run.methods[method].coverage for run in runs] for method, *_ in _DRAWN}
+    series = {method: [run.methods[method].coverage for run in runs] for method in runs[0].methods}
     marks = [Mark(runs.index(chosen), None, "│", STRONG)] if chosen else []
     return _chart("Coverage against τ", result, series, [f"{run.tau:g}" for run in runs], marks)
 
 
 def against_group(result: Coverage, run: Run) -> Chart:
     order = np.argsort(-result.se, kind="stable")[:: 1 + len(result.names) // 40]
-    series = {method: run.methods[method].by_group[order] for method, *_ in _DRAWN}
+    series = {method: run.methods[method].by_group[order] for method in run.methods}
     return _chart(
         f"By group's se, τ = {run.tau:g}", result, series, [rounded(se, 2) for se in result.se[order]], []
     )

@@ -8,8 +8,9 @@ import numpy as np
 
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.arrays import Array
+from partialpool.core.numerics.normal import z_value
 from partialpool.core.planning.sizes import Plan
-from partialpool.core.planning.variance_curve import VarianceCurve
+from partialpool.core.planning.variance_curve import VarianceCurve, pooled_variance
 from partialpool.core.scenario.questions.plan import PlanAnswer
 
 from ...plots.chart import Band, Chart, Curve, Mark
@@ -30,6 +31,8 @@ def plan_view(answer: PlanAnswer) -> View:
     blocks: list[Block] = [Paragraph(account)] if account else []
     if plan:
         blocks += _pilot_sentences(pilot) if pilot else _known_sentences(plan)
+        if sentence := _rate_sentence(answer, plan):
+            blocks.append(Paragraph(sentence))
     if answer.allocation:
         blocks += _budget_blocks(answer.allocation)
     blocks.append(Paragraph(plan_basis(answer), FAINT))
@@ -38,20 +41,38 @@ def plan_view(answer: PlanAnswer) -> View:
     return View("Plan", blocks, answer, [account] if account else [])
 
 
+def _rate_sentence(answer: PlanAnswer, plan: Plan) -> str:
+    """What a precision on the fitted scale comes to."""
+    n = answer.pilot.n if answer.pilot else plan.n
+    if answer.rate is None or answer.scale is None or not n or not plan.tau2:
+        return ""
+    sigma2 = float(plan.sigma2 / plan.dependence.effective_size(n))
+    half = z_value(plan.target.level) * float(pooled_variance(float(plan.tau2), sigma2, plan.groups)) ** 0.5
+    centre = answer.scale.fitted(answer.rate, "rate")
+    low, high = (rounded(answer.scale.reported(centre + side * half)) for side in (-1, 1))
+    size = f"n = {n:,}" if answer.binomial else f"an exposure of {n:,}"
+    return f"At {size}, a {percent(plan.target.level)} interval about a rate of {rounded(answer.rate)} is roughly {low} to {high}."
+
+
 def plan_basis(answer: PlanAnswer) -> str:
     fit, plan = answer.fit, answer.plan
     said = ["For true values θ" if plan and plan.groups else "For effects b"]
-    said += [f"{_SYMBOLS[name]} = {float(value):.12g} as given" for name, value in answer.given.items()]
+    if answer.scale:
+        said[0] += f" on the {answer.scale.title} scale"
+    typed = {name: value for name, value in answer.given.items() if name == "tau2" or answer.rate is None}
+    said += [f"{_SYMBOLS[name]} = {float(value):.12g} as given" for name, value in typed.items()]
+    if answer.rate is not None:
+        said.append(f"σ² from a rate of {answer.rate:.4g}")
     said += [f"{name} {value:g}" for name, value in answer.dependence.record().items()]
     if fit:
         from partialpool.core.analysis.basis import assumed
 
         if "tau2" not in answer.given:
             said.append(f"estimator {fit.settings.estimator}; prior {fit.settings.prior}")
-        if "sigma2" not in answer.given:
-            differ = fit.likelihood.spread_model == "unequal" and answer.pilot
+        if "sigma2" not in answer.given and answer.rate is None:
+            differ = fit.spread_model == "unequal" and answer.pilot
             said.append("σ² from the groups" + (", each with its own" if differ else ""))
-        said += [fact for fact in assumed(fit, tau2=False) if not fact.startswith("σ²")]
+        said += [fact for fact in assumed(fit, tau2=False) if not fact.startswith(("σ²", "τ,"))]
     return "; ".join(said) + "."
 
 

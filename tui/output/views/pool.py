@@ -6,6 +6,7 @@ from functools import partial
 from partialpool.core.analysis.basis import basis_of_intervals, basis_of_probabilities
 from partialpool.core.analysis.notes import show_tau, tau_summary
 from partialpool.core.analysis.probabilities import Exceedance
+from partialpool.core.data.scales import LOG
 from partialpool.core.fit import Fit
 from partialpool.core.model.methods import METHOD_LABELS
 from partialpool.core.model.pooling import Pooling
@@ -26,7 +27,7 @@ def pool_view(answer: PoolAnswer) -> View:
     if above:
         blocks += [Paragraph(new_group_above(above)), Paragraph(basis_of_probabilities(fit))]
     blocks += [Paragraph(_components_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
-    blocks.append(Picture(lambda: Forest(fit.names, fit.plugin, fit.integrated)))
+    blocks.append(Picture(lambda: Forest(fit.names, fit.plugin, fit.integrated, on_log_axis(fit))))
     if fit.proper:
         blocks.append(Picture(partial(tau_chart, fit)))
     return View("Partial pooling", [*blocks, *_parts(answer)], answer, cautions(fit, fit.notes))
@@ -54,7 +55,7 @@ def _parts(answer: PoolAnswer) -> Iterator[Block]:
 def _components_sentence(fit: Fit) -> str:
     posterior = f"; posterior median {tau_summary(fit)}" if fit.proper else ""
     said = f"τ: plug-in {show_tau(fit, fit.tau.plugin)}{posterior}."
-    if fit.likelihood.spread_model == "known" or "sigma" not in fit.components:
+    if fit.spread_model == "known" or "sigma" not in fit.components:
         return said
     for name, label in (("sigma", "σ"), ("icc", "Intraclass correlation")):
         plugin, median, lower, upper = component_texts(fit.components[name])
@@ -62,6 +63,10 @@ def _components_sentence(fit: Fit) -> str:
             f"; median {median} ({lower}, {upper})." if fit.proper else "."
         )
     return said
+
+
+def on_log_axis(fit: Pooling) -> bool:
+    return fit.target_scale is LOG
 
 
 def method_labels(fit: Pooling) -> list[str]:
@@ -72,10 +77,18 @@ def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
     groups, intervals = fit.groups, fit.intervals
 
     columns: dict[str, Callable[[int], str]] = {}
+    if groups.counted:
+        columns["events"] = lambda j: as_typed(groups.given["events"][j])
     if (groups.n > 0).any():
         columns["n"] = lambda j: as_typed(groups.n[j])
-    columns["mean"] = lambda j: rounded(groups.mean[j], beside=fit.se[j])
-    columns["se"] = lambda j: rounded(fit.se[j])
+    elif groups.counted:
+        columns["exposure"] = lambda j: as_typed(groups.given["exposure"][j])
+    if fit.scale.title:
+        columns["raw"] = lambda j: rounded(fit.scale.reported(groups.mean[j]))
+    else:
+        columns["effect" if groups.measure else "mean"] = lambda j: rounded(groups.mean[j], beside=fit.se[j])
+    if not groups.counted:
+        columns["se"] = lambda j: rounded(fit.se[j])
     after: dict[str, Callable[[int], str]] = {"wider": lambda j: rounded(fit.width_ratio[j], beside=1)}
     if above:
         after[f"P(>{as_typed(above.threshold)})"] = lambda j: probability(above.groups[j])

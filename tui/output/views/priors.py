@@ -44,7 +44,7 @@ def priors_view(result: Sensitivity) -> View:
     blocks: list[Block] = [
         Paragraph(result.verdict, STRONG),
         Paragraph(basis_without_known_tau(result.fit), FAINT),
-        Picture(partial(_overlay, result), 9),
+        *([Picture(partial(_overlay, result), 9)] if any(fit.proper for fit in fits) else []),
         Table.of(["prior", "τ: median (interval)", "largest move"], taus),
         Table(["group", "under 1", *(f"move, {k}" for k in range(2, len(fits) + 1))], len(names), row),
     ]

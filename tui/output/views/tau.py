@@ -15,7 +15,8 @@ def tau_window(*fits: Pooling) -> tuple[float, float]:
     high = max(
         min(fit.tau.upper + 0.4 * (fit.tau.upper - fit.tau.median), 6 * fit.tau.median) for fit in fits
     )
-    low, high = min(low, fits[0].tau.plugin), max(high, fits[0].tau.plugin * (1 + 1e-9))
+    if np.isfinite(plugin := fits[0].tau.plugin):
+        low, high = min(low, plugin), max(high, plugin * (1 + 1e-9))
     return (low if low > 0.4 * high else 0.0), high
 
 
@@ -31,7 +32,8 @@ def tau_chart(fit: Pooling) -> Chart:
         (low, high),
         (0, float(height.max())),
         [Curve(x, height, INTEGRATED)],
-        [Mark(tau.plugin, None, "│", PLUGIN), Mark(tau.plugin, 0, "▲", PLUGIN, "plug-in")],
+        [Mark(tau.plugin, None, "│", PLUGIN), Mark(tau.plugin, 0, "▲", PLUGIN, "plug-in")]
+        * bool(np.isfinite(tau.plugin)),
         Band(inside, 0 * inside, np.interp(inside, x, height), INTEGRATED, level),
         y_labels=False,
     )

@@ -17,7 +17,7 @@ _BAR = 30
 
 def why_view(why: Explanation) -> View:
     parts, total = {_MEANINGS[name]: part for name, part in why.parts.items()}, sum(why.parts.values())
-    if why.fit.likelihood.spread_model != "known":
+    if why.fit.spread_model != "known":
         parts["of these, not knowing σ"] = why.from_spreads
 
     def row(meaning: str, part: float) -> list[str]:
@@ -32,7 +32,7 @@ def why_view(why: Explanation) -> View:
 
     rows = [row(*pair) for pair in parts.items()]
     shapes = Chart(
-        "Distribution",
+        f"Distribution ({why.fit.scale.title})" if why.fit.scale.title else "Distribution",
         (why.x[0], why.x[-1]),
         (0, max(why.plugin_density.max(), why.integrated_density.max())),
         [
@@ -47,7 +47,7 @@ def why_view(why: Explanation) -> View:
         (0, why.tau[-1]),
         (given.lower.min(), given.upper.max()),
         [Curve(why.tau, given.estimate, STRONG)],
-        [Mark(why.fit.tau.plugin, None, "│", PLUGIN, "plug-in")],
+        [Mark(why.fit.tau.plugin, None, "│", PLUGIN, "plug-in")] * math.isfinite(why.fit.tau.plugin),
         Band(why.tau, given.lower, given.upper, INTEGRATED, "interval"),
     )
     blocks: list[Block] = [

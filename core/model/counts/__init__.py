@@ -1,0 +1,1 @@
+"""The exact model for counts: events out of n, or per exposure."""

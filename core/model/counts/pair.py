@@ -1,0 +1,92 @@
+"""Two groups' rates together: their difference and their ratio, by quadrature."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ...numbers import LARGEST, SMALLEST
+from ...numerics.arrays import Array
+from ...numerics.roots import find_roots
+from ...numerics.stretched_grid import EvenGrids, StretchedGrid
+from ...numerics.tabulated import Areas
+from ..tau import weighted_quantile
+from .likelihood import Counts
+
+# A grid, its points, and (node or 1, point) the masses on them given each node.
+GivenNodes = tuple[StretchedGrid | EvenGrids, Array, Array]
+
+
+class Pair:
+    """Given each node the two are independent.
+
+    The sum runs over the sharper one, and reads off the other's area.
+    """
+
+    def __init__(self, counts: Counts, weight: Array, first: GivenNodes, second: GivenNodes) -> None:
+        self._counts = counts
+        joint = (weight[:, None] * first[2]).T @ np.broadcast_to(second[2], (weight.size, second[1].size))
+        gaps = first[1][:, None] - second[1]
+        self.sd = math.sqrt(float((joint * (gaps - (joint * gaps).sum()) ** 2).sum()))
+        self._centres, spreads = [], []
+        for theta, mass in ((first[1], joint.sum(axis=1)), (second[1], joint.sum(axis=0))):
+            low, middle, high = weighted_quantile(theta, mass, np.array([0.16, 0.5, 0.84]))
+            self._centres.append(float(counts.rate(middle)))
+            spreads.append(high - low)
+        self._flipped = spreads[1] < spreads[0]
+        summed, read, joint = (second, first, joint.T) if self._flipped else (first, second, joint)
+        self._rates, self._grid, self._areas = counts.rate(summed[1]), read[0], Areas(joint)
+        self._theta = summed[1]
+
+    def _other_below(self, rate: Array) -> float:
+        """P(the other group's rate ≤ this function of the summed one's)."""
+        rate = np.clip(rate, SMALLEST**3, np.nextafter(1, 0) if self._counts.binomial else LARGEST**3)
+        theta = np.log(rate) - (np.log1p(-rate) if self._counts.binomial else 0)
+        return float(self._areas.below(self._grid.position(theta)).sum())
+
+    @property
+    def probability_greater(self) -> float:
+        below = float(np.clip(self._areas.below(self._grid.position(self._theta)).sum(), 0, 1))
+        return 1 - below if self._flipped else below
+
+    def _difference_below(self, gap: float) -> float:
+        return (
+            self._other_below(self._rates + gap)
+            if self._flipped
+            else 1 - self._other_below(self._rates - gap)
+        )
+
+    def _log_ratio_below(self, gap: float) -> float:
+        factor = math.exp(max(-200, min(gap, 200)))
+        return (
+            self._other_below(self._rates * factor)
+            if self._flipped
+            else 1 - self._other_below(self._rates / factor)
+        )
+
+    def difference(self, level: float) -> tuple[float, float]:
+        first, second = self._centres
+        return _ends(self._difference_below, first - second, max(first, second) * min(self.sd, 1), level)
+
+    def ratio(self, level: float) -> tuple[float, float]:
+        first, second = self._centres
+        low, high = _ends(self._log_ratio_below, math.log(first / second), min(self.sd, 1), level)
+        return math.exp(max(low, -200)) * (low > -200), math.exp(high) if high < 200 else math.inf
+
+
+def _ends(below: Callable[[float], float], centre: float, scale: float, level: float) -> tuple[float, float]:
+    shares = 0.5 + level * np.array([-0.5, 0.5])
+
+    def excess(x: Array) -> Array:
+        # In units of the scale, and away from zero, since the root finder's tolerance is relative.
+        return np.array([below(centre + scale * math.sinh(each - 100)) for each in x]) - shares
+
+    reach = 2.0
+    while (
+        reach < 50
+        and ((low := excess(np.full(2, 100 - reach))) > 0).any()
+        | ((high := excess(np.full(2, 100 + reach))) < 0).any()
+    ):
+        reach *= 1.5
+    roots = find_roots(excess, np.full(2, 100 - reach), np.full(2, 100 + reach), low, high)
+    return centre + scale * math.sinh(roots[0] - 100), centre + scale * math.sinh(roots[1] - 100)
