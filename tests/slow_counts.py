@@ -1,7 +1,7 @@
 """A slow, plain route to the posterior for counts, which shares no code with the product.
 
-Every integral is composite Gauss–Legendre, on panels cut wherever its integrand turns sharply. For a distribution
-function the panels in μ and in θ are also cut at the point in question, so that no τ is too small.
+Every integral is composite Gauss–Legendre, on panels cut wherever its integrand turns sharply. For a
+distribution function the panels in μ and θ are also cut at the point in question, so that no τ is too small.
 """
 
 import numpy as np

@@ -6,6 +6,7 @@ NumPy loads only when a form is given numbers, so that the app's first frame can
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -107,7 +108,7 @@ def _arm(number: int, *columns: Column) -> tuple[Column, ...]:
     return tuple(
         Column(
             name := f"{column.name}{number}", column.kind, f"{column.meaning} in arm {number}",
-            " ".join([*(stem + mark for stem in stems[column.name].split() for mark in marks), own.get(name, "")]),
+            " ".join([own.get(name, ""), *map("".join, product(stems[column.name].split(), marks))]),
             f"For arm {number}: {column.meaning}. Each group's effect sets arm 1 against arm 2.",
             width=3,
         )

@@ -16,7 +16,7 @@ _NEWTON_STEPS = 4
 
 @cache
 def _polynomials(*, averaged: bool) -> Array:
-    """(point, power): each point's share in the polynomial through them all, about the middle of the two central ones.
+    """(point, power): each point's share in the polynomial through them all, about their middle.
 
     A running sum of heights is the area smoothed by one step, and averaging over one step undoes that.
     """

@@ -170,7 +170,7 @@ _FIT = (
 _READING = (
     Option(
         "columns", Kind.TEXT, passed_to=_READ, commands=_WITH_FILE, placeholder="ROLE=NAME,...",
-        help="which column is the group, value, n, mean, se, events, arm and so on; see the manual's Data page",
+        help="which column is the group, value, n, mean, events and so on; see the manual's Data page",
     ),
     Option(
         "covariates", Kind.NAMES, passed_to=_READ, commands=_WITH_FILE, placeholder="A,...",

@@ -94,9 +94,7 @@ def _columns(assignment: Assignment, form: Form) -> Found:
                 found |= {others: rest} | ({"events": events} if events else {})
     if form is RATES and "events" not in assignment.roles and "exposure" not in assignment.roles:
         # Observed and expected, or an event and a time, are as often measurements or single subjects.
-        found["events"] = [
-            p for p in found["events"] if p.is_whole and not (p.is_binary and len(p.cells) > 30)
-        ]
+        found["events"] = [p for p in found["events"] if p.is_whole and word(p.header) != "event"]
     return found
 
 

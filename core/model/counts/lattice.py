@@ -1,7 +1,7 @@
 """The posterior of (μ, τ) for counts, on nodes that are even in μ at each τ.
 
-τ is a·sinh(u), at u = ½, 1½, 2½ … steps. Everything is an even function of u, so that midpoint rule is exact to many
-digits, and its smallest τ is still wide enough for a modest grid in μ to follow.
+τ is a·sinh(u), at u = ½, 1½, 2½ … steps. Everything is an even function of u, so that midpoint rule is
+exact to many digits, and its smallest τ is still wide enough for a modest grid in μ to follow.
 """
 
 import math
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import field_error
+from ...errors import InputError, field_error
 from ...numbers import SMALLEST
 from ...numerics.arrays import Array, blocks
 from ...numerics.stretched_grid import EvenGrids
@@ -30,6 +30,8 @@ _SCANNED, _MOST_SCANS, _MOST_WIDENINGS = 20, 30, 8
 # Below this share of μ's sd, τ is not told from zero.
 LEAST_TAU = 1 / 100
 _LARGEST_TAU = 1e12
+_BELIEVED_CLIMB = 4.5
+_MOST_NODES = 100_000
 # Euler–Maclaurin's corrections to the first midpoints, for a prior that rises as |τ| from zero.
 _KINK = np.linalg.solve(
     (np.arange(5) + 0.5) ** (2 * np.arange(5)[:, None]),
@@ -184,9 +186,9 @@ class CountModel:
         slope, bend = (after - before) / 2, np.clip(2 * here - before - after, 1 / 9, 9)
         longest = np.maximum(3, np.maximum(1, ridge.tau) / ridge.sd)
         move, sd = np.clip(slope / bend, -longest, longest), ridge.sd / np.sqrt(bend)
-        return Ridge(ridge.tau, ridge.mu + ridge.sd * move, sd, here + slope * move / 2 + np.log(sd)), np.abs(
-            move
-        ) + np.abs(np.log(bend))
+        # Far from the peak the parabola can promise anything, so only a short climb is believed.
+        height = here + np.minimum(slope * move / 2, _BELIEVED_CLIMB) + np.log(sd)
+        return Ridge(ridge.tau, ridge.mu + ridge.sd * move, sd, height), np.abs(move) + np.abs(np.log(bend))
 
     def _lattice(self, ridge: Ridge, depth: float, widened: float) -> Lattice:
         if self.mu is not None:
@@ -207,13 +209,15 @@ class CountModel:
                 EvenGrids(ridge.mu - below, spacing),
                 np.ceil((below + above) / spacing).astype(int) + 1,
             )
+        if counts.sum() > _MOST_NODES:
+            raise InputError("the counts are too far from anything that this τ or prior allows")
         row = np.arange(counts.size).repeat(counts)
         mu = rows.start[row] + rows.spacing[row] * (np.arange(row.size) - (counts.cumsum() - counts)[row])
         return Lattice(ridge.tau, rows, row, mu, *self._evaluate(mu, ridge.tau[row], ridge, FINE))
 
     def at_tau(self, tau: float, depth: float, near: Ridge | None = None) -> tuple[Lattice, Array]:
         """The nodes at one τ, and their weights."""
-        taus = np.array([tau if tau > LEAST_TAU * self.finest else 0.0])
+        taus = np.array([tau if tau > LEAST_TAU * self.finest else 0], float)
         ridge = near.at(taus) if near else self.rough_ridge(taus)
         for _ in range(0 if near else _MOST_SCANS):
             ridge, moved = self.climb(ridge)
@@ -286,7 +290,7 @@ class CountModel:
     def _search(
         self, knee: float, log_prior: Callable[[Array], Array], depth: float, order: float
     ) -> tuple[Ridge, float, float, float]:
-        """The ridge, whose heights include the prior; the range of u that matters; and the length of its bulk.
+        """The ridge, whose heights include the prior; the range of u that matters; and its bulk's length.
 
         It zooms in while Newton's method settles μ. The range also holds the mean of τ to the power `order`.
         """
@@ -297,7 +301,7 @@ class CountModel:
         )
         low, high = 0.0, math.asinh(reach / knee)
         ridge = None
-        for _ in range(_MOST_SCANS):
+        for scan in range(_MOST_SCANS):
             count = max(_SCANNED, math.ceil(2 * (high - low)))
             step = (high - low) / count
             u = low + step * (np.arange(count) + 0.5)
@@ -312,6 +316,8 @@ class CountModel:
             matters = bulk | (lifted > lifted.max() - _MOMENT_DEPTH)
             first, last = np.flatnonzero(matters)[[0, -1]]
             unsettled = moved[matters].max() > 1
+            if moved[matters].max() > _BELIEVED_CLIMB and scan < _MOST_SCANS // 2:
+                continue
             open_below, open_above = first == 0 and low > 0, last == count - 1 and tau[-1] < _LARGEST_TAU
             span = high - low
             low = max(0.0, low - span / 2) if open_below else max(low, u[first] - step)

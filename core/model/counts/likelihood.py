@@ -111,7 +111,7 @@ class Counts:
         mode = self.mode(mu, tau)
 
         def height(theta: Array) -> Array:
-            return self.log_likelihood(theta) - ((theta - mu) / tau) ** 2 / 2
+            return np.asarray(self.log_likelihood(theta) - ((theta - mu) / tau) ** 2 / 2)
 
         top, tangents = height(mode), []
         for side in (-1, 1):

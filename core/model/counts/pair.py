@@ -66,27 +66,38 @@ class Pair:
 
     def difference(self, level: float) -> tuple[float, float]:
         first, second = self._centres
-        return _ends(self._difference_below, first - second, max(first, second) * min(self.sd, 1), level)
+        low, high = _ends(self._difference_below, first - second, max(first, second) * min(self.sd, 1), level)
+        widest = 1.0 if self._counts.binomial else math.inf
+        return max(low, -widest), min(high, widest)
 
     def ratio(self, level: float) -> tuple[float, float]:
         first, second = self._centres
-        low, high = _ends(self._log_ratio_below, math.log(first / second), min(self.sd, 1), level)
+        low, high = _ends(
+            self._log_ratio_below,
+            math.log(max(first, SMALLEST)) - math.log(max(second, SMALLEST)),
+            min(self.sd, 1),
+            level,
+        )
         return math.exp(max(low, -200)) * (low > -200), math.exp(high) if high < 200 else math.inf
 
 
 def _ends(below: Callable[[float], float], centre: float, scale: float, level: float) -> tuple[float, float]:
-    shares = 0.5 + level * np.array([-0.5, 0.5])
+    """An end beyond all reach is infinite."""
+    low, high = (_quantile(below, centre, scale, 0.5 + side * level / 2) for side in (-1, 1))
+    return low, high
+
+
+def _quantile(below: Callable[[float], float], centre: float, scale: float, share: float) -> float:
+    def value(x: float) -> float:
+        # In units of the scale, and away from zero, since the root finder's tolerance is relative.
+        return centre + scale * math.sinh(x - 100)
 
     def excess(x: Array) -> Array:
-        # In units of the scale, and away from zero, since the root finder's tolerance is relative.
-        return np.array([below(centre + scale * math.sinh(each - 100)) for each in x]) - shares
+        return np.array([below(value(x[0])) - share])
 
-    reach = 2.0
-    while (
-        reach < 50
-        and ((low := excess(np.full(2, 100 - reach))) > 0).any()
-        | ((high := excess(np.full(2, 100 + reach))) < 0).any()
-    ):
-        reach *= 1.5
-    roots = find_roots(excess, np.full(2, 100 - reach), np.full(2, 100 + reach), low, high)
-    return centre + scale * math.sinh(roots[0] - 100), centre + scale * math.sinh(roots[1] - 100)
+    for reach in (2.0, 4.0, 10.0, 50.0):
+        ends = np.array([100 - reach]), np.array([100 + reach])
+        low, high = map(excess, ends)
+        if low[0] <= 0 <= high[0]:
+            return value(find_roots(excess, *ends, low, high)[0])
+    return -math.inf if low[0] > 0 else math.inf

@@ -95,7 +95,7 @@ class PooledCounts:
         )
 
         def excess(x: Array) -> Array:
-            return np.array(list(map(self._mu_below, low + (high - low) * (x - 1)))) - shares
+            return np.asarray(list(map(self._mu_below, low + (high - low) * (x - 1))) - shares)
 
         ones = np.ones(shares.size)
         return np.asarray(
@@ -166,8 +166,8 @@ class PooledCounts:
         if self.model.mu is not None:
             return np.zeros(x.size)
         step = self.model.finest / 100
-        return np.array([self._mu_below(each + step) - self._mu_below(each - step) for each in x]) / (
-            2 * step
+        return np.array(
+            [(self._mu_below(each + step) - self._mu_below(each - step)) / (2 * step) for each in x]
         )
 
     def draw(self, of: Quantities, count: int, random: "np.random.Generator") -> Array:

@@ -1,7 +1,7 @@
 """Integrating each group's θ out, at many (μ, τ) at once.
 
-Given (μ, τ) the groups are independent. On a grid in θ that they share, their likelihoods are one matrix product and
-their posteriors a second. A group too sharp for that grid gets an even one of its own.
+Given (μ, τ) the groups are independent. On a grid in θ that they share, their likelihoods are one matrix
+product and their posteriors a second. A group too sharp for that grid gets an even one of its own.
 """
 
 import math

@@ -51,7 +51,8 @@ def _rate_sentence(answer: PlanAnswer, plan: Plan) -> str:
     centre = answer.scale.fitted(answer.rate, "rate")
     low, high = (rounded(answer.scale.reported(centre + side * half)) for side in (-1, 1))
     size = f"n = {n:,}" if answer.binomial else f"an exposure of {n:,}"
-    return f"At {size}, a {percent(plan.target.level)} interval about a rate of {rounded(answer.rate)} is roughly {low} to {high}."
+    about = f"a {percent(plan.target.level)} interval about a rate of {rounded(answer.rate)}"
+    return f"At {size}, {about} is roughly {low} to {high}."
 
 
 def plan_basis(answer: PlanAnswer) -> str:
