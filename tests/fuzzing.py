@@ -29,6 +29,9 @@ SAMPLES = [
     (storage.dumps(storage.loads((DATA / "scenario_v1.json").read_bytes())).encode(), []),
     (b"Part,T1,T2,T3\nA,94,97,90.5\nB,108,112\nC,99,103,96\n", []),
     (b"lab,n,Mean (SD),90% CI\nA,5,1.0 (2.0),-0.9 to 2.9\nB,4,3.0 (1.0),1.8 to 4.2\n", []),
+    ((DATA / "bcg_arms.csv").read_bytes(), []),
+    (b"ward,deaths,n\nA,0,47\nB,18,148\nC,8,119\nD,46,810\n", []),
+    (b"study,HR,lower,upper\nA,0.5,0.25,1\nB,0.8,0.4,1.6\nC,2,1,4\n", []),
     (b"a b c\n1 2 3\n4 5 6\n", []),
 ]
 PIECES = [

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import openpyxl
-from timing import PROGRAM, process, raw_file, row, seconds, summary_file
+from timing import PROGRAM, counts_file, process, raw_file, row, seconds, summary_file
 
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
@@ -42,6 +42,7 @@ JOBS = {
     "unknown σ, half-cauchy": ("raw", "pool", "half-cauchy:1", [], both),
     "group covariate": ("summary", "pool --covariates x", "flat", [], both),
     "row covariate": ("raw", "pool --covariates x", "flat", [], both),
+    "counts": ("counts", "pool", "flat", [], both),
     "xlsx": ("xlsx", "pool", "flat", None, both),
     "pilot plan": (
         "raw",
@@ -64,7 +65,12 @@ def files(folder, groups):
     for cells in csv.reader(raw.read_text().splitlines()):
         book.active.append([cells[0], cells[1] if cells[1] == "value" else float(cells[1])])
     book.save(sheet := Path(folder) / f"{groups}.xlsx")
-    return {"summary": summary_file(folder, groups), "raw": raw, "xlsx": sheet}
+    return {
+        "summary": summary_file(folder, groups),
+        "counts": counts_file(folder, groups),
+        "raw": raw,
+        "xlsx": sheet,
+    }
 
 
 def in_app(groups, prior, keys):

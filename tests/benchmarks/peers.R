@@ -11,6 +11,11 @@ if (job == "metafor") {
   invisible(once())
   runs <- if (nrow(data) > 500) 1 else 50
   cat(median(replicate(3, system.time(for (k in 1:runs) once())[["elapsed"]])) / runs)
+} else if (grepl("glmer", job)) {
+  once <- function() ranef(glmer(cbind(events, n - events) ~ (1 | group), data, binomial), condVar = TRUE)
+  invisible(once())
+  runs <- if (nrow(data) > 500) 1 else 10
+  if (job == "time-glmer") cat(median(replicate(3, system.time(for (k in 1:runs) once())[["elapsed"]])) / runs)
 } else if (job == "lmer") {
   print(ranef(lmer(value ~ 1 + (1 | group), data), condVar = TRUE))
 } else {

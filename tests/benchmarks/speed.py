@@ -14,10 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import HERE, PROGRAM, process, raw_file, row, seconds, summary_design, summary_file
+from timing import HERE, PROGRAM, counts_file, process, raw_file, row, seconds, summary_design, summary_file
 
 from driving import Terminal  # isort: skip
-from partialpool.core import coverage, pool
+from partialpool.core import coverage, pool, read
 
 R = ("Rscript", HERE / "peers.R")
 
@@ -46,6 +46,19 @@ def in_python(folder):
     beside(
         "Coverage, 2,000 datasets", seconds(lambda: coverage(se=se, tau=1)), "300 single fits", 300 * single
     )
+
+
+def counts(folder):
+    times = {}
+    for groups in (12, 70, 1000, 10_000, 100_000):
+        given = read(path := counts_file(folder, groups)).given
+        times[groups] = seconds(lambda given=given: pool(**given).integrated)
+        if groups <= 10_000:
+            theirs = float(subprocess.check_output([*R, "time-glmer", path]))
+            beside(f"Python, {groups:,} counts", times[groups], "glmer plug-in", theirs)
+    beside("Python, 100,000 counts", times[100_000], "ours at 10,000", times[10_000])
+    twelve = counts_file(folder, 12)
+    race("`pool`, 12 counts", ("pool", twelve), {"glmer script": (*R, "glmer", twelve)}, 5)
 
 
 def race(job, ours, peers, rounds):
@@ -128,5 +141,6 @@ if __name__ == "__main__":
     print("| Job | Ours | Beside | Its time | Ratio |\n|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         in_python(scratch)
+        counts(scratch)
         whole_processes(scratch, sys.argv[1] if len(sys.argv) > 1 else None)
     app()

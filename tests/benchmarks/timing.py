@@ -77,3 +77,11 @@ def raw_file(folder, rows, groups):
                 f"g{g},{v:.4f}" + (f",{k % 7}\n" if rows < 10**6 else "\n") for k, (g, v) in enumerate(pairs)
             )
     return path
+
+
+def counts_file(folder, groups):
+    random, path = np.random.default_rng(groups), Path(folder) / f"counts{groups}.csv"
+    n = random.integers(20, 400, groups)
+    events = random.binomial(n, 1 / (1 + np.exp(-random.normal(-2.5, 0.4, groups))))
+    path.write_text("group,events,n\n" + "".join(f"g{j},{events[j]},{n[j]}\n" for j in range(groups)))
+    return path

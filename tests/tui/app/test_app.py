@@ -7,7 +7,8 @@ from rich.cells import cell_len
 from textual import events
 
 from partialpool.core import InputError
-from partialpool.core.data.forms import ERRORS, SPREADS
+from partialpool.core.data.forms import ERRORS, FORMS, SPREADS
+from partialpool.core.scenario import storage
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
@@ -136,7 +137,7 @@ def test_one_key_sets_an_outlier_apart():
 def test_the_form_can_be_changed_without_losing_a_cell():
     async def script(user):
         await user.press("ctrl+p", *"form:", "enter")
-        await user.press("end", "enter")
+        await user.press(*["down"] * 5, "enter")
         assert user.workspace.scenario.sheet.form.name == "estimates"
         assert user.workspace.scenario.sheet.rows[0] == ("A", "4", "2.9", "", "")
 
@@ -308,3 +309,32 @@ def test_help_explains_the_focused_quantity_and_a_small_terminal_says_so():
 )
 def test_nudging(text, field, direction, result):
     assert nudged(text, OPTIONS[field].kind, direction) == result
+
+
+@pytest.mark.parametrize(
+    ("form", "rows"),
+    [
+        ("proportions", ["0 20", "3 40", "9 40", "4 60"]),
+        ("rates", ["0 2.5", "3 4", "9 4", "4 6"]),
+        ("ratios", ["0.5 0.25 1", "0.8 0.4 1.6", "2 1 4"]),
+        ("correlations", ["0.3 40", "0.1 25", "-0.2 12"]),
+        ("arm-means", ["5 1 1 6 2 1", "9 3 2 9 1 2", "7 0 1 7 1 2"]),
+        ("arm-counts", ["4 123 11 139", "6 306 29 303", "3 231 11 220"]),
+    ],
+)
+def test_each_form_can_be_typed_kept_and_shown_on_every_screen(form, rows):
+    async def script(user):
+        await user.press("ctrl+l", "ctrl+p", *"form:", "enter")
+        await user.press(*["down"] * list(FORMS).index(form), "enter")
+        await user.type("".join("\t".join([f"g{j}", *row.split()]) + "\n" for j, row in enumerate(rows)))
+        assert not user.app.page.error
+        scenario = user.workspace.scenario
+        assert storage.loads(storage.dumps(scenario).encode()).fit().integrated.upper == pytest.approx(
+            scenario.fit().integrated.upper
+        )
+        user.workspace.edit(scenario.with_field("datasets", "4"))
+        for number in range(3, 10):
+            await user.press(f"f{number}")
+            assert "^q quit" in user.lines[-1]
+
+    drive(script)

@@ -30,7 +30,8 @@ VALUES = {
     "--threshold": "1", "--why": "2", "--seed": "9", "--values": "1,2", "--fixed": "3",
     "--correlation": "0.01", "--ar1": "0.2", "--variance": "0.3", "--half-width": "2", "--reliability": "0.6",
     "--have": "3", "--groups": "5", "--assurance": "0.6", "--budget": "11", "--objective": "worst",
-    "--tau": "3", "--datasets": "30",
+    "--tau": "3", "--datasets": "30", "--events": "1,0,2,1", "--exposure": "4,5,6,9", "--measure": "rd",
+    "--scale": "log", "--rate": "0.2",
 }  # fmt: skip
 LINES = [
     "group --tau2 4 --sigma2 9 --n 5",
@@ -38,6 +39,8 @@ LINES = [
     "group sleepstudy.csv --covariates Days",
     "pool --means 1,9,2,5 --se 1,1,2,1",
     "pool --means 1,9,2,5 --n 3,4,5,6 --sigma2 9",
+    "pool --events 1,9,2,5 --n 30,40,50,60",
+    "pool bcg_arms.csv",
     "pool sleepstudy.csv --covariates Days",
     "pool bcg.csv --ranks --threshold 0",
     "compare sleepstudy.csv 308 310",
@@ -84,12 +87,14 @@ KEYWORDS = {
     "at": "own", "own_sd": True, "equal_sd": True, "apart": ["2"], "estimate_sigma": True, "tau": 3,
     "datasets": 30, "seed": 9, "draws": 50, "means": 2, "values": [1, 2], "fixed": 3, "correlation": 0.01,
     "ar1": 0.2, "variance": 0.3, "half_width": 2, "reliability": 0.6, "have": 3, "groups": 5,
-    "assurance": 0.6, "objective": "worst",
+    "assurance": 0.6, "objective": "worst", "events": SIZES // 2, "exposure": SIZES, "measure": "rd",
+    "scale": "log", "rate": 0.2,
 }  # fmt: skip
 CALLS = [
     (pool, [SCHOOLS], {"se": SCHOOLS_SE}),
     (pool, [SCHOOLS], {"n": SIZES, "sd": SCHOOLS_SE}),
     (pool, [ROWS], {}),
+    (pool, [], {"events": SIZES // 3, "n": SIZES}),
     (ranks, [FIT], {}),
     (coverage, [FIT], {"tau": 1, "datasets": 20}),
     (coverage, [], {"se": SCHOOLS_SE, "tau": 1, "datasets": 20}),
