@@ -1,7 +1,9 @@
 """The errors that bad input raises."""
 
+import re
 from collections.abc import Sequence
 
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "tau": "tau (τ)"}
 
 
@@ -12,6 +14,10 @@ class InputError(ValueError):
         super().__init__(message)
         self.field = field
         self.row = row
+
+
+def escape_controls(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def quoted(text: str, most: int = 40) -> str:
@@ -26,3 +32,8 @@ def listed(words: Sequence[str], most: int = 8) -> str:
 
 def field_error(field: str, cause: str) -> InputError:
     return InputError(f"{_SYMBOLS.get(field, field)}: {cause}", field)
+
+
+def cause_of(error: InputError) -> str:
+    """Without the name of its field, for an interface that has its own name for that."""
+    return str(error).removeprefix(f"{_SYMBOLS.get(error.field or '', error.field)}: ")

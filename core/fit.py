@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .analysis.basis import basis_record
+from .analysis.basis import basis_of_intervals, basis_record
 from .analysis.checks import alarms
 from .analysis.finding import Finding
 from .analysis.notes import fit_notes
@@ -24,12 +24,34 @@ from .model.settings import Settings
 from .numbers import Number, finite, positive, proportion
 from .numerics.arrays import Array
 from .records import Columns, Note, Record, named
+from .result import Result
 from .vocabulary import COVARIATE_POSITIONS, ESTIMATORS, choice
 
+if TYPE_CHECKING:
+    from .charts.chart import Charts
 
-class Fit(Pooling):
-    def __repr__(self) -> str:
-        return f"<Fit of {len(self.groups):,} groups, {self.settings.estimator}, prior {self.settings.prior}>"
+
+class Fit(Pooling, Result):
+    SHOWN = (
+        "name", "n", "mean", "plugin_lower", "plugin_upper", "integrated_estimate", "integrated_lower",
+        "integrated_upper",
+    )  # fmt: skip
+
+    @property
+    def frame_library(self) -> str | None:
+        return self.groups.frame_library
+
+    def caption(self) -> str:
+        return " ".join(
+            [basis_of_intervals(self), *(note.text for note in self.notes), self.groups.reading]
+        ).strip()
+
+    def charts(self, order: Array | None = None) -> "Charts":
+        from .charts.groups import forest
+        from .charts.tau import tau_chart
+
+        of_tau: Charts = {"tau": partial(tau_chart, self)} if self.proper else {}
+        return {"forest": partial(forest, self, order), **of_tau}
 
     @cached_property
     def alarms(self) -> list[Finding]:
@@ -70,8 +92,21 @@ class Fit(Pooling):
             variance_parts=self.variance_parts._asdict(),
         )
 
+    def sortable(self) -> Record:
+        """Its columns, the table's own, and short names for the leading method's."""
+        leading = self.intervals[self.leading_method]
+        short = {"rank": -leading.estimate, **leading.record(), "variance": self.moments.variance}
+        given = {name: values for name, values in self.groups.given.items() if not np.isnan(values).all()}
+        return (
+            {"group": self.names}
+            | short
+            | given
+            | dict(self.groups.covariates)
+            | Columns(self.group_columns() | self.marks()).flat()
+        )
+
     def marks(self) -> Record:
-        return {"outlying": self.outlying, "apart": self.apart}
+        return {"outlying": self.outlying, "apart": self.apart, "side": self.side}
 
     def columns(self) -> Columns:
         return Columns(self.group_columns() | self.marks()).stating(basis_record(self))

@@ -1,7 +1,7 @@
 """How a result describes itself to programs. JSON shows its record, and CSV its columns."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 Record = dict[str, Any]
 
@@ -41,6 +41,27 @@ class Columns(dict[str, Any]):
 
         return Columns({name: cut(values) for name, values in self.items()})
 
+    def take(self, rows: Any) -> "Columns":
+        """`rows` is an array of positions."""
+
+        def taken(values: Any) -> Any:
+            if isinstance(values, Mapping):
+                return Columns(values).take(rows)
+            return values[rows] if hasattr(values, "dtype") else list(map(values.__getitem__, rows.tolist()))
+
+        return Columns({name: taken(values) for name, values in self.items()})
+
+    @classmethod
+    def stacked(cls, tables: Sequence["Columns"]) -> "Columns":
+        """One under another, flat. A table that lacks a column has None there."""
+        flats = [(table.flat(), table.count) for table in tables]
+        joined: dict[str, list[Any]] = {name: [] for flat, _ in flats for name in flat}
+        for flat, count in flats:
+            for name, cells in joined.items():
+                values = flat.get(name, [None] * count)
+                cells += values.tolist() if hasattr(values, "tolist") else values
+        return cls(joined)
+
     def records(self) -> list[Record]:
         values = (Columns(v).records() if isinstance(v, Mapping) else v for v in self.values())
         return [dict(zip(self, row, strict=True)) for row in zip(*values, strict=True)]
@@ -49,12 +70,6 @@ class Columns(dict[str, Any]):
         """With what holds for every row as further columns, so that a table alone says what it assumed."""
         count, stated = self.count, Columns(facts).flat().items()
         return Columns(self | {k: [v] * count for k, v in stated if v is not None and k not in self})
-
-
-class Reportable(Protocol):
-    def record(self) -> Record: ...
-
-    def columns(self) -> Columns: ...
 
 
 class Note(NamedTuple):

@@ -17,22 +17,33 @@ from partialpool.core.data.examples import FILES
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.loading import load
-from partialpool.core.scenario.scenario import as_scenario
+from partialpool.core.scenario.scenario import Scenario, as_scenario
 
 FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "tests"))
 from driving import drive  # noqa: E402
 
-DYESTUFF = as_scenario(load(next(path for path in FILES.values() if path.stem == "dyestuff"), Entries()))
+
+def example(name):
+    return as_scenario(load(next(path for path in FILES.values() if path.stem == name), Entries()))
+
+
+STUDY = Scenario(
+    {"quantity": "mean", "target": "half-width", "goal": "2", "icc": "0.1", "total_sd": "10"}
+    | {"cost_group": "200", "cost_observation": "10"}
+)
 SLEEP = FOLDER.parent / "tests" / "data" / "sleepstudy.csv"
 SHOTS = {
     "pool": ([], EIGHT_GROUPS, (80, 24)),
-    "pool-wide": ([], EIGHT_GROUPS, (132, 36)),
+    "pool-wide": ([], EIGHT_GROUPS, (160, 48)),
+    "moments": (["ctrl+k"], EIGHT_GROUPS, (80, 24)),
+    "counts": (["ctrl+r", "enter"], example("surgical"), (80, 24)),
     "compare": (["space", "G", "space"], EIGHT_GROUPS, (80, 24)),
     "group": (["f3"], EIGHT_GROUPS, (80, 24)),
     "plan": (["f4"], EIGHT_GROUPS, (80, 24)),
+    "study": (["f4"], STUDY, (80, 24)),
     "coverage": (["f5"], EIGHT_GROUPS, (80, 24)),
-    "checks": (["f6"], DYESTUFF, (80, 24)),
+    "checks": (["f6"], example("dyestuff"), (80, 24)),
     "priors": (["f7"], EIGHT_GROUPS, (80, 24)),
     "ranks": (["f8", "1"], EIGHT_GROUPS, (80, 24)),
     "why": (["f9"], EIGHT_GROUPS, (80, 24)),

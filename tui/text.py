@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-from partialpool.core.errors import InputError
+from partialpool.core.errors import InputError, escape_controls
 from partialpool.core.numbers import parse_number
 
 Span = tuple[str, str]
@@ -14,13 +14,12 @@ Line = list[Span]
 
 PLUGIN, INTEGRATED, RAW, FAINT, STRONG, ALERT = "magenta", "cyan", "yellow", "dim", "bold", "bold red"
 
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORDS = {
     "τ": "tau", "σ": "sigma", "μ": "mu", "θ": "theta", "ρ": "rho", "Φ": "Phi", "ȳ": "ybar", "²": "2",
     "√": "sqrt ", "∞": "inf", "≤": "<=", "≥": ">=", "±": "+/-", "→": "->", "←": "<-", "↑": "up", "↓": "down",
     "ν": "nu",
 }  # fmt: skip
-ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲✓", "--x*~=-[]||:.o#o#=.><^v")
+ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲▼✓", "--x*~=-[]||:.o#+#=:><^vv")
 _TO_ASCII = str.maketrans(_WORDS) | ONE_CELL
 
 # A sign and a digit, without which a number would read as another.
@@ -36,10 +35,6 @@ def lacks_utf8(stream: TextIO) -> bool:
     names = ("LC_ALL", "LANG") if coerced else ("LC_ALL", "LC_CTYPE", "LANG")
     locale = next(filter(None, map(os.environ.get, names)), "")
     return locale in ("C", "POSIX") or "utf" not in (stream.encoding or "utf-8").lower()
-
-
-def escape_controls(text: str) -> str:
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def printable(text: str) -> str:
@@ -69,13 +64,27 @@ def fitted(text: str, width: int, *, right: bool = False) -> str:
 
 
 def wrapped(text: str, width: int, style: str = "") -> list[Line]:
-    lines: list[str] = []
-    for word in printable(text).split(" "):
-        if lines and width_of(lines[-1]) + 1 + width_of(word) <= width:
-            lines[-1] += " " + word
-        else:
-            lines.append(word)
-    return [[(line, style)] for line in lines]
+    return flowed([(text, style)], width)
+
+
+def flowed(spans: Iterable[Span], width: int) -> list[Line]:
+    """Sentences, each in its own style, run together and broken between words."""
+    lines: list[Line] = []
+    used = 0
+    for text, style in spans:
+        for word in printable(text).split(" "):
+            size = width_of(word)
+            if lines and used + 1 + size <= width:
+                lines[-1].append((" " + word, style))
+                used += 1 + size
+            else:
+                lines.append([(word, style)])
+                used = size
+    return list(map(merged, lines))
+
+
+def length_of(line: Line) -> int:
+    return sum(width_of(printable(text)) for text, _ in line)
 
 
 def plain(line: Line) -> str:

@@ -5,6 +5,17 @@ from ..model.fixed_part import varying_covariates
 from ..model.pooling import Pooling
 from ..numbers import percent
 from ..records import Record, named
+from ..result import Result
+
+
+class OfFit(Result):
+    """A result that follows from a fit."""
+
+    fit: Pooling
+
+    @property
+    def frame_library(self) -> str | None:
+        return self.fit.groups.frame_library
 
 
 def basis_record(fit: Pooling) -> Record:

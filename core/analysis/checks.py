@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from ..charts.chart import Charts
+from ..charts.groups import funnel, normal_quantiles
 from ..errors import listed
 from ..model.left_out import heterogeneity, most_extreme, rough_tail_areas, tail_area
 from ..model.methods import Methods
@@ -15,7 +17,7 @@ from ..model.spreads import Spreads
 from ..numbers import rounded
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
-from .basis import basis_record
+from .basis import OfFit, basis_record, basis_without_known_tau
 from .finding import ALARM, Finding
 from .notes import spread_sentence
 from .row_checks import StandardRows, outlying_rows, quantile_plot, serial_correlation, standard_rows
@@ -27,9 +29,11 @@ _CLEARED = 3 * ALARM
 _FINDING_KEYS = ("code", "p_value", "alarm", "text")
 
 
-@dataclass(frozen=True, eq=False)
-class Checks:
+@dataclass(frozen=True, eq=False, repr=False)
+class Checks(OfFit):
     """A figure that the data cannot give is NaN; `quantiles` (normal, observed) needs raw rows."""
+
+    SHOWN = _FINDING_KEYS
 
     fit: Pooling
     q: float
@@ -52,6 +56,16 @@ class Checks:
             {key: [getattr(finding, key) for finding in self.findings] for key in _FINDING_KEYS}
         )
         return findings.stating(basis_record(self.fit))
+
+    def caption(self) -> str:
+        return f"Checks of the model. {basis_without_known_tau(self.fit)}"
+
+    def charts(self) -> Charts:
+        odd = {name for finding in self.findings if finding.alarm for name in finding.groups}
+        of_rows: Charts = {"residuals": partial(normal_quantiles, *self.quantiles)} if self.quantiles else {}
+        return of_rows | {
+            "funnel": lambda: funnel(self.fit, np.array([name in odd for name in self.fit.names]))
+        }
 
 
 def check(fit: Pooling) -> Checks:

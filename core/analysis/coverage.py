@@ -9,6 +9,8 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..charts.chart import Chart, Charts
+from ..charts.coverage import coverage_chart
 from ..data.forms import form_with
 from ..data.groups import summaries
 from ..data.sequences import in_one_order, vector
@@ -18,11 +20,13 @@ from ..model.pooling import Pooling
 from ..model.posterior import Posterior
 from ..model.priors import Prior
 from ..model.settings import Settings
-from ..numbers import Number, positive, proportion, whole
+from ..numbers import Number, as_typed, percent, positive, proportion, rounded, whole
 from ..numerics.arrays import Array, blocks
 from ..numerics.interval import Interval
 from ..numerics.normal import coverage_from_width
+from ..progress import report as report_progress
 from ..records import Columns, Record, named
+from .basis import OfFit
 from .notes import needs_scale
 
 MAX_DATASETS = 10_000_000
@@ -61,8 +65,10 @@ class Run:
         return named(self, "tau", "zero_share") | {"methods": methods}
 
 
-@dataclass(frozen=True, eq=False)
-class Coverage:
+@dataclass(frozen=True, eq=False, repr=False)
+class Coverage(OfFit):
+    SHOWN = ("tau", "method", "coverage", "se", "mean_width", "rmse")
+
     fit: Pooling
     names: list[str]
     se: Array
@@ -99,6 +105,33 @@ class Coverage:
             **{figure: [getattr(run.methods[name], figure) for run, name in pairs] for figure in _FIGURES},
             zero_share={name: [run.zero_share[name] for run, _ in pairs] for name in self.runs[0].zero_share},
         ).stating(self._basis())
+
+    def caption(self) -> str:
+        """The answer to the question: which interval keeps its promise?"""
+        integrated = [
+            percent(pick(run.methods["integrated"].coverage for run in self.runs), 1) for pick in (min, max)
+        ]
+        worst = min(self.runs, key=lambda run: run.methods["plugin_reml"].coverage)
+        plugin = percent(worst.methods["plugin_reml"].coverage, 1)
+        return (
+            f"On this design the integrated {percent(self.level)} interval covers "
+            f"{' to '.join(dict.fromkeys(integrated))}, and the plug-in "
+            f"{'as little as ' * (len(self.runs) > 1)}{plugin}, at τ = {as_typed(worst.tau)}."
+        )
+
+    def charts(self) -> Charts:
+        return {"coverage": self.against_tau}
+
+    def against_tau(self) -> Chart:
+        runs = sorted(self.runs, key=lambda run: run.tau)
+        shares = {method: [run.methods[method].coverage for run in runs] for method in runs[0].methods}
+        return coverage_chart("Coverage %", "true τ", [f"{run.tau:g}" for run in runs], shares, self.level)
+
+    def against_group(self, run: Run) -> Chart:
+        order = np.argsort(-self.se, kind="stable")[:: 1 + len(self.names) // 40]
+        shares = {method: each.by_group[order] for method, each in run.methods.items()}
+        ticks = [rounded(se, 2) for se in self.se[order]]
+        return coverage_chart(f"At τ = {run.tau:g}", "group's se", ticks, shares, self.level)
 
 
 class _Count:
@@ -183,8 +216,10 @@ def coverage(
     fit.methods.at_tau(max(taus))
 
     def report(place: int, done: int) -> None:
+        share = (place + done / count) / len(taus)
         if progress:
-            progress((place + done / count) / len(taus))
+            progress(share)
+        report_progress("Simulating", share)
 
     return Coverage(
         fit=fit,

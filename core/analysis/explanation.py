@@ -5,19 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..charts.chart import Charts
+from ..charts.densities import against_tau, both_methods
+from ..charts.groups import quantity_label
+from ..charts.tau import tau_label
 from ..errors import InputError, quoted
 from ..model.pooling import Pooling
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..records import Columns, Record
-from .basis import basis_record
+from .basis import OfFit, basis_record, basis_without_known_tau
 from .notes import needs_scale
 
 _POINTS = 61
 
 
-@dataclass(frozen=True, eq=False)
-class Explanation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(OfFit):
+    SHOWN = ("name", "own", "centre", "tau", "from_spreads")
+
     fit: Pooling
     name: str
     plugin: Interval[float]
@@ -54,6 +60,19 @@ class Explanation:
     def columns(self) -> Columns:
         row = {"name": self.name, **self.parts, "from_spreads": self.from_spreads}
         return Columns.of_one(row).stating(basis_record(self.fit))
+
+    def caption(self) -> str:
+        return f"The parts of one group's variance. {basis_without_known_tau(self.fit)}"
+
+    def charts(self) -> Charts:
+        fit, quantity = self.fit, quantity_label(self.fit)
+        fitted, labels = fit.scale.title or quantity, (tau_label(fit), quantity)
+        return {
+            "densities": lambda: both_methods(self.x, self.plugin_density, self.integrated_density, fitted),
+            "given-tau": lambda: against_tau(
+                self.tau, self.given_tau, fit.tau.plugin, fit.settings.level, labels
+            ),
+        }
 
 
 def explain(fit: Pooling, name: str) -> Explanation:

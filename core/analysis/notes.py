@@ -146,8 +146,8 @@ def _gap(fit: Pooling) -> str:
     ratio = np.where(np.isfinite(fit.width_ratio), fit.width_ratio, 0)
     widest = int(ratio.argmax())
     plugin, lower, upper = (show_tau(fit, value) for value in (tau.plugin, tau.lower, tau.upper))
-    start = f"The plug-in fixes τ at {plugin}, but τ could be {lower} to {upper}"
-    start += "; allowing for that" if fit.spread_model == "known" else "; allowing for that and for σ"
+    start = f"τ could be {lower} to {upper}, not just the plug-in's {plugin}; that"
+    start += "" if fit.spread_model == "known" else ", with the doubt about σ,"
     if ratio[widest] < 1.005:
         return f"{start} widens no interval here."
     name = fit.groups.names[widest]

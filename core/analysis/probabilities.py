@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,26 +15,71 @@ from ..numbers import Number, finite
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..records import Columns, Note, Record, named
-from .basis import basis_record
+from .basis import OfFit, basis_of_probabilities, basis_record
 
 if TYPE_CHECKING:
     from ..model.counts.methods import CountMethods
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(OfFit):
+    SHOWN = (
+        "first", "second", "plugin_lower", "plugin_upper", "integrated_estimate", "integrated_lower",
+        "integrated_upper", "probability_greater",
+    )  # fmt: skip
+
+    fit: Pooling
     first: str
     second: str
     difference: ByMethod[Interval[float]]
     probability_greater: float
     ratio: ByMethod[Interval[float]] | None = None  # for counts and for ratios
+    notes: Sequence[Note] = ()
+
+    def _ratio(self) -> Record:
+        return {"ratio": method_record(self.ratio)} if self.ratio else {}
+
+    def _chance(self) -> Record:
+        return {"probability_greater": self.probability_greater, "method": self.fit.leading_method}
+
+    def record(self) -> Record:
+        return {
+            **basis_record(self.fit),
+            "reading": self.fit.groups.reading or None,
+            **named(self, "first", "second"),
+            "difference": method_record(self.difference),
+            **self._ratio(),
+            **self._chance(),
+            "notes": [note._asdict() for note in self.notes],
+        }
+
+    def columns(self) -> Columns:
+        row = named(self, "first", "second") | method_record(self.difference) | self._chance() | self._ratio()
+        return Columns.of_one(row).stating(basis_record(self.fit))
+
+    def caption(self) -> str:
+        return f"The first group less the second. {basis_of_probabilities(self.fit)}"
 
 
-class Exceedance(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class Exceedance(OfFit):
     """The probabilities of lying above a threshold."""
 
+    SHOWN = ("name", "probability_above", "threshold")
+
+    fit: Pooling
     threshold: float
     groups: Array
     new_group: float
+
+    def columns(self) -> Columns:
+        facts = named(self, "threshold", "new_group") | {"method": self.fit.leading_method}
+        return Columns(name=self.fit.names, probability_above=self.groups).stating(
+            facts | basis_record(self.fit)
+        )
+
+    def caption(self) -> str:
+        return f"Probabilities. {basis_of_probabilities(self.fit)}"
 
 
 def method_record(result: ByMethod[Interval[Any]]) -> Record:
@@ -55,7 +100,7 @@ def compare(fit: Pooling, first: str, second: str) -> Comparison:
         if fit.scale is LOG
         else None
     )
-    return Comparison(fit.names[a], fit.names[b], difference, probability, ratio)
+    return Comparison(fit, fit.names[a], fit.names[b], difference, probability, ratio)
 
 
 def _compare_counts(fit: Pooling, methods: "CountMethods", a: int, b: int) -> Comparison:
@@ -81,44 +126,12 @@ def _compare_counts(fit: Pooling, methods: "CountMethods", a: int, b: int) -> Co
         else:
             difference[name] = Interval(gap, math.inf, -math.inf, math.inf)
             ratio[name], chances[name] = Interval(factor, math.inf, 0.0, math.inf), math.nan
-    return Comparison(fit.names[a], fit.names[b], difference, chances[fit.leading_method], ratio)
+    return Comparison(fit, fit.names[a], fit.names[b], difference, chances[fit.leading_method], ratio)
 
 
 def exceedance(fit: Pooling, threshold: Number) -> Exceedance:
     limit, posterior = finite(threshold, "threshold"), fit.methods[fit.leading_method]
     fitted = fit.target_scale.fitted(limit, "threshold")
     return Exceedance(
-        limit, posterior.above(fit.targets, fitted), float(posterior.above(fit.new_target, fitted)[0])
+        fit, limit, posterior.above(fit.targets, fitted), float(posterior.above(fit.new_target, fitted)[0])
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Compared:
-    """A comparison, with the fit that it rests on."""
-
-    fit: Pooling
-    comparison: Comparison
-    notes: Sequence[Note]
-
-    def _ratio(self) -> Record:
-        return {"ratio": method_record(ratio)} if (ratio := self.comparison.ratio) else {}
-
-    def record(self) -> Record:
-        result = self.comparison
-        return {
-            **basis_record(self.fit),
-            "reading": self.fit.groups.reading or None,
-            **named(result, "first", "second"),
-            "difference": method_record(result.difference),
-            **self._ratio(),
-            "probability_greater": result.probability_greater,
-            "method": self.fit.leading_method,
-            "notes": [note._asdict() for note in self.notes],
-        }
-
-    def columns(self) -> Columns:
-        result = self.comparison
-        row = named(result, "first", "second") | method_record(result.difference)
-        row |= {"probability_greater": result.probability_greater, "method": self.fit.leading_method}
-        row |= self._ratio()
-        return Columns.of_one(row).stating(basis_record(self.fit))

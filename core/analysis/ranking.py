@@ -2,15 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from .. import progress
+from ..charts.chart import Charts
+from ..charts.groups import caterpillar
 from ..errors import InputError, field_error
 from ..model.pooling import Pooling
 from ..numbers import Number, whole
 from ..numerics.arrays import BLOCK, Array, blocks
 from ..records import Columns, Record, named
-from .basis import basis_record
+from .basis import OfFit, basis_of_probabilities, basis_record
 from .notes import needs_scale
 from .probabilities import Exceedance
 
@@ -20,9 +24,11 @@ MAX_DRAWN = 50_000_000
 _USUAL_DRAWN, _FEWEST_DRAWS, _MOST_DRAWS = 2_000_000, 200, 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Ranks:
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranks(OfFit):
     """Rank 1 is the highest. The `_se` fields are the Monte Carlo standard errors."""
+
+    SHOWN = ("rank", "name", "estimate", "lower", "upper", "expected_rank", "probability_highest")
 
     fit: Pooling
     draws: int
@@ -35,8 +41,17 @@ class Ranks:
     highest_se: Array
     above: Exceedance | None = None
 
+    @cached_property
+    def order(self) -> Array:
+        """The groups by their estimates, highest first. Unlike expected ranks, those need no seed."""
+        return np.argsort(-self.fit.intervals[self.fit.leading_method].estimate, kind="stable")
+
+    @property
+    def rank(self) -> Array:
+        return np.asarray(self.order.argsort() + 1)
+
     def figures(self) -> Record:
-        return named(self, "expected", "expected_se", "lower", "upper", "highest", "highest_se")
+        return named(self, "expected", "expected_se", "lower", "upper", "highest", "highest_se", "rank")
 
     def _groups(self) -> Columns:
         chance = {"probability_above": self.above.groups} if self.above else {}
@@ -55,7 +70,30 @@ class Ranks:
         return self._basis() | {"groups": self._groups()}
 
     def columns(self) -> Columns:
-        return self._groups().stating(self._basis())
+        """The league table."""
+        fit = self.fit
+        table = Columns(
+            rank=self.rank,
+            name=fit.names,
+            **named(fit.intervals[fit.leading_method], "estimate", "lower", "upper"),
+            side=fit.side,
+            expected_rank=self.expected,
+            rank_lower=self.lower,
+            rank_upper=self.upper,
+            probability_highest=self.highest,
+            **({"probability_above": self.above.groups} if self.above else {}),
+        )
+        return table.take(self.order).stating(self._basis())
+
+    def caption(self) -> str:
+        return f"Ranks. {basis_of_probabilities(self.fit)}"
+
+    def charts(self) -> Charts:
+        return {
+            "caterpillar": lambda: caterpillar(
+                self.fit, self.order, self.above.threshold if self.above else None
+            )
+        }
 
 
 def ranks(fit: Pooling, *, draws: Number | None = None, seed: Number = 1) -> Ranks:
@@ -70,6 +108,7 @@ def ranks(fit: Pooling, *, draws: Number | None = None, seed: Number = 1) -> Ran
     random = np.random.default_rng(seed)
     rank = np.empty((groups, count), np.int32)
     for batch in blocks(count, max(groups, (1 + len(fit.groups.covariates)) ** 2), 4 * BLOCK):
+        progress.report("Drawing ranks", batch.start / count)
         values = posterior.draw(fit.targets, batch.stop - batch.start, random)
         if np.isnan(values[0]).any():
             raise needs_scale(fit)

@@ -1,15 +1,18 @@
 """Does the prior matter? The same data under each standard prior on τ."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from ..charts.chart import Charts
+from ..charts.tau import against_prior, under_each_prior
 from ..model.pooling import Pooling
 from ..model.priors import Prior
 from ..numbers import percent
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
-from .basis import basis_record
+from .basis import OfFit, basis_record
 from .notes import data_scale
 
 # The verdict turns on the largest move of an endpoint, as a share of its interval's width.
@@ -23,16 +26,24 @@ class UnderPrior:
     shift: Array
 
 
-@dataclass(frozen=True, eq=False)
-class Sensitivity:
+@dataclass(frozen=True, eq=False, repr=False)
+class Sensitivity(OfFit):
     """The chosen prior comes first."""
 
+    fit: Pooling
     priors: list[UnderPrior]
     verdict: str
+    against: int  # the place of the prior to draw beside it: at first, the one that changes most
 
-    @property
-    def fit(self) -> Pooling:
-        return self.priors[0].fit
+    def caption(self) -> str:
+        return self.verdict
+
+    def charts(self) -> Charts:
+        fits = [under.fit for under in self.priors]
+        charts: Charts = {"priors": partial(under_each_prior, fits)}
+        if self.fit.proper or fits[self.against].proper:
+            charts["two-priors"] = partial(against_prior, self.fit, fits[self.against])
+        return charts
 
     def figures(self) -> Record:
         return {
@@ -84,5 +95,8 @@ def prior_sensitivity(fit: Pooling) -> Sensitivity:
     amount = f"by {percent(most, 0)} of its interval's width" if np.isfinite(most) else "without limit"
     where = f"{fit.groups.names[group]}'s, under {results[which].fit.settings.prior}"
     return Sensitivity(
-        results, f"The prior {finding}: the endpoint that moves most ({where}) moves {amount}."
+        fit,
+        results,
+        f"The prior {finding}: the endpoint that moves most ({where}) moves {amount}.",
+        which or 1,
     )

@@ -49,7 +49,7 @@ ERROR = Column(
     "se sei sem stderr stderror standarderror standarderrorofthemean semean sete stde",
     "The standard error of a group's mean, σ/√n, used in place of σ². With df, or beside a plain mean's n, "
     "it counts as estimated; otherwise as known.",
-    flag="se",
+    flag="se", replaced_by="sigma2",
 )  # fmt: skip
 SPREAD = Column(
     "sd", Kind.SPREAD, "the sd of single observations",

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError, field_error, quoted
 from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST
 from ..numerics.arrays import Array
-from ..records import Note
+from ..records import Note, named
 from ..vocabulary import Kind, choice
 from .covariates import Coder
 from .forms import COLUMNS, DEGREES, ERROR, WEIGHT, Column, Form, Values
@@ -41,7 +41,7 @@ class Within:
     leftovers: Array | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Groups:
     """`given` holds the form's own columns, and the arrays beside it what the model makes of them."""
 
@@ -63,9 +63,13 @@ class Groups:
     notes: tuple[Note, ...] = ()
     measure: Measure | None = None
     scale: Scale = IDENTITY  # of `mean` and `se`
+    frame_library: str | None = None  # of the data frame that they were read from
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} groups: {self.form.title}> {self.account}".strip()
 
     @property
     def account(self) -> str:
@@ -86,7 +90,7 @@ class Groups:
             raise field_error("measure", f"goes with two arms, and these are {self.form.title}")
         chosen = choice(measure, self.form.measures, "measure")
         fresh = summaries(self.form, self.given, names=self.names, measure=chosen)
-        return replace(fresh, covariates=self.covariates, reading=self.reading, notes=self.notes)
+        return replace(fresh, **named(self, "covariates", "reading", "notes", "frame_library"))
 
     def on_scale(self, scale: str) -> "Groups":
         """Means that were given as logs, say, to be reported as ratios."""

@@ -16,6 +16,7 @@ from .integration import Integral
 from .likelihood import Likelihood
 from .pooled import Pooled
 from .posterior import Posterior
+from .priors import Prior
 from .quantities import Quantities
 from .regression import WIDEST_RATIO, Regression
 from .settings import Settings
@@ -123,9 +124,10 @@ class Methods:
         return self._plugins[estimator]
 
     def integral_of(self, model: Regression, *, vanishing: bool = False) -> Integral:
-        prior = self.settings.prior
-        if prior.scale is not None and abs(math.log(prior.scale / model.unit)) > math.log(WIDEST_RATIO):
-            raise field_error(
-                "prior", "the scale is over 1e20 times larger or smaller than the standard errors"
-            )
-        return Integral(model, prior.in_units_of(model.unit), self.settings.level, vanishing)
+        return integral_of(model, self.settings.prior, self.settings.level, vanishing=vanishing)
+
+
+def integral_of(model: Regression, prior: Prior, level: float, *, vanishing: bool) -> Integral:
+    if prior.scale is not None and abs(math.log(prior.scale / model.unit)) > math.log(WIDEST_RATIO):
+        raise field_error("prior", "the scale is over 1e20 times larger or smaller than the standard errors")
+    return Integral(model, prior.in_units_of(model.unit), level, vanishing)

@@ -14,6 +14,7 @@ from ..errors import InputError, field_error
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..numerics.normal import z_value
+from ..records import Record, named
 from .components import Component, variance_components
 from .likelihood import Likelihood, likelihood_of
 from .methods import ByMethod, Methods
@@ -33,6 +34,18 @@ class Shrinking(NamedTuple):
     sigma2: float | None
     se: Array
     centre: Array
+
+
+class ConditionalMoments(NamedTuple):
+    """Each group's, given one τ. The variance leaves out the centre's uncertainty, as lme4's does."""
+
+    tau: float
+    mean: Array
+    variance: Array
+    shrinkage: Array
+
+    def record(self) -> Record:
+        return named(self, "mean", "variance") | {"sd": np.sqrt(self.variance), "shrinkage": self.shrinkage}
 
 
 class Pooling:
@@ -243,9 +256,22 @@ class Pooling:
 
     @property
     def conditional_variance(self) -> Array:
-        if math.isinf(self.tau.plugin):
-            return self.se**2
-        return np.where(self.apart, self.se**2, self.shrinkage * self.tau.plugin**2)
+        return self._variance_at(self.tau.plugin**2, self.se)
+
+    def _variance_at(self, tau2: float, se: Array) -> Array:
+        return se**2 if math.isinf(tau2) else np.where(self.apart, se**2, self.shrinkage_at(tau2, se) * tau2)
+
+    @cached_property
+    def moments(self) -> ConditionalMoments:
+        """At the τ² that was given, or else at the plug-in's."""
+        if (tau2 := self.settings.tau2) is None:
+            return ConditionalMoments(
+                self.tau.plugin, self.plugin.estimate, self.conditional_variance, self.shrinkage
+            )
+        se, mean = self.se if self.groups.counted else self.shrinking().se, self._interval("known").estimate
+        return ConditionalMoments(
+            math.sqrt(tau2), mean, self._variance_at(tau2, se), self.shrinkage_at(tau2, se)
+        )
 
     @property
     def working_tau(self) -> float:
@@ -278,6 +304,34 @@ class Pooling:
     @cached_property
     def mu(self) -> ByMethod[Interval[float]]:
         return self.by_method(self._fixed.population_mean(), self.scale)[0]
+
+    @property
+    def centre(self) -> float:
+        """What the groups' results are above or below."""
+        return 0.0 if self.settings.effects else self.mu[self.leading_method].estimate
+
+    @cached_property
+    def side(self) -> Array:
+        """1 for a group whose interval lies wholly above the centre, −1 for one below it, and else 0."""
+        interval = self._interval(self.leading_method)
+        return np.asarray((interval.lower > self.centre).astype(int) - (interval.upper < self.centre))
+
+    @property
+    def departures(self) -> Array:
+        """Each mean less its fixed part by the plug-in. A count's is that of its working response."""
+        if not self.groups.counted:
+            centres = self.methods.plugin.interval(self._fixed.centres(), self.settings.level).estimate
+            return np.asarray(self.groups.mean - centres)
+        from .counts.setup import counts_of
+
+        theta = self._both("plugin")[0].estimate
+        with np.errstate(all="ignore"):
+            own = theta + counts_of(self.groups).score(theta) * self.se**2
+            return np.asarray(own - self.scale.forward(self.mu.plugin.estimate))
+
+    @property
+    def population(self) -> dict[str, ByMethod[Interval[float]]]:
+        return {"centre μ": self.mu, "new group": self.new_group}
 
     @property
     def new_target(self) -> Quantities:

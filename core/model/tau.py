@@ -106,6 +106,15 @@ class TauDistribution:
         x = series_quantile(self._area.sum(axis=0), probability)
         return np.asarray(self._integral.knee * np.sinh(self._integral.spread(x)))
 
+    def joint_quantile(self, first: Array, second: Array) -> tuple[Array, Array]:
+        """For an unknown σ: τ at the `first` quantile given σ, which is at the `second` of its own."""
+        sigma = weighted_quantile(self.sigma, self.grid_mass.sum(axis=1), second)
+        nearest, ratio = np.abs(np.log(sigma[:, None] / self.sigma)).argmin(axis=1), np.empty(sigma.size)
+        for row in distinct(nearest):
+            own, mass = nearest == row, self.grid_mass[row]
+            ratio[own] = weighted_quantile(self._ratio, mass / mass.sum(), first[own])
+        return ratio * sigma, sigma
+
     def sigma_quantile(self, probability: Array) -> Array:
         """For an unknown σ."""
         low, high = np.log(self.sigma[[0, -1]])

@@ -13,6 +13,7 @@ from ..model.pooling import Pooling
 from ..numbers import Number, positive, whole
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
+from ..result import Result
 from ..vocabulary import OBJECTIVES, choice
 from .correlation import Correlation
 from .pilot import planning_sigma2
@@ -22,8 +23,8 @@ MAX_BUDGET = 10**9
 _TIE = 1e-11
 
 
-@dataclass(frozen=True, eq=False)
-class Allocation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Allocation(Result):
     objective: str
     tau2: float
     names: Sequence[str]
@@ -38,6 +39,9 @@ class Allocation:
 
     def record(self) -> Record:
         return named(self, "objective", "tau2") | {"groups": self.columns()}
+
+    def caption(self) -> str:
+        return f"Observations shared to minimise the {self.objective} variance, at τ² = {self.tau2:.6g}."
 
 
 def share_budget(

@@ -1,6 +1,7 @@
 """A group's effect when τ², σ² and the fixed part are all known."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +12,18 @@ from ..numbers import Number, finite, positive, proportion, whole
 from ..numerics.arrays import Array
 from ..numerics.normal import z_value
 from ..records import Columns, Record, named
+from ..result import Result
 from .correlation import Correlation
 
+if TYPE_CHECKING:
+    from ..charts.chart import Chart, Charts
 
-@dataclass(frozen=True, eq=False)
-class Conditional:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Conditional(Result):
     """One item a group. Without data, what depends on them (`residual`, `effect`, the bounds) is NaN."""
+
+    SHOWN = ("n", "shrinkage", "variance", "sd", "effect", "lower", "upper")
 
     tau2: float
     level: float
@@ -49,6 +56,20 @@ class Conditional:
 
     def columns(self) -> Columns:
         return self._groups().stating(named(self, "level", "tau2"))
+
+    def caption(self) -> str:
+        return f"Effects b, taking as known τ² = {self.tau2:.6g}, σ² and the fixed part."
+
+    def charts(self) -> "Charts":
+        """Of the first group. Without data, its curves are drawn at zero."""
+
+        def densities() -> "Chart":
+            from ..charts.densities import combined
+
+            residual, effect = np.nan_to_num([self.residual[0], self.effect[0]])
+            return combined(self.tau2**0.5, (residual, self.raw_variance[0] ** 0.5), (effect, self.sd[0]))
+
+        return {"densities": densities}
 
 
 def group(

@@ -1,7 +1,7 @@
 """Planning from pilot data. τ, and perhaps σ, are uncertain, so every verdict comes from their posterior."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -18,35 +18,52 @@ from ..numbers import Number, proportion
 from ..numerics.arrays import Array
 from ..numerics.roots import find_roots
 from ..records import Record, named
-from .correlation import Correlation
-from .sizes import Plan, Target, plan, rate_variance, smallest_size
+from .assurance import USUAL_ASSURANCE, Simulation
+from .planned import Planned
+from .search import Design
+from .sizes import Plan, plan, rate_variance
+from .target import Target
 from .variance_curve import pooled_variance
 
 if TYPE_CHECKING:
     from ..model.counts.tau import CountTau
+    from .charts import Sketch
 
 # Points of the joint posterior with less than this share of the average mass are left out of summaries.
 _LIGHT = 1e-3
 
 
-@dataclass(frozen=True, eq=False)
-class PilotPlan:
-    """What depends on the present size, `plugin.have`, is None without it."""
+class PilotPlan(Planned):
+    """Its design is the least that meets the target with posterior probability `assurance`."""
 
-    plugin: Plan
-    assurance: float
-    tau: "TauDistribution | CountTau"
-    # The σ of the group being planned for; None where that is the one σ, estimated jointly with τ.
-    sigma: SigmaPoints | None
-
-    def probability(self, n: int) -> float:
-        """The posterior probability that n observations meet the target."""
-        return self._chance(
-            self.plugin.target, float(self.plugin.dependence.effective_size(n)), self.plugin.groups
+    def __init__(
+        self,
+        plugin: Plan,
+        simulation: Simulation,
+        tau: "TauDistribution | CountTau",
+        sigma: SigmaPoints | None,
+    ) -> None:
+        """`sigma` is that of the group planned for; None where it is the one σ, estimated jointly with τ."""
+        self.plugin, self.tau, self.sigma = plugin, tau, sigma
+        self.simulation, self.assurance = simulation, simulation.assurance
+        self.target, self.dependence, self.scope, self.have = (
+            plugin.target,
+            plugin.dependence,
+            plugin.scope,
+            plugin.have,
         )
 
-    def _chance(self, target: Target, worth: float, groups: int | None) -> float:
-        for_reliability, variance = target.kind == "reliability", float(target.variance(0))
+    def chance_at(self, n: int, groups: int | None) -> float:
+        """The posterior probability that the design would meet the target, were τ² and σ² then known."""
+        return self._chance(self.target, float(self.dependence.effective_size(n)), groups)
+
+    def meets_at(self, n: int, groups: int | None) -> bool:
+        return self.chance_at(n, groups) >= self.assurance
+
+    def _chance(self, target: Target, worth: float, groups: float | None) -> float:
+        for_reliability, variance = target.kind == "reliability", float(target.variance)
+        if target.quantity == "difference":
+            variance, groups = variance / 2, None
         if worth == 0:
             return 0.0 if groups or for_reliability else float(self.tau.below(np.sqrt(variance)))
 
@@ -55,6 +72,8 @@ class PilotPlan:
             se2 = sigma**2 / worth
             if for_reliability:
                 return np.asarray(np.sqrt(se2 * float(target.value / (1 - target.value))))
+            if target.quantity == "mean":
+                return np.asarray(np.sqrt(np.maximum(0, variance * (groups or 1) - se2)))
             room = se2 * np.maximum(0, variance - (se2 / groups if groups else 0))
             return np.asarray(
                 np.sqrt(np.divide(room, se2 - variance, out=np.full_like(se2, np.inf), where=se2 > variance))
@@ -70,30 +89,19 @@ class PilotPlan:
         return 1 - below if for_reliability else below
 
     @cached_property
-    def n(self) -> int | None:
-        """The smallest n that meets the target with probability `assurance`."""
-        return smallest_size(lambda n: self.probability(n) >= self.assurance, self.plugin.dependence)
+    def design(self) -> Design:
+        def error(n: int, groups: int) -> float:
+            tau2, sigma2, mass = self._points
+            variance = pooled_variance(
+                tau2, sigma2 / float(self.dependence.effective_size(n)), groups, self.target.quantity
+            )
+            return float(weighted_quantile(variance, mass, np.array(self.assurance)))
+
+        return self.scope.solve(self.meets_at, error, self.plugin.design)
 
     @property
-    def meets(self) -> bool | None:
-        return None if (have := self.plugin.have) is None else self.probability(have) >= self.assurance
-
-    @property
-    def more(self) -> int | None:
-        return None if (have := self.plugin.have) is None or self.n is None else max(0, self.n - have)
-
-    @cached_property
-    def groups_needed(self) -> int | None:
-        """How many groups of the present size meet the target, when they also supply the centre."""
-        target, have = self.plugin.target, self.plugin.have
-        if not have or target.kind == "reliability":
-            return None
-        worth = float(self.plugin.dependence.effective_size(have))
-        if self._chance(target, worth, None) <= self.assurance:
-            return None
-        return smallest_size(
-            lambda j: j > 0 and self._chance(target, worth, j) >= self.assurance, Correlation()
-        )
+    def known_design(self) -> Design:
+        return self.plugin.design
 
     @cached_property
     def _points(self) -> tuple[Array, Array, Array]:
@@ -105,41 +113,39 @@ class PilotPlan:
         tau, sigma = (np.broadcast_to(values, mass.shape)[matters] for values in (tau, sigma))
         return tau**2, sigma**2, mass[matters] / mass[matters].sum()
 
-    @property
-    def gain_at(self) -> int | None:
-        at = self.n if self.plugin.have is None else self.plugin.have
-        return at if at is not None and self.plugin.dependence.allows(at + 1) else None
+    def truths(self, first: Array, second: Array) -> tuple[Array, Array]:
+        if self.sigma is not None:
+            tau = weighted_quantile(self.tau.grid_tau, self.tau.grid_mass, first)
+            return tau, weighted_quantile(self.sigma.sigma, self.sigma.mass, second)
+        assert isinstance(self.tau, TauDistribution)
+        return self.tau.joint_quantile(first, second)
 
-    def _mean_gain(self, target: Target) -> float | None:
-        if (at := self.gain_at) is None:
-            return None
+    def gain_in(self, target: Target, n: int) -> float:
+        """Its posterior mean."""
         tau2, sigma2, mass = self._points
         now, after = (
-            target.measure(tau2, sigma2, float(self.plugin.dependence.effective_size(n)), self.plugin.groups)
-            for n in (at, at + 1)
+            target.measure(tau2, sigma2, float(self.dependence.effective_size(size)), self.groups)
+            for size in (n, n + 1)
         )
         return abs(float((now - after) @ mass))
 
-    @property
-    def gain(self) -> float | None:
-        """The posterior mean of the variance that one more observation removes."""
-        return self._mean_gain(replace(self.plugin.target, kind="variance"))
-
-    @property
-    def target_gain(self) -> float | None:
-        return self._mean_gain(self.plugin.target)
-
     def _assured_floor(self, target: Target) -> float | None:
-        """The best goal that any n meets with probability `assurance`."""
-        if not (ceiling := self.plugin.dependence.ceiling):
+        """The best goal that any design in the scope meets with probability `assurance`."""
+        scope, (tau2, sigma2, _) = self.scope, self._points
+        groups = scope.groups or (scope.most_groups if scope.counts_groups else None)
+        if scope.sought == "groups":
+            limited, worth = target.quantity != "mean", self.dependence.effective_size(scope.size)
+        else:
+            limited = bool(scope.groups if target.quantity == "mean" else self.dependence.ceiling)
+            worth = self.dependence.ceiling or scope.largest_size
+        if not limited:
             return None
-        worth, groups, (tau2, sigma2, _) = float(ceiling), self.plugin.groups, self._points
 
         def excess(goal: Array) -> Array:
-            chance = self._chance(replace(target, value=Fraction(goal.item())), worth, groups)
+            chance = self._chance(replace(target, value=Fraction(goal.item())), float(worth), groups)
             return np.array([chance - self.assurance])
 
-        values = target.measure(tau2, sigma2, worth, groups)
+        values = target.measure(tau2, sigma2, float(worth), groups)
         low, high = values.min(keepdims=True), values.max(keepdims=True)
         if target.kind == "reliability":
             high = np.minimum(high, np.nextafter(1, 0))
@@ -149,30 +155,53 @@ class PilotPlan:
 
     @cached_property
     def floor(self) -> float:
-        return self._assured_floor(replace(self.plugin.target, kind="variance")) or 0.0
+        return self._assured_floor(replace(self.target, kind="variance")) or 0.0
 
     @cached_property
     def target_floor(self) -> float | None:
-        return self._assured_floor(self.plugin.target)
+        return self._assured_floor(self.target)
 
-    def band(self, n: Array) -> tuple[Array, Array]:
-        """The variance at each n, at its posterior quantiles 1 − assurance and assurance, for drawing."""
+    def _doubt(self, worth: Array, groups: Array | None) -> tuple[Array, Array]:
         tails, (tau2, sigma2, mass) = np.sort([1 - self.assurance, self.assurance]), self._points
         ends = [
-            weighted_quantile(pooled_variance(tau2, sigma2 / size, self.plugin.groups), mass, tails)
-            for size in self.plugin.dependence.effective_size(n)
+            weighted_quantile(
+                self.target.measure(tau2, sigma2, each, None if groups is None else groups[k]), mass, tails
+            )
+            for k, each in enumerate(worth)
         ]
         return np.array(ends)[:, 0], np.array(ends)[:, 1]
 
+    def caption(self) -> str:
+        return (
+            f"{self.plugin.caption()} Those are the pilot's estimates; the assurance is {self.assurance:g}."
+        )
+
+    def sketch(self) -> "Sketch":
+        return self.plugin.sketch()._replace(floor=self.target_floor, assured=self.design, doubt=self._doubt)
+
     def record(self) -> Record:
-        at_plugin, have = self.plugin.n, self.plugin.have
+        plugin = self.plugin
         return {
-            **self.plugin.record(),
-            **named(self, "meets", "more", "groups_needed", "gain", "floor", "target_gain", "target_floor"),
+            **plugin.known_record(),
+            **named(
+                self,
+                "meets",
+                "more",
+                "groups_needed",
+                "n_needed",
+                "gain",
+                "floor",
+                "target_gain",
+                "target_floor",
+            ),
             "assurance": self.assurance,
             "n_assured": self.n,
-            "plugin_assurance": None if at_plugin is None else self.probability(at_plugin),
-            "have_assurance": None if have is None else self.probability(have),
+            "groups_assured": self.groups,
+            "plugin_assurance": self.chance_at(plugin.n or 0, plugin.groups) if plugin.found else None,
+            "have_assurance": None
+            if self.have is None or self.meets is None
+            else self.chance_at(self.have, self.groups),
+            **self.simulated_record(),
         }
 
 
@@ -202,14 +231,16 @@ def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
 def plan_from_pilot(
     fit: Pooling,
     *,
-    assurance: Number = 0.9,
+    assurance: Number = USUAL_ASSURANCE,
     sigma2: Number | None = None,
     rate: Number | None = None,
     **options: Any,
 ) -> PilotPlan:
     """`options` are the target and the other arguments of `plan`. A `sigma2` replaces the pilot's own."""
-    if "tau2" in options:
-        raise field_error("tau2", "cannot be used with pilot data, which estimate it; call plan instead")
+    for name in options.keys() & {"tau2", "icc", "total_sd"}:
+        raise field_error(name, "cannot be used with pilot data, which estimate it; call plan instead")
+    if "prior" in options:
+        raise field_error("prior", "belongs to the pilot's fit; give it to pool")
     if sigma2 is None:
         sigma2 = fit.settings.sigma2
     if sigma2 is not None and rate is not None:
@@ -220,12 +251,20 @@ def plan_from_pilot(
     at_plugin = plan(tau2=fit.tau.plugin**2, sigma2=typical, **{"level": fit.settings.level, **options})
     if (tau := fit.tau.distribution) is None:
         raise needs_scale(fit)
-    sigma = None
-    if sigma2 is not None or fit.spread_model == "known":
+    sigma, estimated = None, sigma2 is None and fit.spread_model != "known"
+    if not estimated:
         sigma = SigmaPoints.of(float(typical))
     elif not (likelihood := fit.likelihood).shares_one_sigma:
         # A group yet to be measured draws its σ² from the same population as the others.
         spreads = likelihood.moderated
         df = min(float(spreads.prior_df[0]), likelihood.spreads.pooled_df)
         sigma = SigmaPoints.of(float(spreads.prior_variance[0]), df)
-    return PilotPlan(at_plugin, proportion(assurance, "assurance"), tau, sigma)
+    if estimated and options.get("estimate_sigma"):
+        raise field_error("estimate_sigma", "is not needed, since the study estimates σ as the pilot does")
+    simulation = replace(
+        at_plugin.simulation,
+        assurance=proportion(assurance, "assurance"),
+        prior=fit.settings.prior,
+        estimate_sigma=estimated or at_plugin.simulation.estimate_sigma,
+    )
+    return PilotPlan(at_plugin, simulation, tau, sigma)

@@ -1,190 +1,159 @@
-"""The smallest n that meets a precision target, decided in exact fractions."""
+"""The smallest design that meets a precision target when τ² and σ² are known, in exact fractions."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import InputError, field_error
-from ..numbers import LARGEST_COUNT, Number, exact, positive, proportion, whole
+from ..errors import field_error
+from ..numbers import Number, exact, positive, proportion, whole
 from ..numerics.normal import z_value
 from ..records import Record, named
+from .assurance import Simulation
 from .correlation import Correlation
-from .variance_curve import VarianceCurve, pooled_variance
+from .planned import Planned
+from .search import MOST_TRADED_GROUPS, Design, Scope
+from .target import SUBJECTS, Target
+from .variance_curve import VarianceCurve
+
+if TYPE_CHECKING:
+    from ..numerics.arrays import Array
+    from .charts import Sketch
 
 
-@dataclass(frozen=True)
-class Target:
-    kind: str
-    value: Fraction
-    level: float
-
-    @classmethod
-    def of(cls, level: Number, **given: Number | None) -> "Target":
-        chosen = [(kind, value) for kind, value in given.items() if value is not None]
-        if len(chosen) != 1:
-            raise InputError("give one target: variance, sd, half-width or reliability", "target")
-        kind, value = chosen[0][0].replace("_", "-"), chosen[0][1]
-        (proportion if kind == "reliability" else positive)(value, kind)
-        return cls(kind, exact(value), proportion(level, "level"))
-
-    def variance(self, tau2: Any) -> Any:
-        """The conditional variance that just meets the target."""
-        if self.kind == "reliability":
-            return tau2 * (1 - self.value)
-        if self.kind == "variance":
-            return self.value
-        return (self.value / (exact(z_value(self.level)) if self.kind == "half-width" else 1)) ** 2
-
-    def measure(self, tau2: Any, sigma2: Any, worth: Any, groups: int | None) -> Any:
-        """The precision, in the target's own unit, of observations worth this many independent ones."""
-        if self.kind == "reliability":
-            return tau2 * worth / (tau2 * worth + sigma2)
-        variance = (
-            pooled_variance(tau2, sigma2 / worth, groups) if worth else tau2 + (math.inf if groups else 0)
-        )
-        if self.kind == "variance":
-            return variance
-        return variance**0.5 * (z_value(self.level) if self.kind == "half-width" else 1)
-
-
-def smallest_size(meets: Callable[[int], bool], dependence: Correlation) -> int | None:
-    """The first n that meets a condition which, once met, stays met."""
-
-    def past(n: int) -> bool:
-        return not dependence.allows(n) or meets(n)
-
-    low, high = -1, 0
-    while not past(high):
-        if high > LARGEST_COUNT:
-            return None
-        low, high = high, 2 * high + 1
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if past(middle) else (middle, high)
-    dependence.require(high)
-    return high
-
-
-@dataclass(frozen=True)
-class Plan:
+@dataclass(frozen=True, repr=False)
+class Plan(Planned):
     """`n` is None where no size reaches the target; what depends on `have` is None without it."""
 
     tau2: Fraction
     sigma2: Fraction
     target: Target
     dependence: Correlation
-    groups: int | None
+    scope: Scope
     have: int | None
+    simulation: Simulation
 
-    @cached_property
-    def curve(self) -> VarianceCurve:
-        return VarianceCurve(self.tau2, self.sigma2, self.dependence, self.groups)
+    def truths(self, first: "Array", second: "Array") -> "tuple[Array, Array]":
+        return np.full(first.size, math.sqrt(self.tau2)), np.full(first.size, math.sqrt(self.sigma2))
 
-    def value_at(self, n: int) -> float:
-        """The precision at n, measured as the target is."""
-        return float(
-            self.target.measure(self.tau2, self.sigma2, self.dependence.effective_size(n), self.groups)
-        )
+    def variance_at(self, n: int, groups: int | None) -> Number:
+        return VarianceCurve(self.tau2, self.sigma2, self.dependence, groups, self.target.quantity).at(n)
 
-    def meets_at(self, n: int) -> bool:
+    def value_at(self, n: int, groups: int | None) -> float:
+        """The precision, measured as the target is."""
+        return float(self.target.measure(self.tau2, self.sigma2, self.dependence.effective_size(n), groups))
+
+    def meets_at(self, n: int, groups: int | None) -> bool:
         if self.target.kind == "reliability":
-            return bool(
-                self.tau2 and replace(self.curve, groups=None).at(n) <= self.target.variance(self.tau2)
-            )
-        return bool(self.curve.at(n) <= self.target.variance(self.tau2))
-
-    @property
-    def target_variance(self) -> float:
-        """The height of the target on `curve`."""
-        limit = self.target.variance(self.tau2)
-        if self.target.kind == "reliability" and self.groups and self.tau2:
-            limit = pooled_variance(self.tau2, limit / self.target.value, self.groups)
-        return float(limit)
+            worth = self.dependence.effective_size(n)
+            return bool(self.target.measure(self.tau2, self.sigma2, worth, None) >= self.target.value)
+        return bool(self.variance_at(n, groups) <= self.target.variance)
 
     @cached_property
-    def n(self) -> int | None:
-        return smallest_size(self.meets_at, self.dependence)
+    def design(self) -> Design:
+        return self.scope.solve(self.meets_at, self.variance_at)
 
     @property
     def n_exact(self) -> float | None:
         """Where the curve crosses the target."""
-        if not (n := self.n):
+        if not (n := self.n) or self.scope.sought != "size" or self.scope.money is not None:
             return n
-        tau2, limit = float(self.tau2), self.target_variance
-        gap = float(self.tau2 - self.target.variance(self.tau2)) if not self.groups else tau2 - limit
-        # The positive root of se⁴/J + (τ² − V)·se² − Vτ² = 0, by the form that does not cancel.
-        root = math.hypot(gap, 2 * math.sqrt(limit * tau2 / (self.groups or math.inf)))
-        se2 = 2 * limit * tau2 / (gap + root) if gap > 0 else (root - gap) * (self.groups or 1) / 2
-        effective = float(self.sigma2) / se2
+        effective = float(self.sigma2) / self._just_enough()
         if effective * self.dependence.rho >= 1 and not self.dependence.serial:
             return n
         return float(np.clip(self.dependence.size_worth(effective), n - 1, n))
 
+    def _just_enough(self) -> float:
+        """The se² at which the target is met exactly."""
+        target, groups = self.target, self.groups
+        if target.kind == "reliability":
+            return float(self.tau2 * (1 - target.value) / target.value)
+        limit = target.variance
+        if target.quantity == "mean":
+            return float(limit * (groups or 1) - self.tau2)
+        if target.quantity == "difference":
+            limit, groups = limit / 2, None
+        gap, product = float(self.tau2 - limit), float(limit * self.tau2)
+        # The positive root of se⁴/J + (τ² − V)·se² − Vτ² = 0, by the form that does not cancel.
+        root = math.hypot(gap, 2 * math.sqrt(product / (groups or math.inf)))
+        return (2 * product / (gap + root) if gap > 0 else (root - gap) * (groups or 1) / 2) or math.inf
+
     @property
     def variance(self) -> float | None:
-        return None if (n := self.n) is None else float(self.curve.at(n))
+        return float(self.variance_at(self.n or 0, self.groups)) if self.found else None
 
     @property
     def variance_before(self) -> float | None:
-        return float(self.curve.at(n - 1)) if (n := self.n) else None
+        return float(self.variance_at(self.n - 1, self.groups)) if self.n and self.found else None
+
+    @property
+    def value(self) -> float | None:
+        return self.value_at(self.n or 0, self.groups) if self.found else None
+
+    def _at_floor(self, target: Target) -> float:
+        """With what is sought as large as it can be."""
+        if (size := self.scope.size) and self.scope.groups is None:
+            return float(
+                target.measure(self.tau2, self.sigma2, self.dependence.effective_size(size), math.inf)
+            )
+        groups = math.inf if self.scope.sought == "both" else self.scope.groups
+        if ceiling := self.dependence.ceiling:
+            return float(target.measure(self.tau2, self.sigma2, ceiling, groups))
+        if target.kind == "reliability":
+            return float(self.tau2 > 0)
+        return float(target.in_own_unit(self.tau2 / groups)) if groups and target.quantity == "mean" else 0.0
 
     @property
     def floor(self) -> float:
-        """The variance that no n passes."""
-        ceiling = self.dependence.ceiling
-        return float(self.curve.at_worth(ceiling)) if ceiling else 0.0
+        """The variance that no n passes, or at a given size no number of groups."""
+        return self._at_floor(replace(self.target, kind="variance"))
 
     @property
     def target_floor(self) -> float | None:
-        """The best that any n can do, in the target's own unit, where correlation sets a limit."""
-        ceiling = self.dependence.ceiling
-        return float(self.target.measure(self.tau2, self.sigma2, ceiling, self.groups)) if ceiling else None
+        """The same in the target's own unit, where there is one."""
+        return self._at_floor(self.target) if self.floor else None
 
     @property
     def half_width(self) -> float | None:
         return None if self.variance is None else z_value(self.target.level) * math.sqrt(self.variance)
 
     @property
-    def meets(self) -> bool | None:
-        return None if self.have is None else self.meets_at(self.have)
+    def icc(self) -> float:
+        return float(self.tau2 / (self.tau2 + self.sigma2))
 
     @property
-    def more(self) -> int | None:
-        return None if self.have is None or (n := self.n) is None else max(0, n - self.have)
-
-    @property
-    def gain_at(self) -> int | None:
-        """The size at which one more observation is valued: `have`, or else `n`."""
-        at = self.n if self.have is None else self.have
-        return at if at is not None and self.dependence.allows(at + 1) else None
-
-    @property
-    def gain(self) -> float | None:
-        """The variance that it removes."""
-        return None if (at := self.gain_at) is None else float(self.curve.at(at) - self.curve.at(at + 1))
-
-    @property
-    def target_gain(self) -> float | None:
-        """The same, in the target's own unit."""
-        if (at := self.gain_at) is None:
+    def design_effect(self) -> float | None:
+        """A group mean's variance, over that of as many independent observations: 1 + (n − 1)·ICC."""
+        if not (n := self.n):
             return None
-        return self.gain if self.target.kind == "variance" else abs(self.value_at(at) - self.value_at(at + 1))
+        return float(
+            n * (self.tau2 + self.sigma2 / self.dependence.effective_size(n)) / (self.tau2 + self.sigma2)
+        )
 
-    @property
-    def groups_needed(self) -> int | None:
-        """How many groups of size `have` meet the target, when they also supply the centre."""
-        if not self.have or self.target.kind == "reliability":
-            return None
-        se2: Fraction = self.sigma2 / self.dependence.effective_size(self.have)
-        room: Fraction = self.target.variance(self.tau2) - pooled_variance(self.tau2, se2, None)
-        return math.ceil(se2**2 / (se2 + self.tau2) / room) if room > 0 else None
+    def gain_in(self, target: Target, n: int) -> float:
+        now, after = (
+            target.measure(self.tau2, self.sigma2, self.dependence.effective_size(size), self.groups)
+            for size in (n, n + 1)
+        )
+        return abs(float(now - after))
+
+    def caption(self) -> str:
+        known = f"τ² = {float(self.tau2):.6g} and σ² = {float(self.sigma2):.6g}"
+        return f"A plan for {self.target.aim} in {SUBJECTS[self.target.quantity]}, at {known}."
+
+    def sketch(self) -> "Sketch":
+        from .charts import Sketch
+
+        known = float(self.tau2), float(self.sigma2)
+        return Sketch(*known, self.target, self.dependence, self.scope, self.design, self.target_floor)
 
     def record(self) -> Record:
+        return self.known_record() | self.simulated_record()
+
+    def known_record(self) -> Record:
         return {
             **named(self, "n", "n_exact", "variance", "variance_before", "floor", "have", "meets", "more"),
             **named(self, "gain", "groups", "groups_needed"),
@@ -195,35 +164,123 @@ class Plan:
             "sigma2": float(self.sigma2),
             **named(self, "half_width", "target_floor", "target_gain"),
             **self.dependence.record(),
+            "for": self.target.quantity,
+            **named(self, "value", "n_needed", "cost", "icc", "design_effect"),
+            **self.scope.record(),
         }
 
 
 def plan(
     *,
-    tau2: Number,
-    sigma2: Number,
+    tau2: Number | None = None,
+    sigma2: Number | None = None,
+    icc: Number | None = None,
+    total_sd: Number | None = None,
     variance: Number | None = None,
     sd: Number | None = None,
     half_width: Number | None = None,
     reliability: Number | None = None,
+    for_: str = "group",
     have: Number | None = None,
     groups: Number | None = None,
+    size: Number | None = None,
+    cost_group: Number | None = None,
+    cost_observation: Number | None = None,
+    budget: Number | None = None,
     correlation: Number | None = None,
     ar1: Number | None = None,
     level: Number = 0.95,
+    assurance: Number | None = None,
+    prior: str | None = None,
+    seed: Number | None = None,
+    estimate_sigma: bool = False,
 ) -> Plan:
-    """Plan for one target. With `groups`, the centre is estimated from that many groups of equal size."""
-    positive(tau2, "tau2", or_zero=True)
-    positive(sigma2, "sigma2")
-    target = Target.of(level, variance=variance, sd=sd, half_width=half_width, reliability=reliability)
+    """Plan for one target, or for the most precision that a `budget` buys.
+
+    Given `groups`, it finds their size; given `size`, their number; and given costs, both.
+    """
+    between, within = _variances(tau2, sigma2, icc, total_sd, scale_free=reliability is not None)
+    goals = {"variance": variance, "sd": sd, "half_width": half_width, "reliability": reliability}
+    aimless = budget is not None and all(goal is None for goal in goals.values())
+    target = Target.of(level, for_, **({"variance": 1} if aimless else goals))
     dependence = Correlation.of(correlation, ar1)
-    size = None if have is None else whole(have, "have")
-    dependence.require(size or 0)
-    count = None if groups is None else whole(groups, "groups", 1)
-    result = Plan(exact(tau2), exact(sigma2), target, dependence, count, size)
-    if result.n is None and result.floor < result.target_variance:
-        raise field_error(target.kind, "this target needs more than the limit of 1e15 observations")
+    scope = Scope.of(
+        groups=groups,
+        size=size,
+        cost_group=cost_group,
+        cost_observation=cost_observation,
+        budget=budget,
+        fewest_groups=2 if target.quantity == "difference" else 1,
+        largest_size=dependence.largest_size,
+    )
+    present = None if have is None else whole(have, "have")
+    if present is not None and (scope.size or scope.money):
+        raise field_error("have", "cannot be used with a given size, or with a sum of money")
+    dependence.require(present or scope.size or 0)
+    if target.quantity == "mean" and not scope.counts_groups:
+        raise field_error("groups", "needed for the overall mean; or give their size, or the costs")
+    simulation = Simulation.of(assurance, prior, seed, estimate_sigma)
+    result = Plan(between, within, target, dependence, scope, present, simulation)
+    if not (scope.counts_groups and target.kind != "reliability"):
+        given = {
+            "assurance": assurance,
+            "prior": prior,
+            "seed": seed,
+            "estimate_sigma": estimate_sigma or None,
+        }
+        for name in (name for name, value in given.items() if value is not None):
+            raise field_error(name, "goes with a number of groups, and a variance, sd or half-width")
+    if aimless:
+        return replace(
+            result, target=replace(target, value=Fraction(result.variance_at(result.n or 0, result.groups)))
+        )
+    _refuse_past_limits(result)
     return result
+
+
+def _variances(
+    tau2: Number | None,
+    sigma2: Number | None,
+    icc: Number | None,
+    total_sd: Number | None,
+    *,
+    scale_free: bool,
+) -> tuple[Fraction, Fraction]:
+    if icc is None and total_sd is None:
+        if tau2 is None or sigma2 is None:
+            raise field_error("tau2" if tau2 is None else "sigma2", "needed, or else an ICC and a total sd")
+        positive(tau2, "tau2", or_zero=True)
+        positive(sigma2, "sigma2")
+        return exact(tau2), exact(sigma2)
+    if tau2 is not None or sigma2 is not None:
+        raise field_error("total_sd" if icc is None else "icc", "cannot be used with τ² or σ², which it sets")
+    if icc is None:
+        raise field_error("icc", "needed with a total sd")
+    if total_sd is None and not scale_free:
+        raise field_error("total_sd", "needed with an ICC, unless the target is a reliability")
+    if positive(icc, "icc", or_zero=True):
+        proportion(icc, "icc")
+    sd = 1 if total_sd is None else total_sd
+    positive(positive(sd, "total_sd") ** 2, "total_sd")
+    total = exact(sd) ** 2
+    return exact(icc) * total, (1 - exact(icc)) * total
+
+
+def _refuse_past_limits(result: Plan) -> None:
+    """A target that is out of reach is an answer. One that only a limit of ours stands before is not."""
+    scope, target = result.scope, result.target
+    if scope.sought == "both" and result.groups == MOST_TRADED_GROUPS:
+        raise field_error("cost_group", f"the best design is past the limit of {MOST_TRADED_GROUPS:,} groups")
+    if result.found:
+        return
+    if scope.sought != "groups":
+        result.dependence.require(scope.largest_size + 1)
+    floor = result._at_floor(target)
+    if floor > float(target.value) if target.kind == "reliability" else floor < float(target.value):
+        limit = {"size": "1e15 observations", "groups": "1e15 groups"}.get(
+            scope.sought, f"{MOST_TRADED_GROUPS:,} groups"
+        )
+        raise field_error(target.kind, f"this target needs more than the limit of {limit}")
 
 
 def rate_variance(rate: Number, *, binomial: bool = True) -> float:

@@ -1,4 +1,4 @@
-"""A group's variance as a function of its size."""
+"""The variance of what a study estimates, as a function of its groups' size."""
 
 import math
 from dataclasses import dataclass
@@ -10,9 +10,20 @@ from ..numerics.arrays import Array
 from .correlation import Correlation
 
 
-def pooled_variance(tau2: Any, se2: Any, groups: int | None) -> Any:
-    """(1 − B)·se², and B·se²/J more where the centre comes from J equal groups."""
-    return se2 * ((tau2 + (se2 / groups if groups else 0)) / (se2 + tau2))
+def pooled_variance(tau2: Any, se2: Any, groups: Any, quantity: str = "group") -> Any:
+    """With equal groups. A group's is (1 − B)·se², and B·se²/J more where the centre comes from J of them."""
+    if quantity == "mean":
+        return (tau2 + se2) / groups
+    if quantity == "difference":
+        # Two equal groups lean on the centre alike, so its error cancels.
+        return 2 * pooled_variance(tau2, se2, None)
+    return se2 * ((tau2 + (0 if groups is None else se2 / groups)) / (se2 + tau2))
+
+
+def variance_before_data(tau2: Any, groups: int | None, quantity: str) -> Any:
+    if quantity == "difference":
+        return 2 * tau2
+    return tau2 + (math.inf if groups else 0)
 
 
 @dataclass(frozen=True)
@@ -23,17 +34,21 @@ class VarianceCurve:
     sigma2: Fraction
     dependence: Correlation = Correlation()  # noqa: RUF009 (frozen)
     groups: int | None = None
+    quantity: str = "group"
 
     def at_worth(self, effective: Fraction) -> Number:
         """For observations worth this many independent ones."""
-        if not effective:
-            return math.inf if self.groups else self.tau2
-        return Fraction(pooled_variance(self.tau2, self.sigma2 / effective, self.groups))
+        variance: Number = (
+            pooled_variance(self.tau2, self.sigma2 / effective, self.groups, self.quantity)
+            if effective
+            else variance_before_data(self.tau2, self.groups, self.quantity)
+        )
+        return variance
 
     def at(self, n: int) -> Number:
         return self.at_worth(self.dependence.effective_size(n))
 
     def along(self, n: Array) -> tuple[Array, Array]:
-        """The pooled and unpooled variances at each n, from 1."""
+        """At each n, from 1: the variance, and that of one group's own mean."""
         se2 = float(self.sigma2) / self.dependence.effective_size(n)
-        return pooled_variance(float(self.tau2), se2, self.groups), se2
+        return pooled_variance(float(self.tau2), se2, self.groups, self.quantity), se2

@@ -4,14 +4,15 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from ..errors import field_error, quoted
-from ..numbers import parse_list, parse_number
+from ..errors import InputError, field_error, quoted
+from ..numbers import parse_list, parse_number, split_list
 from ..vocabulary import Kind, choice, split_names
 from .options import OPTIONS
 
 _AS_SD = re.compile(r"(?:sd|tau|sigma|τ|σ)\s*=?\s*(.*)|(.*?)\s*(?:\^2|²)", re.IGNORECASE)
 # In a list, "1,5" could be one number or two.
 ONE_OR_TWO = re.compile(r"[+-]?\d+,\d+")
+_THOUSANDS = re.compile(r"0\d\d")
 
 
 def typed_sd(typed: str) -> str | None:
@@ -61,7 +62,24 @@ class Entries(dict[str, str]):
 
     def keywords(self, *names: str) -> dict[str, Any]:
         """Those of these options that have a value. Of two with one keyword, the later wins."""
-        return {OPTIONS[name].called: value for name in names if (value := self.value(name)) is not None}
+        return {OPTIONS[name].in_python: value for name in names if (value := self.value(name)) is not None}
+
+    def typed(self, *names: str) -> dict[str, Any]:
+        """As `keywords`, without the defaults."""
+        return self.keywords(*(name for name in names if self.get(name, "").strip()))
+
+    def alternatives(self, name: str) -> list[str]:
+        """The items of a list that stands in place of one number."""
+        typed = self.text(name)
+        try:
+            self.number(name)
+        except InputError:
+            if not ONE_OR_TWO.fullmatch(typed) and len(items := split_list(typed)) > 1:
+                for item in filter(_THOUSANDS.fullmatch, items[1:]):
+                    cause = f"{quoted(item)} in a list looks like part of a number; leave out its separators"
+                    raise field_error(OPTIONS[name].called, cause) from None
+                return [item.strip() for item in items]
+        return [typed.removesuffix(";")]
 
     def dependence(self) -> dict[str, Any]:
         """The keyword for correlated residuals."""

@@ -10,6 +10,6 @@ EIGHT_GROUPS = Scenario(
     {"sigma2": "16", "target": "variance", "goal": "0.25"},
     Sheet(
         tuple((*cells, "", "", "") for cells in zip("ABCDEFGH", _SIZES.split(), _MEANS.split(), strict=True)),
-        reading="A made-up example. Type over it; ctrl+l clears it, ctrl+o opens a file.",
+        reading="A made-up example: type over it, or ctrl+l clears it.",
     ),
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from keyword import iskeyword
 
 from ..data.forms import COLUMNS, ERROR, SIZE
 from ..vocabulary import (
@@ -11,6 +12,7 @@ from ..vocabulary import (
     FITTED_SCALES,
     FORMATS,
     OBJECTIVES,
+    QUANTITIES,
     STRUCTURES,
     TARGETS,
     Kind,
@@ -51,6 +53,10 @@ class Option:
     @property
     def called(self) -> str:
         return self.keyword or self.name
+
+    @property
+    def in_python(self) -> str:
+        return self.called + "_" if iskeyword(self.called) else self.called
 
     @property
     def takes_list(self) -> bool:
@@ -196,6 +202,11 @@ _POOL_PARTS = (
         commands="pool", placeholder="X", help="add the probability that each group is above X",
         meaning="A value X to test against: each group gets P(θ > X).",
     ),
+    Option(
+        "sort", Kind.TEXT, commands="pool", placeholder="KEY",
+        help="order the groups by rank, estimate, name or any column; -KEY puts the highest first",
+    ),
+    Option("moments", Kind.SWITCH, commands="pool", help="add the conditional mean, variance and shrinkage"),
     Option("check", Kind.SWITCH, commands="pool", help="add checks of the model"),
     Option("ranks", Kind.SWITCH, commands="pool", help="add ranks, and each group's chance of being highest"),
     Option(
@@ -206,7 +217,7 @@ _POOL_PARTS = (
     ),
     Option(
         "seed", Kind.COUNT, "1", label="seed", width=4,
-        commands="pool coverage", placeholder="K", help="fixes the random draws",
+        commands="pool coverage plan", placeholder="K", help="fixes the random draws",
         meaning="Fixes the random draws, so that a result can be repeated.",
     ),
 )
@@ -248,11 +259,12 @@ _GROUP = (
         "residual is value − fixed part.",
     ),
     Option(
-        "variances", Kind.POSITIVE, many=True, keyword="sigma2", label="their σ²", width="1fr",
+        "variances", Kind.POSITIVE, many=True, keyword="sigma2", label="σ² of each", width="1fr",
         meaning="A σ² for each value, where they differ. The data's precision is then Σ1/σ².",
     ),
     Option(
-        "correlation", Kind.SIGNED, label="ρ", width=5, blank="0", also_sets=(("structure", "equal"),),
+        "correlation", Kind.SIGNED, label="residual correlation", width=5, blank="0",
+        also_sets=(("structure", "equal"),),
         commands="group plan", placeholder="RHO", help="equal correlation among a group's residuals",
         meaning="ρ, among one group's residuals. If equal for all pairs, n observations are worth n/(1 + "
         "(n − 1)ρ), and never more than 1/ρ. If serial (ar1), they are worth (n(1 − ρ) + 2ρ)/(1 +"
@@ -263,25 +275,32 @@ _GROUP = (
         commands="group plan", placeholder="RHO", help="serial correlation among a group's residuals",
     ),
     Option(
-        "structure", Kind.CHOICE, "equal", STRUCTURES, label="as", width=6,
+        "structure", Kind.CHOICE, "equal", STRUCTURES, label="pattern", width=6,
         meaning="equal: every pair of residuals has correlation ρ. ar1: those k apart have ρ^k.",
     ),
 )
 
 _TARGET_HELP = (
-    "the variance of a group's true value", "its standard deviation", "half the width of its interval",
+    "the variance", "its standard deviation", "half the width of its interval",
     "its reliability, 1 - shrinkage",
 )
 _PLAN = (
     Option(
-        "target", Kind.CHOICE, "reliability", TARGETS, label="target", width=12,
+        "quantity", Kind.CHOICE, "group", QUANTITIES, keyword="for", label="plan for", width=10,
+        commands="plan", placeholder="WHAT", help="what the target is for",
+        meaning="What must be precise: a group's value, the overall mean, whose variance is (τ² + σ²/n)/J, "
+        "or the difference of two groups, whose variance is twice a group's.",
+    ),
+    Option(
+        "target", Kind.CHOICE, "reliability", TARGETS, label="target", width=11,
         meaning="What must be good enough: the variance V = 1/(1/τ² + n/σ²), the sd √V, the interval's "
         "half-width z√V, or the reliability 1 − V/τ².",
     ),
     Option(
-        "goal", Kind.POSITIVE, "0.8", label="of",
+        "goal", Kind.POSITIVE, "0.8", label="at most", width=9,
         meaning="The most that the variance, sd or half-width may be, or the least reliability. For a "
-        "variance V, n = σ²(1/V − 1/τ²), rounded up.",
+        "variance V, n = σ²(1/V − 1/τ²), rounded up. A list split by spaces, here or in any field, "
+        "gives a table.",
     ),
     *(
         Option(
@@ -292,38 +311,66 @@ _PLAN = (
         for target, about in zip(TARGETS, _TARGET_HELP, strict=True)
     ),
     Option(
-        "have", Kind.COUNT, label="have", width=6, commands="plan", placeholder="N", help="the present size",
+        "icc", Kind.SHARE, label="or ICC", width=6, also_sets=(("what_if_tau2", ""), ("what_if_sigma2", "")),
+        commands="plan", placeholder="R", help="the intraclass correlation, in place of τ² and σ²",
+        meaning="The intraclass correlation τ²/(τ² + σ²). With the total sd, it stands for τ² and σ².",
+    ),
+    Option(
+        "total_sd", Kind.POSITIVE, label="total sd", width=6,
+        commands="plan", placeholder="S", help="with --icc: the sd of observations over all groups",
+        meaning="The sd of single observations over all groups, √(τ² + σ²).",
+    ),
+    Option(
+        "groups", Kind.COUNT, label="groups", width=6, blank="any",
+        commands="plan", placeholder="J", help="the study has J groups; find their size",
+        meaning="J, the number of groups, from which the centre is estimated. A group's variance is then "
+        "se²[(1 − B) + B/J], and the plan is also made for the integrated interval.",
+    ),
+    Option(
+        "size", Kind.COUNT, label="of size", width=6, blank="find",
+        commands="plan", placeholder="N", help="each group has N observations; find their number",
+        meaning="The size of every group, if that is fixed. The plan then finds their number.",
+    ),
+    Option(
+        "have", Kind.COUNT, label="size now", width=6,
+        commands="plan", placeholder="N", help="the present size",
         meaning="The present size. The plan says whether it is enough, and how many groups of that size "
         "would do.",
     ),
     Option(
-        "groups", Kind.COUNT, label="groups", width=5,
-        commands="plan", placeholder="J", help="the centre is estimated from J groups of equal size",
-        meaning="J, if the centre is estimated from J equal groups. The variance is then se²[(1 − B) + "
-        "B/J].",
+        "cost_group", Kind.SPREAD, label="cost of a group", width=6,
+        commands="plan", placeholder="C", help="the cost of a group; with the next, find the cheapest design",
+        meaning="What each group costs before any observations. J groups of n cost J × (this + n × an "
+        "observation's).",
     ),
     Option(
-        "assurance", Kind.SHARE, "0.9", label="assurance", width=5,
-        commands="plan", placeholder="P", help="with pilot data: the probability of meeting the target",
-        meaning="With τ² blank the table is pilot data, and τ is uncertain. The assured n is the smallest"
-        " with P(target met) ≥ assurance.",
+        "cost_observation", Kind.POSITIVE, label="of an observation", width=6,
+        commands="plan", placeholder="C", help="the cost of an observation",
+        meaning="What each observation costs. With both costs, the plan finds the cheapest design.",
     ),
     Option(
-        "rate", Kind.POSITIVE, label="rate", width=6,
-        commands="plan", placeholder="P", help="plan for counts at this rate, in place of σ²",
-        meaning="For counts: the rate p of events. It sets σ² = 1/(p(1 − p)), with τ and the target on the "
-        "log-odds scale; for exposures, σ² = 1/p on the log scale.",
-    ),
-    Option(
-        "budget", Kind.COUNT, label="budget",
-        commands="plan", placeholder="M", help="share M more observations among the groups of FILE or --n",
-        meaning="Further observations to share among the table's groups. Each goes where it lowers V = "
-        "1/(1/τ² + n/σ²) most.",
+        "budget", Kind.COUNT, label="extra observations",
+        commands="plan", placeholder="M",
+        help="with costs, the money to spend; else observations to share among the groups of FILE or --n",
+        meaning="With costs, the money to spend on the most precise design. Without, further observations to "
+        "share among the table's groups, each where it lowers V = 1/(1/τ² + n/σ²) most.",
     ),
     Option(
         "objective", Kind.CHOICE, "mean", OBJECTIVES, label="to minimise", width=6,
-        commands="plan", placeholder="O", help="the variance that the budget minimises",
-        meaning="Whether the budget minimises the groups' mean variance, or the worst group's.",
+        commands="plan", placeholder="O", help="the variance that shared observations minimise",
+        meaning="Whether the extra observations minimise the groups' mean variance, or the worst group's.",
+    ),
+    Option(
+        "assurance", Kind.SHARE, "0.9", label="assurance", width=5,
+        commands="plan", placeholder="P", help="the probability with which the target must be met",
+        meaning="The probability with which the target must be met, since τ is uncertain in pilot data, and "
+        "the reported interval varies from study to study.",
+    ),
+    Option(
+        "rate", Kind.POSITIVE, label="event rate", width=6,
+        commands="plan", placeholder="P", help="plan for counts at this rate, in place of σ²",
+        meaning="For counts: the rate p of events. It sets σ² = 1/(p(1 − p)), with τ and the target on the "
+        "log-odds scale; for exposures, σ² = 1/p on the log scale.",
     ),
     Option("sizes", Kind.COUNT, keyword="n", commands="plan", placeholder="N,...", help="the present sizes"),
 )
@@ -342,12 +389,19 @@ _COVERAGE = (
         meaning="How many datasets to simulate at each τ. A coverage's standard error falls as "
         "1/√datasets.",
     ),
-    Option("estimate_sigma", Kind.SWITCH, commands="coverage", help="with --n: estimate σ in each dataset"),
+    Option(
+        "estimate_sigma", Kind.SWITCH, palette="Plan for a study that estimates σ, or one that is given it",
+        commands="coverage plan", help="estimate σ in each simulated dataset, where σ² is given",
+    ),
 )
 
 _OUTPUT = (
     Option("format", Kind.CHOICE, "table", FORMATS, commands=_FITTING, placeholder="F", help="of the output"),
     Option("plot", Kind.SWITCH, commands="pool plan coverage group", help="draw the plots under the result"),
+    Option(
+        "figure", Kind.TEXT, commands="pool plan coverage group", placeholder="FILE",
+        help="save the plots as .svg, .png or .pdf; with {} in the name, each to a file of its own",
+    ),
     Option("report", Kind.SWITCH, commands="pool", help="write a Markdown report with plots"),
     Option("ascii", Kind.SWITCH, commands=_WITH_FILE, help="draw with ASCII only"),
     Option("no_autosave", Kind.SWITCH, commands="app", help="keep nothing, and bring back no earlier work"),
@@ -360,6 +414,13 @@ OPTIONS = {
     option.name: option
     for option in (*_LISTS, *_GROUP, *_PLAN, *_COVERAGE, *_FIT, *_POOL_PARTS, *_READING, *_OUTPUT)
 }
+
+
+# A list in place of any of these gives a table of plans.
+VARIED_IN_PLANS = (
+    "tau2", "what_if_tau2", "sigma2", "what_if_sigma2", "icc", "total_sd", "rate", "correlation", "groups",
+    "size", "have", "cost_group", "cost_observation", "budget", "level", "assurance", "goal",
+)  # fmt: skip
 
 
 def passed_to(destination: Destination) -> list[str]:

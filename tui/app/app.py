@@ -151,7 +151,7 @@ class PartialPool(SteadyApp):
 
     def action_clear(self) -> None:
         self.workspace.begin(Scenario())
-        self.workspace.say("Cleared; ctrl+z brings it back. Type a name, tab, n, tab, the mean, enter.")
+        self.workspace.say("Cleared; ctrl+z brings it back.")
 
     def action_choose_form(self) -> None:
         from .widgets.dialogs import Choice

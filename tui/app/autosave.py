@@ -16,7 +16,7 @@ from partialpool.core.scenario import storage
 from partialpool.core.scenario.scenario import Scenario
 from partialpool.core.scenario.storage import SourceFile
 
-from .writing import write_atomically
+from ..output.writing import write_atomically
 
 _PAUSE_BETWEEN_WRITES = 0.2
 

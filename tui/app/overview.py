@@ -1,32 +1,59 @@
-"""A fit as the Pool screen shows it: beside each row of the table, and in the panels below."""
+"""A fit as the Pool screen shows it: beside each row of the table, and under it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
 
 from partialpool.core.analysis.basis import on_fitted_scale, quantity
 from partialpool.core.analysis.notes import show_tau, tau_summary
+from partialpool.core.charts.chart import Chart, extent
+from partialpool.core.charts.groups import no_effect, on_log_axis, quantity_label
+from partialpool.core.charts.tau import tau_chart
 from partialpool.core.errors import listed
 from partialpool.core.model.methods import METHOD_LABELS
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.interval import Interval
+from partialpool.core.planning.charts import standing_chart
 from partialpool.core.planning.variance_curve import VarianceCurve
 from partialpool.core.scenario.request import Request
 
-from ..output.views.common import METHOD_STYLES, bounds, estimate, shared_precision
+from ..output.document import Picture
+from ..output.views.common import METHOD_STYLES, SIDES_MEAN, shared_precision, side_mark
 from ..output.views.compare import contrasts, verdict
-from ..output.views.plan import standing_chart
-from ..output.views.pool import on_log_axis
-from ..output.views.tau import tau_chart
+from ..output.views.pool import MOMENT_HEADINGS, moment_cells, moments_basis
 from ..plots.axis import Axis
-from ..plots.chart import Chart
-from ..plots.forest import extent, forest_row
-from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, STRONG, Line, fitted, printable, wrapped
+from ..plots.forest import LEAST_WIDTH, forest_row
+from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, STRONG, Line, fitted, printable, width_of
+from .columns_shown import ColumnsShown
 
 _MEASURED_ROWS = 100
-_LEAST_FOREST = 12
+# Further columns must leave the forest this much.
+_AMPLE_FOREST = 36
 OUTLYING, APART = "!", "×"
-_KEYS = {"plugin": "━ ", "integrated": "├ "}
-_SHORT_LABELS = METHOD_LABELS | {"integrated": "integr."}
+_KEYS = {"plugin": "━ ", "integrated": "├●┤ "}
+
+# A group's place in the fit, or the name of a row that describes them all.
+Row = int | str
+
+
+class _Block(NamedTuple):
+    """Columns of results under one title."""
+
+    title: str
+    style: str
+    headings: Sequence[str]
+    widths: Sequence[int]
+    cells: Callable[[Row], Sequence[str]]
+
+    @property
+    def width(self) -> int:
+        return sum(self.widths) + len(self.widths) + 1
+
+    def line(self, cells: Sequence[str]) -> str:
+        return " " + "".join(
+            " " + printable(cell).rjust(size) for cell, size in zip(cells, self.widths, strict=True)
+        )
 
 
 class Overview:
@@ -35,168 +62,181 @@ class Overview:
     def __init__(self, request: Request, marks: Sequence[str]) -> None:
         self.request = request
         self.fit = fit = request.fit()
-        self.notes = fit.notes
-        self._index = {name: j for j, name in enumerate(fit.groups.names)}
-        self._intervals = fit.intervals
-        self._methods = list(self._intervals)
-        marked = [name for name in marks if name in self._index]
-        self._comparison = fit.compare(*marked) if len(marked) == 2 else None
+        self.population = fit.population
+        self._index = dict(zip(fit.names, range(len(fit.groups)), strict=True))
+        self._intervals, self._outlying, self._side = fit.intervals, fit.outlying, fit.side
         self._extent = extent(fit.plugin, fit.integrated, log=on_log_axis(fit))
-        self._population = [("μ", fit.mu), ("new", fit.new_group)]
-        self._ratio, self._outlying = fit.width_ratio, fit.outlying
-        self._shrinkage = {"plugin": fit.shrinkage}
-        if (tau2 := fit.settings.tau2) is not None:
-            self._shrinkage["known"] = fit.shrinkage_at(
-                tau2, fit.se if fit.groups.counted else fit.shrinking().se
-            )
-        sample = [
-            self._numbers(j) for j in range(0, len(self._index), 1 + len(self._index) // _MEASURED_ROWS)
+        self._sample: list[Row] = [
+            *range(0, len(self._index), 1 + len(self._index) // _MEASURED_ROWS),
+            *self.population,
         ]
-        self._digits = max(
-            5, *(len(printable(text)) for row in sample for numbers in row for text in numbers)
+        self._numbers, self._layout = cache(self._numbers_of), cache(self._layout_for)
+        self._moments = self._block(
+            moments_basis(fit),
+            METHOD_STYLES["known" if fit.known else "plugin"],
+            MOMENT_HEADINGS,
+            self._moment_cells,
         )
-        self.tau_chart = tau_chart(fit) if fit.proper else None
-        self.variance_chart = self._variance_chart()
+        spread = tau_summary(fit) if fit.proper else "unbounded"
+        self.tau = [
+            (f"τ: plug-in {show_tau(fit, fit.tau.plugin)};", PLUGIN),
+            (f" integrated {spread}", INTEGRATED),
+        ]
+        self.urgent = [*self._comparison([name for name in marks if name in self._index]), *self._alarms()]
+        self.remarks = self._remarks()
+        self.pictures = [Picture.of(chart, 7) for chart in self._charts()]
 
-    @property
-    def warnings(self) -> list[str]:
+    def _charts(self) -> list[Chart]:
+        fit = self.fit
+        charts = [tau_chart(fit)] if fit.proper else []
+        if (sizes := fit.groups.distinct_sizes) and fit.sigma2 is not None:
+            charts.append(
+                standing_chart(VarianceCurve(Fraction(fit.working_tau**2), Fraction(fit.sigma2)), sizes)
+            )
+        return charts
+
+    def _comparison(self, marked: Sequence[str]) -> Line:
+        if len(marked) != 2:
+            return []
+        fit, result = self.fit, self.fit.compare(*marked)
+        said = [(verdict(result) + (" at the known τ." if fit.known else "."), STRONG)]
+        for label, contrast in contrasts(fit, result).items():
+            said += [(f"{label}:", STRONG)]
+            said += [
+                (f"{METHOD_LABELS[name]} {each.text()};", METHOD_STYLES[name])
+                for name, each in contrast.items()
+            ]
+            said[-1] = (said[-1][0][:-1] + ".", said[-1][1])
+        return said
+
+    def _alarms(self) -> Line:
         return [
-            f"{OUTLYING} {finding.text.removesuffix('.')} (ctrl+x)." if finding.groups else finding.text
-            for finding in self.fit.alarms
+            (f"{OUTLYING} {found.text.removesuffix('.')} (ctrl+x)." if found.groups else found.text, ALERT)
+            for found in self.fit.alarms
         ]
 
-    @property
-    def assumptions(self) -> list[str]:
-        """Those that no field shows, and the notes that are not said elsewhere on the screen."""
-        fit = self.fit
-        said = [f"Shown: {quantity(fit)}."] if fit.settings.effects or fit.groups.within else []
+    def _remarks(self) -> Line:
+        """What the numbers are, then what τ does to them, then what else no field shows."""
+        fit, (about_tau, *notes) = self.fit, self.fit.notes
+        first = [f"Shown: {quantity(fit)}."] if fit.settings.effects or fit.groups.within else []
         if fit.groups.measure or fit.scale.title:
-            said = [
+            first = [
                 f"Shown: {quantity(fit)}" + (f"; τ and sd{on_fitted_scale(fit)}." if fit.scale.title else ".")
             ]
         if fit.settings.apart:
-            said.append(f"{APART} Set apart, unpooled: {listed(fit.settings.apart, 3)}.")
+            first.append(f"{APART} Set apart, unpooled: {listed(fit.settings.apart, 3)}.")
+        first += [SIDES_MEAN] * bool(self._side.any())
+        few = not fit.proper or any(note.code == "few-groups" for note in notes)
         elsewhere = {"few-groups", "tau-zero", *(finding.code for finding in fit.alarms)}
-        return said + [note.text for note in self.notes[1:] if note.code not in elsewhere]
-
-    def _variance_chart(self) -> Chart | None:
-        fit = self.fit
-        sizes = fit.groups.distinct_sizes
-        if not sizes or fit.sigma2 is None:
-            return None
-        return standing_chart(VarianceCurve(Fraction(fit.working_tau**2), Fraction(fit.sigma2)), sizes)
-
-    def _numbers(self, j: int) -> list[list[str]]:
-        intervals = {method: interval.at(j) for method, interval in self._intervals.items()}
-        beside = shared_precision(intervals)
+        rest = [note.text for note in notes if note.code not in elsewhere]
+        rest += ["Checks has the coefficients."] * bool(fit.groups.covariates)
         return [
-            [rounded(value, beside=beside) for value in (i.estimate, i.lower, i.upper)]
-            for i in intervals.values()
+            (" ".join(first), FAINT),
+            (about_tau.text + " With so few groups, see Priors (F7)." * few, "" if fit.proper else ALERT),
+            (" ".join(rest), FAINT),
         ]
 
-    def _plan(self, room: int) -> tuple[int, int, bool, int]:
-        """The first method shown, how many numbers for each, whether extras fit, and the forest's width."""
-        count, each = len(self._methods), self._digits + 1
-        for first, numbers, extras in ((0, 3, True), (0, 2, False), (count - 2, 2, False)):
-            left = room - (count - first) * (numbers * each + 1) - 13 * extras - 1
-            if left >= (36 if extras else _LEAST_FOREST):
-                return first, numbers, extras, left
-        if left < 0:
-            first, left = count - 1, left + 2 * each + 1
-        return first, 2, False, left if left > 5 else 0
+    def _at(self, row: Row) -> dict[str, Interval[float]]:
+        if isinstance(row, str):
+            return self.population[row]
+        return {method: interval.at(row) for method, interval in self._intervals.items()}
 
-    def header(self, room: int) -> Line:
-        first, numbers, extras, forest = self._plan(room)
-        span = numbers * (self._digits + 1) + 1
-        line = [
-            (
-                fitted(_KEYS.get(method, "") + METHOD_LABELS[method], span, right=True),
-                f"{STRONG} {METHOD_STYLES[method]}",
-            )
-            for method in self._methods[first:]
+    def _numbers_of(self, row: Row) -> dict[str, list[str]]:
+        intervals = self._at(row)
+        return {method: each.figures(shared_precision(intervals)) for method, each in intervals.items()}
+
+    def _moment_cells(self, row: Row) -> Sequence[str]:
+        if isinstance(row, int):
+            return moment_cells(self.fit, row)
+        one = self.population[row]["known" if self.fit.known else "plugin"]
+        # A new group is one with no data.
+        sd, shrinkage = (
+            (one.sd, "") if self.population[row] is self.fit.mu else (self.fit.moments.tau, "1.000")
+        )
+        return [one.figures()[0], rounded(sd**2), rounded(sd), shrinkage]
+
+    def _block(
+        self, title: str, style: str, headings: Sequence[str], cells: Callable[[Row], Sequence[str]]
+    ) -> _Block:
+        columns = zip(headings, *map(cells, self._sample), strict=True)
+        widths = [max(width_of(printable(cell)) for cell in column) for column in columns]
+        widths[0] += max(0, width_of(printable(title)) + 1 - sum(widths) - len(widths))
+        return _Block(title, style, headings, widths, cells)
+
+    def _method(self, method: str, count: int) -> _Block:
+        """With its estimate, or with its bounds alone."""
+        title, headings = (
+            _KEYS.get(method, "") + METHOD_LABELS[method],
+            ("estimate", "lower", "upper")[-count:],
+        )
+        return self._block(
+            title, METHOD_STYLES[method], headings, lambda row: self._numbers(row)[method][-count:]
+        )
+
+    def _widening(self, row: Row) -> list[str]:
+        return ["" if isinstance(row, str) else rounded(self.fit.width_ratio[row], beside=1)]
+
+    def _layout_for(self, shown: ColumnsShown, room: int) -> tuple[list[_Block], int]:
+        """The most that fits, and the forest's width."""
+        full = [self._method(method, 3) for method in self._intervals]
+        brief = [*(self._method(method, 2) for method in list(self._intervals)[:-1]), full[-1]]
+        everything = [*full, self._block("times", "", ["wider"], self._widening), self._moments]
+        least = [full[-1]], [self._method("integrated", 2)], list[_Block]()
+        choices: list[tuple[list[_Block], int]] = {
+            ColumnsShown.INTERVALS: [
+                (everything, _AMPLE_FOREST), (full, _AMPLE_FOREST), (brief, LEAST_WIDTH),
+                (full, 0), (brief, 0), (brief[-2:], 0),
+            ],
+            ColumnsShown.MOMENTS: [([self._moments], 0)],
+            ColumnsShown.FOREST: [([full[-1]], _AMPLE_FOREST), ([], LEAST_WIDTH)],
+        }[shown] + [(blocks, 0) for blocks in least]  # fmt: skip
+        for blocks, forest in choices:
+            if (left := room - sum(block.width for block in blocks) - 2) >= forest or (
+                not forest and left >= -1
+            ):
+                break
+        return list(blocks), left if left >= LEAST_WIDTH else 0
+
+    def least_room(self, shown: ColumnsShown) -> int:
+        """For every number that is promised."""
+        blocks = (
+            [self._moments]
+            if shown is ColumnsShown.MOMENTS
+            else [self._method("plugin", 2), self._method("integrated", 3)]
+        )
+        return sum(block.width for block in blocks) + 1
+
+    def header(self, shown: ColumnsShown, room: int) -> tuple[Line, Line]:
+        blocks, forest = self._layout(shown, room)
+        titles = [
+            (fitted(block.title, block.width, right=True), f"{STRONG} {block.style}") for block in blocks
         ]
+        headings = [(block.line(block.headings), STRONG) for block in blocks]
         level = percent(self.fit.settings.level)
-        of = "for b" if self.fit.settings.effects else "for θ"
-        return [
-            *line,
-            (" shrink" * extras, f"{STRONG} {PLUGIN}"),
-            (" wider" * extras, STRONG),
-            (f"{level} {of}".center(forest + 1) if forest > 11 else "", FAINT),
-        ]
-
-    def row(self, name: str, room: int) -> Line:
-        if (j := self._index.get(name)) is None:
-            return []
-        first, numbers, extras, forest = self._plan(room)
-        line: Line = [(APART if self.fit.apart[j] else OUTLYING if self._outlying[j] else " ", ALERT)]
-        for place, (texts, method) in enumerate(
-            list(zip(self._numbers(j), self._methods, strict=True))[first:]
-        ):
-            cells = "".join(" " + printable(text).rjust(self._digits) for text in texts[-numbers:])
-            line.append((" " + cells if place else cells, METHOD_STYLES[method]))
-        if extras:
-            line.append(
-                (f"{self._shrinkage['plugin'][j]:7.2f}{printable(rounded(self._ratio[j], beside=1)):>6}", "")
-            )
+        names = (f"{level} for the {quantity_label(self.fit)}", f"{level}, {quantity_label(self.fit)}", level)
         if forest:
+            name = next(name for name in map(printable, names) if len(name) <= forest)
+            titles.append(("  " + name.center(forest), ""))
+            headings.append(("  " + self._axis(forest).labels(), FAINT))
+        return titles, headings
+
+    def row(self, name: str, shown: ColumnsShown, room: int) -> Line:
+        return [] if (j := self._index.get(name)) is None else self.results(j, shown, room)
+
+    def results(self, row: Row, shown: ColumnsShown, room: int) -> Line:
+        fit, (blocks, forest), mark = self.fit, self._layout(shown, room), (" ", "")
+        if isinstance(row, int):
+            odd = APART if fit.apart[row] else OUTLYING if self._outlying[row] else ""
+            mark = (odd, ALERT) if odd else (side_mark(self._side[row]) or " ", STRONG)
+        line = [*((block.line(block.cells(row)), block.style) for block in blocks), mark]
+        # μ has no place on an axis of effects.
+        if forest and not (fit.settings.effects and isinstance(row, str) and self.population[row] is fit.mu):
+            intervals = self._at(row)
             line += [
                 (" ", ""),
-                *forest_row(self._axis(forest), self.fit.plugin.at(j), self.fit.integrated.at(j)),
+                *forest_row(self._axis(forest), intervals["plugin"], intervals["integrated"], no_effect(fit)),
             ]
         return line
 
     def _axis(self, cells: int) -> Axis:
         return Axis.over(*self._extent, cells, on_log_axis(self.fit))
-
-    def axis(self, room: int) -> Line:
-        forest = self._plan(room)[3]
-        return [(" " * (room - forest) + self._axis(forest).labels(), FAINT)] if forest else []
-
-    def details(self, selected: str, width: int, height: int) -> list[Line]:
-        """The marked pair's difference, or the selected group's moments; then the population."""
-        fit = self.fit
-        lines: list[Line] = []
-        if result := self._comparison:
-            lines += wrapped(verdict(result) + (" at the known τ" if fit.known else ""), width, STRONG)
-            shown = contrasts(fit, result)
-            # With two contrasts there is room for one method of each.
-            methods = [fit.leading_method] if len(shown) > 1 else self._methods
-            for label, contrast in shown.items():
-                lines.append([(label + f"  {_SHORT_LABELS[methods[0]]}" * (len(shown) > 1), STRONG)])
-                lines += [
-                    _line(_SHORT_LABELS[m] * (len(shown) == 1), contrast[m], METHOD_STYLES[m])
-                    for m in methods
-                ]
-        elif (j := self._index.get(selected)) is not None:
-            # Beside the name stands the shrinkage at the τ that the user gave, or else the plug-in's.
-            method = "known" if fit.known else "plugin"
-            facts = f"  {_SHORT_LABELS[method]} shrinks {self._shrinkage[method][j]:.2f}"
-            lines.append(
-                [(fitted(selected, width - len(facts)).rstrip(), STRONG), (facts, METHOD_STYLES[method])]
-            )
-            for method, interval in self._intervals.items():
-                one, style = interval.at(j), METHOD_STYLES[method]
-                lines.append(
-                    [
-                        (f"{_SHORT_LABELS[method]:<8}", FAINT),
-                        (f"{estimate(one)}  sd {rounded(one.sd)}", style),
-                    ]
-                )
-                if method == "known":
-                    lines.append([(" " * 8 + bounds(one), style)])
-        spread = tau_summary(fit) if fit.proper else "unbounded"
-        rest = [
-            [(fitted("τ", 4), FAINT), (spread, INTEGRATED)],
-            [(" " * 4, ""), (f"{show_tau(fit, fit.tau.plugin)} plug-in", PLUGIN)],
-        ]
-        roomy = len(lines) + len(rest) + 2 * len(self._population) <= height
-        for name, pair in self._population:
-            rest += [_line(name, pair.integrated, INTEGRATED), *[_line("", pair.plugin, PLUGIN)] * roomy]
-        return lines + [[]] * (len(lines) + len(rest) < height) + rest
-
-
-def _line(label: str, interval: Interval[float], style: str) -> Line:
-    return [
-        (label.ljust(3) + " ", FAINT),
-        (f"{estimate(interval)} ({bounds(interval, joint=', ')})", style),
-    ]

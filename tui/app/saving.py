@@ -1,7 +1,7 @@
 """Saving the scenario, and exporting or copying a screen's results."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import storage
 
+from ..output.writing import write_atomically
 from .screens.page import Export, Page
 from .workarounds import SteadyApp
 from .workspace import Workspace
-from .writing import write_atomically
 
 _FORMATS = {".csv": "csv", ".json": "json", ".md": "markdown", ".txt": "table"}
 _MOST_COPIED = 70_000
@@ -33,19 +33,57 @@ class Saving:
         )
 
     def export(self, page: Page[Any]) -> None:
+        from ..output.figures import ENDINGS
         from ..output.formats import render
 
         def write(path: Path) -> None:
-            if (form := _FORMATS.get(path.suffix.lower())) is None:
-                self._workspace.say(f"Give the file one of these endings: {', '.join(_FORMATS)}.", alert=True)
-            elif prepared := page.for_export():
+            if (ending := path.suffix.lower()) not in (*_FORMATS, *ENDINGS):
+                endings = ", ".join([*_FORMATS, *ENDINGS])
+                self._workspace.say(f"Give the file one of these endings: {endings}.", alert=True)
+            elif (prepared := page.for_export()) and ending in ENDINGS:
+                self._export_figures(path, prepared)
+            elif prepared:
                 self._write(
                     path,
-                    lambda: render(prepared.view(), form, plots=True, command=prepared.command()),
+                    lambda: render(prepared.view(), _FORMATS[ending], plots=True, command=prepared.command()),
                     "Exported",
                 )
 
-        self._ask_for_path("Export to a .csv, .json or .md (report) file", f"{page.NAME}.md", write)
+        question = (
+            "Export to a table (.csv, .json), a report (.md) or a figure (.svg, .png, .pdf). "
+            "With {} in a figure's name, each plot gets a file of its own."
+        )
+        self._ask_for_path(question, f"{page.NAME}.md", write)
+
+    def _export_figures(self, path: Path, prepared: Export) -> None:
+        from ..output.figures import figures
+
+        def draw() -> Callable[[], None]:
+            images = figures(prepared.view().result, path)
+            existing = [file for file in images if file != path and os.path.lexists(file)]
+            return partial(self._unless_kept, existing, partial(write, images))
+
+        def write(images: dict[Path, bytes]) -> None:
+            def work() -> Callable[[], None]:
+                for file, image in images.items():
+                    write_atomically(file, image)
+                return partial(self._workspace.say, f"Exported {', '.join(map(str, images))}.")
+
+            self._app.in_background(partial(self._workspace.or_complaint, work), must_finish=True)
+
+        self._workspace.say("Drawing the figure…")
+        self._app.in_background(partial(self._workspace.or_complaint, draw))
+
+    def _unless_kept(self, existing: Sequence[Path], write: Callable[[], None]) -> None:
+        from .widgets.dialogs import Choice
+
+        if not existing:
+            write()
+            return
+        confirm = Choice(
+            f"{', '.join(map(str, existing))} exists.", ["keep it, and write nothing", "replace it"]
+        )
+        self._app.push_screen(confirm, lambda index: write() if index else self._workspace.say(""))
 
     def copy(self, page: Page[Any]) -> None:
         from ..output.formats import render
@@ -86,7 +124,7 @@ class Saving:
         write: Callable[[Path], None],
         may_replace: Callable[[Path], bool] = lambda path: False,
     ) -> None:
-        from .widgets.dialogs import Choice, Prompt
+        from .widgets.dialogs import Prompt
 
         def named(text: str | None) -> None:
             if not text:
@@ -94,10 +132,8 @@ class Saving:
             path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
             if path.name and not path.suffix:
                 path = path.with_suffix(Path(default).suffix)
-            if os.path.lexists(path) and not may_replace(path):
-                confirm = Choice(f"{path} exists.", ["keep it, and write nothing", "replace it"])
-                self._app.push_screen(confirm, lambda index: write(path) if index else None)
-            else:
-                write(path)
+            self._unless_kept(
+                [path] if os.path.lexists(path) and not may_replace(path) else [], partial(write, path)
+            )
 
         self._app.push_screen(Prompt(question, default), named)

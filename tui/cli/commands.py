@@ -5,14 +5,15 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
-from partialpool.core.errors import InputError
+from partialpool.core.errors import InputError, escape_controls
 from partialpool.core.scenario.options import Destination, passed_to
 from partialpool.core.scenario.request import Request
 
 from ..output.document import View
 from ..output.formats import render
-from ..text import escape_controls, printable
+from ..text import printable
 from .grammar import Invocation
 from .requests import request_of
 
@@ -27,7 +28,20 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
         request.refuse(f"with --format {form}", "plot")
     if form == "csv":
         request.refuse("with --format csv, which holds one table; use json or markdown", "check", "why")
+    figure = Path(entries["figure"]) if "figure" in request.flags else None
+    if figure:
+        from ..output.figures import figure_form
+
+        figure_form(figure)
     view = _COMMANDS[invocation.command](request, invocation)
+    if not view.result.charts():
+        request.refuse("here, since this result has no plot", "plot", "figure")
+    if figure:
+        from ..output.figures import figures
+        from ..output.writing import write_atomically
+
+        for path, image in figures(view.result, figure).items():
+            write_atomically(path, image)
     if form == "csv":
         # CSV has no room for these, and no result may go without them.
         for sentence in view.cautions:
@@ -51,7 +65,7 @@ def _command(invocation: Invocation, request: Request, words: list[str]) -> str:
     from ..output.reproduce import self_contained
 
     # The table goes in as it was read, so the options for reading it have done their work.
-    done = ("format", *passed_to(Destination.READ))
+    done = ("format", "figure", *passed_to(Destination.READ))
     flags = {name: value for name, value in invocation.flags.items() if name not in done}
     fields = {name: value for name, value in request.entries.items() if name not in (*done, *flags)}
     sheet = Sheet()
@@ -79,13 +93,13 @@ def _pool(request: Request, invocation: Invocation) -> View:
 
 
 def _plan(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.plan import ask_plan
+    from partialpool.core.scenario.questions.plans import ask_plans
 
     from ..output.views.plan import plan_view
 
     if not request.entries.keys() & {"goal", "budget", "target"}:
         raise InputError("give one target: --variance, --sd, --half-width or --reliability")
-    return plan_view(ask_plan(request))
+    return plan_view(ask_plans(request))
 
 
 def _coverage(request: Request, invocation: Invocation) -> View:
@@ -93,15 +107,7 @@ def _coverage(request: Request, invocation: Invocation) -> View:
 
     from ..output.views.coverage import coverage_view
 
-    def progress(share: float) -> None:
-        print(f"\rSimulating: {share:4.0%}", end="", file=sys.stderr, flush=True)
-
-    if not sys.stderr.isatty():
-        return coverage_view(ask_coverage(request))
-    try:
-        return coverage_view(ask_coverage(request, progress))
-    finally:
-        print("\r" + " " * 20, end="\r", file=sys.stderr)
+    return coverage_view(ask_coverage(request))
 
 
 def _compare(request: Request, invocation: Invocation) -> View:

@@ -56,6 +56,7 @@ def _run(words: list[str]) -> int:
         return 0
     if invocation.command != APP:
         from .commands import run
+        from .waiting import showing_progress
 
         if (
             invocation.flags.get("format") == "csv"
@@ -64,7 +65,8 @@ def _run(words: list[str]) -> int:
         ):
             # A data file keeps its names whatever the terminal can show.
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        sys.stdout.writelines(run(invocation, words))
+        with showing_progress() as write:
+            write(run(invocation, words))
     elif invocation.version:
         from importlib.metadata import version
 

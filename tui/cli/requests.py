@@ -9,7 +9,7 @@ from partialpool.core.data.forms import COLUMNS, form_with
 from partialpool.core.errors import InputError, field_error, quoted
 from partialpool.core.numbers import split_list
 from partialpool.core.scenario.entries import Entries, typed_sd
-from partialpool.core.scenario.options import OPTIONS, Destination, Option, passed_to
+from partialpool.core.scenario.options import OPTIONS, VARIED_IN_PLANS, Destination, Option, passed_to
 from partialpool.core.scenario.request import Request
 from partialpool.core.vocabulary import Kind
 
@@ -37,7 +37,9 @@ def entries_of(invocation: Invocation) -> Entries:
             and not typed_sd(typed)
         ):
             entries["variances"] = _as_list(typed, option)
-        elif option.takes_list and not option.accumulates:
+        elif (option.takes_list and not option.accumulates) or (
+            invocation.command == "plan" and field in VARIED_IN_PLANS and "," in typed
+        ):
             entries[field] = _as_list(typed, option)
         elif "," in typed and (option.kind not in (Kind.NAMES, Kind.TEXT) or name == "prior"):
             raise field_error(

@@ -1,16 +1,16 @@
 """A view is one result, ready for any output: blocks for people, and the result itself for programs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from partialpool.core.records import Reportable
+from partialpool.core.result import Result
 
 from ..text import STRONG, Line, fitted, printable, width_of
 
 if TYPE_CHECKING:
-    from ..plots.chart import Chart, Forest
+    from partialpool.core.charts.chart import AnyChart
 
 _WIDEST_CELL = 40
 
@@ -23,56 +23,67 @@ class Paragraph(NamedTuple):
 class Picture(NamedTuple):
     """The chart is made only if it is drawn."""
 
-    chart: "Callable[[], Chart | Forest]"
+    chart: "Callable[[], AnyChart]"
     height: int = 12
+    stretches: bool = True  # a forest has a line for each row, whatever the room
+
+    @classmethod
+    def of(cls, chart: "AnyChart", height: int) -> "Picture":
+        return cls(lambda: chart, height)
 
     def draw(self, width: int, height: int) -> list[Line]:
-        from ..plots.chart import Forest
-        from ..plots.forest import draw_forest
-        from ..plots.terminal import draw_chart
+        from ..plots.terminal import draw
 
-        chart = self.chart()
-        return draw_forest(chart, width) if isinstance(chart, Forest) else draw_chart(chart, width, height)
+        return draw(self.chart(), width, height)
+
+
+def pictures_of(result: Result, height: int = 12) -> list[Picture]:
+    return [Picture(cache(chart), height) for chart in result.charts().values()]
 
 
 @dataclass(frozen=True)
 class Table:
     """Rows are made on demand, so that a screen pays only for those it shows."""
 
-    header: Sequence[str]
+    header: Sequence[str]  # a heading may have two lines
     count: int
     row: Callable[[int], Sequence[str]]
     styles: Sequence[str] = ()
+    name_at: int = 0  # the column that is set to the left, and may be cut to fit
 
     @classmethod
     def of(cls, header: Sequence[str], rows: Sequence[Sequence[str]], styles: Sequence[str] = ()) -> "Table":
         return cls(header, len(rows), rows.__getitem__, styles)
 
     @cached_property
+    def _headings(self) -> list[Sequence[str]]:
+        above, _, below = zip(*(heading.rpartition("\n") for heading in self.header), strict=True)
+        return [above, below] if any(above) else [below]
+
+    @property
+    def height(self) -> int:
+        return len(self._headings) + self.count
+
+    @cached_property
     def widths(self) -> list[int]:
-        sample = [
-            self.header,
-            *map(self.row, range(0, self.count, 1 + self.count // 300)),
-            self.row(self.count - 1),
-        ]
+        rows = (*range(0, self.count, 1 + self.count // 300), self.count - 1)
         return [
             min(_WIDEST_CELL, max(width_of(printable(cell)) for cell in column))
-            for column in zip(*sample, strict=True)
+            for column in zip(*self._headings, *map(self.row, rows), strict=True)
         ]
 
     def line(self, index: int, room: int | None = None) -> Line:
-        """Line 0 is the header. Given the `room`, a long name is cut to fit; a number never is."""
-        cells, widths = list(map(printable, self.row(index - 1) if index else self.header)), self.widths
-        first = max(widths[0], width_of(cells[0]))
+        """The header comes first. Given the `room`, a long name is cut to fit; a number never is."""
+        row, at, widths = index - len(self._headings), self.name_at, self.widths
+        cells = list(map(printable, self.row(row) if row >= 0 else self._headings[index]))
+        size = max(widths[at], width_of(cells[at]))
         if room is not None:
-            first = min(widths[0], max(8, room - sum(width + 2 for width in widths[1:])))
-        texts = [
-            fitted(cells[0], first),
-            *("  " + c.rjust(w) for c, w in zip(cells[1:], widths[1:], strict=True)),
-        ]
-        styles = self.styles or [""] * len(texts)
+            size = min(widths[at], max(8, room + widths[at] + 2 - sum(width + 2 for width in widths)))
+        texts = list(map(str.rjust, cells, widths))
+        texts[at] = fitted(cells[at], size)
         return [
-            (text, style if index else f"{STRONG} {style}") for text, style in zip(texts, styles, strict=True)
+            ("  " * bool(place) + text, style if row >= 0 else f"{STRONG} {style}")
+            for place, (text, style) in enumerate(zip(texts, self.styles or [""] * len(texts), strict=True))
         ]
 
 
@@ -83,9 +94,15 @@ Block = Paragraph | Picture | Table
 class View:
     title: str
     blocks: Sequence[Block]
-    result: Reportable
+    result: Result
     cautions: Sequence[str] = ()  # what must be said even where only the columns are written
+    # Blocks that follow, and take long enough that the first should not wait for them.
+    later: Callable[[], Sequence[Block]] = list
+
+    def each_block(self) -> Iterator[Block]:
+        yield from self.blocks
+        yield from self.later()
 
     @property
     def pictures(self) -> list[Picture]:
-        return [block for block in self.blocks if isinstance(block, Picture)]
+        return [block for block in self.each_block() if isinstance(block, Picture)]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from partialpool.core.errors import escape_controls
 from partialpool.core.records import Columns
 
 from .. import text
@@ -25,26 +26,28 @@ def render(
     elif form == "csv":
         yield from _csv(view.result.columns())
     else:
-        blocks = [block for block in view.blocks if plots or not isinstance(block, Picture)]
+        blocks = (block for block in view.each_block() if plots or not isinstance(block, Picture))
         yield from _markdown(view.title, blocks, command) if form == "markdown" else _plain(blocks, width)
 
 
-def _plain(blocks: list[Block], width: int) -> Iterator[str]:
-    for place, block in enumerate(blocks):
-        if place and not (isinstance(block, Paragraph) and isinstance(blocks[place - 1], Paragraph)):
+def _plain(blocks: Iterable[Block], width: int) -> Iterator[str]:
+    before = None
+    for block in blocks:
+        if before and not (isinstance(block, Paragraph) and isinstance(before, Paragraph)):
             yield "\n"
+        before = block
         yield from (text.plain(line) + "\n" for line in _lines(block, width))
 
 
 def _lines(block: Block, width: int) -> Iterator[text.Line]:
     if isinstance(block, Table):
-        return map(block.line, range(block.count + 1))
+        return map(block.line, range(block.height))
     if isinstance(block, Picture):
         return iter(block.draw(width, block.height))
     return iter(text.wrapped(block.text, width, block.style))
 
 
-def _markdown(title: str, blocks: list[Block], command: str) -> Iterator[str]:
+def _markdown(title: str, blocks: Iterable[Block], command: str) -> Iterator[str]:
     def escaped(words: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", text.printable(words))
 
@@ -52,7 +55,9 @@ def _markdown(title: str, blocks: list[Block], command: str) -> Iterator[str]:
     for block in blocks:
         yield "\n"
         if isinstance(block, Table):
-            yield f"| {' | '.join(map(escaped, block.header))} |\n|:--|{'--:|' * (len(block.header) - 1)}\n"
+            headings = (escaped(heading.replace("\n", " ")) for heading in block.header)
+            sides = (":--" if place == block.name_at else "--:" for place in range(len(block.header)))
+            yield f"| {' | '.join(headings)} |\n|{'|'.join(sides)}|\n"
             yield from (f"| {' | '.join(map(escaped, block.row(row)))} |\n" for row in range(block.count))
         elif isinstance(block, Picture):
             yield _fenced("text", "".join(_plain([block], 78)))
@@ -71,7 +76,7 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, list):
         value = "; ".join(value)
     if isinstance(value, str):
-        value = text.escape_controls(value)
+        value = escape_controls(value)
         # A spreadsheet would run these as formulas.
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return "" if value != value else value

@@ -1,9 +1,15 @@
 """A range of values laid along a run of terminal cells."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from partialpool.core.numbers import rounded
+from partialpool.core.numerics.arrays import Array
+
+from ..text import fitted, printable, width_of
 
 
 class Axis(NamedTuple):
@@ -19,19 +25,21 @@ class Axis(NamedTuple):
             low, high = low - margin, high + margin
         return cls(low, high, max(1, cells), log)
 
-    @property
-    def no_effect(self) -> float:
-        return float(self.log)
+    def shares(self, values: Array) -> Array:
+        """How far along it each lies."""
+        if not self.log:
+            return (values - self.low) / (self.high - self.low)
+        return np.asarray(np.log(np.maximum(values / self.low, 0.5)) / math.log(self.high / self.low))
 
-    def share(self, value: float) -> float:
-        if self.log:
-            return (math.log(max(value, self.low)) - math.log(self.low)) / (
-                math.log(self.high) - math.log(self.low)
-            )
-        return (value - self.low) / (self.high - self.low)
+    def holds(self, values: Array) -> Array:
+        return np.asarray(np.abs(self.shares(values) - 0.5) <= 0.5 + 1e-9)
+
+    def cells_of(self, values: Array) -> Array:
+        """Those beyond it go to its ends."""
+        return np.asarray(np.fmin(np.fmax(self.shares(values) * self.cells, 0), self.cells - 1).astype(int))
 
     def cell(self, value: float) -> int:
-        return min(self.cells - 1, int(min(1.0, max(0.0, self.share(value))) * self.cells))
+        return int(self.cells_of(np.array(value)))
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         if self.log and self.high > 4 * self.low:
@@ -55,10 +63,12 @@ class Axis(NamedTuple):
         values = [float(f"{factor}e{power}") for power in powers for factor in factors]
         return [(value, f"{value:g}") for value in values if self.low <= value <= self.high]
 
-    def labels(self, ticks: list[tuple[float, str]] | None = None) -> str:
-        line = ""
+    def labels(self, ticks: Sequence[tuple[float, str]] | None = None, room: int | None = None) -> str:
+        """Each under its place, within `room`. One that would touch another is left out."""
+        line, room = "", self.cells if room is None else room
         for value, label in ticks or self.ticks(max(3, self.cells // 7)):
-            start = max(0, min(self.cell(value) - len(label) // 2, self.cells - len(label)))
-            if (start > len(line) or not line) and len(label) <= self.cells:
-                line = line.ljust(start) + label
-        return line.ljust(self.cells)
+            size = width_of(label := printable(label))
+            start, used = max(0, min(self.cell(value) - size // 2, self.cells - size)), width_of(line)
+            if (start > used or not line) and start + size <= room:
+                line += " " * (start - used) + label
+        return fitted(line, room)

@@ -4,87 +4,178 @@ plotext aborts the process on a NaN or a far-off point, and crashes when threads
 gets only finite points clipped to the unit square, from the thread that draws; labels are ours.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from partialpool.core.charts.chart import AnyChart, Band, Chart, Curve, Forest, Ink, Points, Rule, Whiskers
+
 from .. import text
-from ..text import FAINT, STRONG, Line, Span, merged, printable, width_of
+from ..text import (
+    ALERT,
+    FAINT,
+    INTEGRATED,
+    PLUGIN,
+    RAW,
+    STRONG,
+    Line,
+    Span,
+    length_of,
+    merged,
+    printable,
+    width_of,
+)
 from .axis import Axis
-from .chart import Band, Chart, Curve, Mark
+from .forest import draw_forest
+
+Grid = list[list[Span]]
+
+_STYLES = {
+    Ink.PLAIN: "", Ink.FAINT: FAINT, Ink.RAW: RAW, Ink.PLUGIN: PLUGIN,
+    Ink.INTEGRATED: INTEGRATED, Ink.ALERT: ALERT,
+}  # fmt: skip
+_BLANK: Span = (" ", "")
+# From this height on, the x axis has lines of its own for its name and its shading.
+_TALL = 12
+
+
+def draw(chart: AnyChart, width: int, height: int) -> list[Line]:
+    return draw_forest(chart, width) if isinstance(chart, Forest) else draw_chart(chart, width, height)
 
 
 def draw_chart(chart: Chart, width: int, height: int) -> list[Line]:
-    heading = _heading(chart, width, max(1, height // 4))
-    rows = height - len(heading) - 1
-    down = Axis.over(*chart.y_range, rows)
-    labels = {down.cell(y): label for y, label in down.ticks(max(3, rows // 3))} if chart.y_labels else {}
+    heading, area = _heading(chart, width), chart.band if chart.band and chart.band.low is None else None
+    rows = height - len(heading) - 1 - (height >= _TALL) * (1 + (area is not None))
+    down = Axis.over(*chart.y_range, rows, chart.log_y)
+    labels = {down.cell(y): label for y, label in down.ticks(max(2, rows // 3))} if chart.y_ticks else {}
     margin = max(map(len, labels.values()), default=-1) + 1
     across = Axis.over(*chart.x_range, width - margin)
     if rows < 2 or across.cells < 6:
         return heading[:height]
-    grid: list[list[Span]] = [[(" ", "")] * across.cells for _ in range(rows)]
+    grid = [[_BLANK] * across.cells for _ in range(rows)]
     if chart.band:
         _shade(grid, chart.band, across, down)
-    for mark in chart.marks:
-        if mark.x is None or mark.y is None:
-            _mark(grid, mark, across, down)
+    for rule in chart.rules:
+        _rule(grid, rule, across, down)
+    for whiskers in chart.whiskers:
+        _whiskers(grid, whiskers, across, down)
     for curve in chart.curves:
         for cells, strokes in zip(grid, reversed(_trace(curve, across, down)), strict=False):
             for column, stroke in enumerate(strokes[: across.cells]):
                 if stroke not in " ⠀":
-                    cells[column] = (stroke, curve.style)
-    for mark in chart.marks:
-        if mark.x is not None and mark.y is not None:
-            _mark(grid, mark, across, down)
+                    cells[column] = (stroke, _STYLES[curve.ink])
+    for points in chart.points:
+        _points(grid, points, across, down)
     body = [
         [(f"{labels.get(row, '')} ".rjust(margin)[:margin], FAINT), *merged(grid[row])] for row in range(rows)
     ]
-    return [*heading, *reversed(body), [(" " * margin + across.labels(chart.x_ticks), FAINT)]]
+    foot = _foot(chart, across, area, tall=height >= _TALL)
+    return [*heading, *reversed(body), *([(" " * margin, ""), *line] for line in foot)]
 
 
-def _heading(chart: Chart, width: int, most: int) -> list[Line]:
+def _keys(chart: Chart) -> list[Span]:
     solid, dotted = ("**", "..") if text.ascii_only else ("⠒⠒", "⠂⠂")
-    keys = [
-        (f"{dotted if c.dotted else solid} {c.label}", c.style) for c in reversed(chart.curves) if c.label
+    keys: list[tuple[str, Points | Band | Rule | Whiskers | Curve]] = [
+        *((points.glyph, points) for points in reversed(chart.points)),
+        *([("░", chart.band)] if chart.band else []),
+        *((rule.glyph, rule) for rule in chart.rules),
+        *(("│", whiskers) for whiskers in chart.whiskers),
+        *((dotted if curve.dotted else solid, curve) for curve in reversed(chart.curves)),
     ]
-    keys += [(f"░ {chart.band.label}", chart.band.style)] if chart.band and chart.band.label else []
-    keys += dict.fromkeys((f"{mark.glyph} {mark.label}", mark.style) for mark in chart.marks if mark.label)
-    lines, used = [[(chart.title, STRONG)]], width_of(printable(chart.title))
-    for key, style in keys:
-        size = width_of(printable(key))
-        if used + 2 + size <= width:
-            lines[-1].append(("  " + key, style))
-            used += 2 + size
-        elif len(lines) < most:
-            lines.append([(key, style)])
-            used = size
-    return lines
+    return [(f"{glyph} {part.label}", _STYLES[part.ink]) for glyph, part in keys if part.label]
 
 
-def _shade(grid: list[list[Span]], band: Band, across: Axis, down: Axis) -> None:
+def _heading(chart: Chart, width: int) -> list[Line]:
+    """The title on a rule, which sets the chart apart. The legend goes beside it, or on the next line."""
+    title, keys = [(chart.title, STRONG)], _keys(chart)
+    if length_of(joined := _spaced([*title, *keys])) <= width:
+        return [_ruled(joined, width)]
+    # The title's line takes the first keys, if the second cannot hold them all.
+    while keys and length_of(_spaced(keys)) > width and length_of(_spaced([*title, keys[0]])) <= width:
+        title.append(keys.pop(0))
+    return [_ruled(_spaced(title), width), _spaced(keys)]
+
+
+def _spaced(spans: Sequence[Span]) -> Line:
+    return [(("  " if place else "") + words, style) for place, (words, style) in enumerate(spans)]
+
+
+def _ruled(line: Line, width: int) -> Line:
+    spare = width - length_of(line) - 1
+    return [*line, (" " + "─" * spare, FAINT)] if spare > 0 else line
+
+
+def _foot(chart: Chart, across: Axis, area: Band | None, *, tall: bool) -> list[Line]:
+    """The x axis. An area's shading goes on along it, to where the density has no cell beneath it."""
+    if chart.x_names and max(length_of([(name, "")]) for name in chart.x_names) < across.cells // len(
+        chart.x_names
+    ):
+        names: list[Line] = [[(across.labels(list(enumerate(chart.x_names, 1))), "")]]
+        return names + [[(f"group, by {chart.x_label}".center(across.cells), "")]] * tall
+    name = printable(chart.x_label)
+    room = across.cells if tall else max(0, across.cells - width_of(name) - 1)
+    ticks: Line = [(across.labels(chart.x_ticks, room), FAINT)]
+    above = []
+    if area:
+        shaded = range(across.cell(area.x[0]), across.cell(area.x[-1]) + 1)
+        line = [("░", _shading(area)) if at in shaded else ("─", FAINT) for at in range(room)]
+        if tall:
+            above.append(merged(line))
+        else:
+            ticks = merged(
+                cell if digit == " " else (digit, "") for cell, digit in zip(line, ticks[0][0], strict=True)
+            )
+    return [*above, ticks, [(name.center(room), "")]] if tall else [[*ticks, (" " + name, "")]]
+
+
+def _shading(band: Band) -> str:
+    return f"{FAINT} {_STYLES[band.ink]}"
+
+
+def _shade(grid: Grid, band: Band, across: Axis, down: Axis) -> None:
+    """A cell is shaded if its middle lies in a band, or the whole of it under a density."""
     columns = np.arange(across.cell(band.x[0]), across.cell(band.x[-1]) + 1)
-    x = across.low + (columns + 0.5) / across.cells * (across.high - across.low)
-    for column, low, high in zip(
-        columns, np.interp(x, band.x, band.low), np.interp(x, band.x, band.high), strict=True
-    ):
-        for row in range(down.cell(low), down.cell(high) + 1):
-            grid[row][column] = ("░", f"{FAINT} {band.style}")
+    x = across.low + (columns + np.array([[0], [0.5], [1]])) / across.cells * (across.high - across.low)
+    high = down.shares(np.interp(x, band.x, band.high)) * down.cells
+    tops, bottoms = np.floor(high.min(axis=0)), np.zeros(columns.size)
+    if band.low is not None:
+        tops, bottoms = (
+            np.round(high[1]),
+            np.round(down.shares(np.interp(x[1], band.x, band.low)) * down.cells),
+        )
+    for column, *ends in zip(columns, bottoms, tops, strict=True):
+        for row in range(*np.clip(np.nan_to_num(ends), 0, down.cells).astype(int)):
+            grid[row][column] = ("░", _shading(band))
 
 
-def _mark(grid: list[list[Span]], mark: Mark, across: Axis, down: Axis) -> None:
-    if all(
-        value is None or -1e-9 <= axis.share(value) <= 1 + 1e-9
-        for value, axis in ((mark.x, across), (mark.y, down))
+def _rule(grid: Grid, rule: Rule, across: Axis, down: Axis) -> None:
+    axis, stroke = across if rule.upright else down, (rule.glyph, _STYLES[rule.ink])
+    if axis.holds(np.array(rule.at)):
+        for place in range(down.cells if rule.upright else across.cells):
+            row, column = (place, axis.cell(rule.at)) if rule.upright else (axis.cell(rule.at), place)
+            grid[row][column] = stroke
+
+
+def _whiskers(grid: Grid, whiskers: Whiskers, across: Axis, down: Axis) -> None:
+    ends = across.cells_of(whiskers.x), down.cells_of(whiskers.low), down.cells_of(whiskers.high)
+    for column, low, high in set(zip(*(part.tolist() for part in ends), strict=True)):
+        for row in range(low, high + 1):
+            grid[row][column] = ("│", _STYLES[whiskers.ink])
+
+
+def _points(grid: Grid, points: Points, across: Axis, down: Axis) -> None:
+    x, y = np.asarray(points.x, float), np.asarray(points.y, float)
+    inside = across.holds(x) & down.holds(y)
+    for column, row in set(
+        zip(across.cells_of(x[inside]).tolist(), down.cells_of(y[inside]).tolist(), strict=True)
     ):
-        for row in range(down.cells) if mark.y is None else [down.cell(mark.y)]:
-            for column in range(across.cells) if mark.x is None else [across.cell(mark.x)]:
-                grid[row][column] = (mark.glyph, mark.style)
+        grid[row][column] = (points.glyph, _STYLES[points.ink])
 
 
 def _trace(curve: Curve, across: Axis, down: Axis) -> list[str]:
     import plotext
 
-    x = (curve.x - across.low) / (across.high - across.low)
-    y = (curve.y - down.low) / (down.high - down.low)
+    x, y = across.shares(curve.x), down.shares(curve.y)
     finite = np.isfinite(x) & np.isfinite(y)
     if not finite.any():
         return []

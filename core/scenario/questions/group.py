@@ -10,15 +10,17 @@ from ...numbers import as_typed, positive
 from ...planning.conditional import Conditional, group
 from ...planning.correlation import Correlation
 from ...records import Columns, Record
+from ...result import Result
 from ..entries import Entries
 from ..request import Request
 
 if TYPE_CHECKING:
+    from ...charts.chart import Charts
     from ...fit import Fit
 
 
-@dataclass(frozen=True, eq=False)
-class GroupAnswer:
+@dataclass(frozen=True, eq=False, repr=False)
+class GroupAnswer(Result):
     conditional: Conditional
     borrowed: Mapping[str, float]  # what each blank was filled with, by its keyword
     remarks: Sequence[str]
@@ -46,6 +48,12 @@ class GroupAnswer:
 
     def columns(self) -> Columns:
         return self.conditional.columns().stating(self.dependence.record() | self._true_value())
+
+    def caption(self) -> str:
+        return self.conditional.caption()
+
+    def charts(self) -> "Charts":
+        return self.conditional.charts()
 
 
 def stands_alone(request: Request) -> bool:

@@ -4,37 +4,43 @@ import contextlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, field_error
 from ...numbers import parse_number, whole
 from ...planning.correlation import Correlation
+from ...planning.planned import Planned
 from ...planning.sizes import Plan, plan, rate_variance
 from ...records import Columns, Record, named
+from ...result import Result
 from ..entries import Entries
 from ..request import Request
 
 if TYPE_CHECKING:
+    from ...charts.chart import Charts
     from ...data.scales import Scale
     from ...fit import Fit
     from ...planning.budget import Allocation
     from ...planning.pilot import PilotPlan
 
-# These shape the posterior of τ, or its estimate, and nothing else that a plan uses.
-_ABOUT_TAU = ("prior", "estimator", "mu", "assurance")
+_OF_THE_STUDY = ("assurance", "prior", "seed", "estimate_sigma")
 
 
-@dataclass(frozen=True, eq=False)
-class PlanAnswer:
+@dataclass(frozen=True, eq=False, repr=False)
+class PlanAnswer(Result):
     plan: Plan | None
     pilot: "PilotPlan | None"
     allocation: "Allocation | None"
     dependence: Correlation
     sizes: Sequence[float]  # of the present groups
     fit: "Fit | None"  # where the answer takes anything from one
-    given: Mapping[str, Fraction]  # τ² and σ², where they were typed
-    rate: float | None = None  # for counts: that of the group planned for
-    binomial: bool = True
+    given: Mapping[str, Fraction]  # τ² and σ², or the ICC and total sd, where they were typed
+    rate: float | None  # for counts: that of the group planned for
+    binomial: bool
+
+    @property
+    def planned(self) -> Planned | None:
+        return self.pilot or self.plan
 
     @property
     def scale(self) -> "Scale | None":
@@ -47,8 +53,7 @@ class PlanAnswer:
         return scale if scale.title else None
 
     def _figures(self) -> Record:
-        planned = self.pilot or self.plan
-        figures = (planned.record() if planned else {}) | self.dependence.record()
+        figures = (self.planned.record() if self.planned else {}) | self.dependence.record()
         basis: Record = {}
         if self.fit:
             from ...analysis.basis import basis_record
@@ -70,27 +75,31 @@ class PlanAnswer:
             named(self.allocation, "objective", "tau2") | {"plan": self._figures()}
         )
 
+    def caption(self) -> str:
+        return self.planned.caption() if self.planned else ""
+
+    def charts(self) -> "Charts":
+        return self.planned.charts(self.sizes) if self.planned else {}
+
+
+def has_costs(entries: Entries) -> bool:
+    return bool(entries.text("cost_group") or entries.text("cost_observation"))
+
 
 def ask_plan(request: Request) -> PlanAnswer:
     entries = request.entries
-    given = entries.keywords("tau2", "sigma2", "what_if_tau2", "what_if_sigma2")
-    budget, rate, binomial = entries.number("budget"), entries.number("rate"), True
-    if rate is not None:
-        request.refuse("with --rate, which sets σ²", "sigma2")
-        if entries.text("what_if_sigma2"):
-            raise field_error("rate", "cannot be used with σ², which it sets")
-        with contextlib.suppress(InputError):
-            binomial = request.table is None or "exposure" not in request.table().given
-        given["sigma2"] = Fraction(rate_variance(rate, binomial=binomial))
-    targeted = budget is None or bool(entries.get("goal"))
-    _refuse_unused(request, given, targeted=targeted, budgeted=budget is not None)
-    fit, sizes, known = None, entries.value("sizes") or (), dict(given)
-    if len(given) < 2 or (budget is not None and request.table):
+    given, rate = _given(request), entries.number("rate")
+    shared = None if has_costs(entries) else entries.number("budget")
+    targeted = shared is None or bool(entries.get("goal"))
+    stands_alone = "icc" in given or "total_sd" in given or len(given) == 2
+    _refuse_unused(request, given, alone=stands_alone, targeted=targeted, shared=shared is not None)
+    fit, sizes = None, entries.value("sizes") or ()
+    if not stands_alone or (shared is not None and request.table):
         if request.table is None:
             missing = next(name for name in ("tau2", "sigma2") if name not in given)
-            raise field_error(missing, "needed, unless there are groups to take as pilot data")
+            raise field_error(missing, "needed, unless there is an ICC, or groups to take as pilot data")
         fit = request.fit()
-        sizes, binomial = fit.groups.distinct_sizes, "exposure" not in fit.groups.given
+        sizes = fit.groups.distinct_sizes
         if rate is not None and not fit.groups.counted and "tau2" not in given:
             raise field_error(
                 "rate", f"needs a τ² on the log-odds scale, and these are {fit.groups.form.title}"
@@ -99,59 +108,111 @@ def ask_plan(request: Request) -> PlanAnswer:
             from ...planning.pilot import planning_rate
 
             rate = Fraction(planning_rate(fit))
-    elif request.table:
+    elif request.table and "icc" not in given:
         # The plan stands alone, so a half-typed table only goes without its marks on the curve.
         with contextlib.suppress(InputError):
             sizes = request.table().distinct_sizes
 
-    exact = pilot = allocation = None
-    if targeted:
-        target = entries.value("target")
-        options = {target.replace("-", "_"): parse_number(entries.text("goal"), target)}
-        options |= entries.keywords("have", "groups", "level") | entries.dependence()
-        if fit:
-            from ...planning.pilot import plan_from_pilot, planning_sigma2
-
-            if "tau2" not in known:
-                pilot = plan_from_pilot(fit, **entries.keywords("assurance"), **known, **options)
-            known = known if "sigma2" in known else known | {"sigma2": planning_sigma2(fit)}
-        exact = pilot.plugin if pilot else plan(**known, **options)
-    if budget is not None:
+    exact, pilot = _planned(request, None if stands_alone else fit, given) if targeted else (None, None)
+    allocation = None
+    if shared is not None:
         from ...planning.budget import share_budget
 
-        sharing = given | entries.keywords("objective") | entries.dependence()
-        allocation = share_budget(fit or sizes or _equal_groups(entries), budget, **sharing)
-    dependence = Correlation.of(**entries.dependence())
+        known = named(exact, "tau2", "sigma2") if exact and "icc" in given else given
+        sharing = known | entries.keywords("objective") | entries.dependence()
+        allocation = share_budget(fit or sizes or _equal_groups(entries), shared, **sharing)
     return PlanAnswer(
-        exact,
-        pilot,
-        allocation,
-        dependence,
-        sizes,
-        fit,
-        given,
-        None if rate is None else float(rate),
-        binomial,
+        plan=exact,
+        pilot=pilot,
+        allocation=allocation,
+        dependence=Correlation.of(**entries.dependence()),
+        sizes=sizes,
+        fit=fit,
+        given=given,
+        rate=None if rate is None else float(rate),
+        binomial=_binomial(request),
     )
 
 
-def _refuse_unused(request: Request, given: Collection[str], *, targeted: bool, budgeted: bool) -> None:
+def _binomial(request: Request) -> bool:
+    with contextlib.suppress(InputError):
+        return request.table is None or "exposure" not in request.table().given
+    return True
+
+
+def _given(request: Request) -> dict[str, Any]:
+    """A what-if or an ICC comes before the fit's own τ² and σ²."""
+    entries = request.entries
+    if by_icc := entries.keywords("icc", "total_sd"):
+        request.refuse("with an ICC and a total sd, which set it", "tau2", "sigma2", "rate")
+        if entries.text("rate"):
+            raise field_error("rate", "cannot be used with an ICC, which sets σ²")
+        return by_icc | entries.keywords("what_if_tau2", "what_if_sigma2")
+    given = entries.keywords("tau2", "sigma2", "what_if_tau2", "what_if_sigma2")
+    if (rate := entries.number("rate")) is not None:
+        request.refuse("with --rate, which sets σ²", "sigma2")
+        if entries.text("what_if_sigma2"):
+            raise field_error("rate", "cannot be used with σ², which it sets")
+        given["sigma2"] = Fraction(rate_variance(rate, binomial=_binomial(request)))
+    return given
+
+
+def _planned(request: Request, fit: "Fit | None", given: dict[str, Any]) -> "tuple[Plan, PilotPlan | None]":
+    entries, target = request.entries, request.entries.value("target")
+    options = entries.keywords(
+        "quantity", "have", "groups", "size", "cost_group", "cost_observation", "level"
+    )
+    options |= entries.dependence() | (entries.keywords("budget") if has_costs(entries) else {})
+    if entries.get("goal") or "budget" not in options:
+        options[target.replace("-", "_")] = parse_number(entries.text("goal"), target)
+    # A scenario's own settings for the study wait until there is one to simulate.
+    simulated = options.keys() & {"groups", "size", "cost_group"} and "reliability" not in options
+    study = entries.typed(*(name for name in _OF_THE_STUDY if simulated or name in request.flags))
+    if fit is None:
+        return plan(**given, **options, **study), None
+    from ...planning.pilot import plan_from_pilot, planning_sigma2
+
+    if "tau2" in given:
+        return plan(**given, sigma2=planning_sigma2(fit), **options, **study), None
+    study.pop("prior", None)
+    if "estimate_sigma" not in request.flags and fit.spread_model != "known" and "sigma2" not in given:
+        study.pop("estimate_sigma", None)
+    pilot = plan_from_pilot(fit, **given, **options, **study | entries.keywords("assurance"))
+    return pilot.plugin, pilot
+
+
+def _refuse_unused(
+    request: Request, given: Collection[str], *, alone: bool, targeted: bool, shared: bool
+) -> None:
     request.refuse("in a plan, since the precision of an effect does not depend on it", "at")
+    about_the_study = ("tau2", "sigma2", "level", "prior")
     if request.table is None:
-        request.refuse_fitting("without a FILE of pilot data", but=("tau2", "sigma2", "level"))
-        request.refuse("without a FILE of pilot data", "assurance")
+        request.refuse_fitting("without a FILE of pilot data", but=about_the_study)
     else:
         request.refuse("with a FILE, which gives the sizes", "sizes")
-    if "tau2" in given:
-        request.refuse("with a given τ², which leaves nothing about τ to estimate", *_ABOUT_TAU)
-        if "sigma2" in given and not budgeted:
-            request.refuse_fitting("with both τ² and σ² given", but=("tau2", "sigma2", "level"))
-    elif request.entries.text("target") != "half-width":
+    if alone or "tau2" in given:
+        request.refuse("with a given τ², which leaves nothing about τ to estimate", "estimator", "mu")
+        if alone and not shared:
+            request.refuse_fitting("with both τ² and σ² given", but=about_the_study)
+    elif request.entries.text("target") != "half-width" and request.entries.get("goal"):
         request.refuse("with pilot data, unless the target is a half-width", "level")
-    if not budgeted:
-        request.refuse("without --budget; for the present size use --have", "sizes", "objective")
+    if not shared:
+        request.refuse(
+            "without a --budget of observations; for the present size use --have", "sizes", "objective"
+        )
     if not targeted:
-        request.refuse("without a target", "assurance", "level", "estimator", "plot")
+        unused = (
+            "assurance",
+            "seed",
+            "estimate_sigma",
+            "level",
+            "estimator",
+            "quantity",
+            "size",
+            "icc",
+            "total_sd",
+        )
+        request.refuse("without a target", *unused, *(["prior"] if "tau2" in given else []))
         if request.table or "sizes" in request.flags:
             request.refuse(
                 "without a target, since the budget already has the present sizes", "have", "groups"
@@ -164,6 +225,7 @@ def _equal_groups(entries: Entries) -> list[float]:
     have, groups = entries.number("have"), entries.number("groups")
     if have is None or groups is None:
         raise field_error(
-            "budget", "needs the present groups: a table, their sizes (n), or both have and groups"
+            "budget",
+            "needs costs; or, to share observations, a table, the sizes, or the groups and their size now",
         )
     return [float(have)] * whole(groups, "groups", 1, MAX_GROUPS)

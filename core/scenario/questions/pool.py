@@ -3,47 +3,75 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ...analysis.basis import basis_record
+from ...analysis.basis import basis_of_intervals, basis_record
 from ...analysis.checks import Checks, check
-from ...analysis.probabilities import Compared, Exceedance
+from ...analysis.probabilities import Comparison, Exceedance
 from ...fit import Fit
+from ...numerics.arrays import Array
 from ...records import Columns, Record, named
+from ...result import Result
 from ..request import Request
 
 if TYPE_CHECKING:
     from ...analysis.explanation import Explanation
     from ...analysis.ranking import Ranks
     from ...analysis.sensitivity import Sensitivity
+    from ...charts.chart import Charts
 
 
-@dataclass(frozen=True, eq=False)
-class PoolAnswer:
+@dataclass(frozen=True, eq=False, repr=False)
+class PoolAnswer(Result):
     fit: Fit
     above: Exceedance | None = None
     checks: Checks | None = None
     ranks: "Ranks | None" = None
     sensitivity: "Sensitivity | None" = None
     why: "Explanation | None" = None
+    with_moments: bool = False
+    order: Array | None = None  # of the groups, where that is not the table's
 
-    def _chances(self) -> Record:
-        return {"probability_above": self.above.groups} if self.above else {}
+    def _additions(self) -> Record:
+        chances = {"probability_above": self.above.groups} if self.above else {}
+        return chances | ({"moments": self.fit.moments.record()} if self.with_moments else {})
 
     def _threshold(self) -> Record:
         return {"threshold": self.above.threshold, "method": self.fit.leading_method} if self.above else {}
 
+    def _in_order(self, columns: Columns) -> Columns:
+        return columns if self.order is None else columns.take(self.order)
+
     def record(self) -> Record:
         record = self.fit.record() | self._threshold()
-        record["groups"].update(self._chances())
+        record["groups"] = self._in_order(Columns(record["groups"] | self._additions()))
         if self.above:
             record["new_group"]["probability_above"] = self.above.new_group
         parts = named(self, "checks", "ranks", "sensitivity", "why")
         return record | {name: part.record() for name, part in parts.items() if part}
 
+    def _parts(self) -> Record:
+        return {name: part.figures() for name, part in named(self, "ranks", "sensitivity").items() if part}
+
     def columns(self) -> Columns:
-        parts = {name: part.figures() for name, part in named(self, "ranks", "sensitivity").items() if part}
-        columns = Columns(self.fit.group_columns() | self._chances() | parts | self.fit.marks())
+        columns = Columns(self.fit.group_columns() | self._additions() | self._parts() | self.fit.marks())
         method = {"method": self.fit.leading_method} if self.ranks else {}
-        return columns.stating(self._threshold() | method | basis_record(self.fit))
+        return self._in_order(columns).stating(self._threshold() | method | basis_record(self.fit))
+
+    def caption(self) -> str:
+        return basis_of_intervals(self.fit)
+
+    def charts(self) -> "Charts":
+        charts = self.fit.charts(self.order)
+        if self.ranks:
+            charts = self.ranks.charts() | {name: charts[name] for name in charts if name != "forest"}
+        for part in filter(None, (self.checks, self.sensitivity, self.why)):
+            charts |= part.charts()
+        return charts
+
+    def sorted_by(self, key: str) -> "PoolAnswer":
+        from ...analysis.sorting import order_for
+
+        columns = self.fit.sortable() | Columns(self._additions() | self._parts()).flat()
+        return replace(self, order=order_for(key, columns))
 
 
 def ask_pool(request: Request) -> PoolAnswer:
@@ -51,14 +79,16 @@ def ask_pool(request: Request) -> PoolAnswer:
     if not entries.value("ranks"):
         request.refuse("without --ranks, since nothing else is drawn at random", "seed")
     fit = request.fit()
-    return PoolAnswer(
+    answer = PoolAnswer(
         fit=fit,
         above=_above(request),
         checks=check(fit) if entries.value("check") else None,
         ranks=ask_ranks(request) if entries.value("ranks") else None,
         sensitivity=ask_priors(request) if entries.value("sensitivity") else None,
         why=ask_why(request) if entries.value("why") else None,
+        with_moments=bool(entries.value("moments")),
     )
+    return answer.sorted_by(key) if (key := entries.value("sort")) else answer
 
 
 def _above(request: Request) -> Exceedance | None:
@@ -86,8 +116,8 @@ def ask_why(request: Request) -> "Explanation":
     return explain(fit, request.entries.text("why") or fit.names[0])
 
 
-def ask_compare(request: Request, first: str, second: str) -> Compared:
+def ask_compare(request: Request, first: str, second: str) -> Comparison:
     fit = request.fit()
-    return Compared(
-        fit, fit.compare(first, second), [note for note in fit.notes if note.code != "plugin-gap"]
+    return replace(
+        fit.compare(first, second), notes=[note for note in fit.notes if note.code != "plugin-gap"]
     )

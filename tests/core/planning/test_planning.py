@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from partialpool.core import InputError, group, plan, plan_from_pilot, pool, read, share_budget
+from partialpool.core.planning.variance_curve import VarianceCurve
 
 TENTHS = st.integers(1, 90).map(lambda k: Fraction(k, 10))
 
@@ -27,7 +28,9 @@ def test_the_planned_n_is_the_smallest(tau2, sigma2, target, groups, rho):
     assert result.n == 0 or variance(result.n - 1) > target / 3
     assert result.variance == pytest.approx(variance(result.n))
     if result.n > 1:
-        assert result.curve.along(np.array(result.n_exact))[0] == pytest.approx(float(target / 3))
+        assert VarianceCurve(tau2, sigma2, result.dependence, groups).along(np.array(result.n_exact))[
+            0
+        ] == pytest.approx(float(target / 3))
 
 
 @given(TENTHS, TENTHS, st.integers(1, 10**9))
@@ -83,10 +86,10 @@ def test_assurance_carries_an_unknown_sigma(spread, groups):
     sigma2, total = sigma2[total > sigma2 / n], total[total > sigma2 / n]
     tau2, se2 = total - sigma2 / n, sigma2 / pilot.n
     met = se2 * (tau2 + (se2 / groups if groups else 0)) / (tau2 + se2) <= 0.09
-    assert pilot.probability(pilot.n) == pytest.approx(
+    assert pilot.chance_at(pilot.n, groups) == pytest.approx(
         np.average(met, weights=np.sqrt(total / tau2)), abs=1e-3
     )
-    assert pilot.probability(pilot.n - 1) < 0.9 <= pilot.probability(pilot.n)
+    assert pilot.chance_at(pilot.n - 1, groups) < 0.9 <= pilot.chance_at(pilot.n, groups)
 
 
 def test_standard_errors_alone_cannot_be_planned_from():
@@ -145,4 +148,4 @@ def test_a_pilots_floor_is_the_best_goal_that_can_be_assured(target, data):
 def test_floors_and_gains_are_in_the_targets_unit():
     result = plan(tau2=4, sigma2=9, sd=0.5, correlation=0.3, have=3)
     assert result.target_floor == pytest.approx(np.sqrt(result.floor))
-    assert result.target_gain == pytest.approx(result.value_at(3) - result.value_at(4))
+    assert result.target_gain == pytest.approx(result.value_at(3, None) - result.value_at(4, None))

@@ -8,6 +8,7 @@ from textual import events
 
 from partialpool.core import InputError
 from partialpool.core.data.forms import ERRORS, FORMS, SPREADS
+from partialpool.core.planning.studies import Studies
 from partialpool.core.scenario import storage
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.options import OPTIONS
@@ -21,8 +22,12 @@ from partialpool.tui.app.widgets.option_field import OptionField
 
 def test_it_opens_on_both_intervals_and_the_plots():
     async def script(user):
-        assert "A 4 2.9 -0.96 2.51 -0.96 3.80" in user.text
-        assert all(words in user.text for words in ("τ posterior", "V(n)", "up to 37%", "^q quit"))
+        assert "A 4 2.9 -0.96 2.51 1.01 -0.96 3.80" in user.text
+        assert all(words in user.text for words in ("τ posterior", "Variance", "up to 37%", "^n next screen"))
+        assert "centre μ -0.56 1.34 0.40 -0.82 1.71" in user.text
+        await user.press("ctrl+k")
+        assert "mean variance sd shrinkage" in user.text
+        assert "A 4 2.9 0.78 0.619 0.786 0.845" in user.text
 
     drive(script)
 
@@ -30,6 +35,7 @@ def test_it_opens_on_both_intervals_and_the_plots():
 def test_typing_a_table_from_nothing():
     async def script(user):
         await user.press("ctrl+l")
+        assert "Type a group's name, tab" in user.text
         await user.type("Gus\t\t28\t15\ng 2\t\t8\t10\nc\t\t-3\t16\nd\t\t7\t11\n")
         assert [row[:4] for row in user.workspace.scenario.sheet.rows[:2]] == [
             ("Gus", "", "28", "15"),
@@ -63,7 +69,7 @@ def test_a_burst_of_keys_acts_in_order_and_is_computed_once(monkeypatch):
 def test_a_half_typed_value_is_marked_and_kept():
     async def script(user):
         await user.set("sigma2", "1e")
-        assert "Stale. sigma2 (σ²): '1e' is not a number" in user.text
+        assert "Stale. σ²: '1e' is not a number" in user.text
         assert user.app.page.query_one("#sigma2").has_class("wrong")
         assert "τ posterior" in user.text
         await user.press("1", "down", "-")
@@ -78,7 +84,14 @@ def test_a_half_typed_value_is_marked_and_kept():
 def test_every_edit_can_be_undone_and_redone():
     async def script(user):
         states = [user.workspace.scenario]
-        for keys in (["1", "2", "enter"], ["]", "]"], ["ctrl+d"], ["ctrl+r"], ["insert"], ["ctrl+l"]):
+        for keys in (
+            ["1", "2", "enter"],
+            ["]", "]"],
+            ["ctrl+d"],
+            ["ctrl+r", "enter"],
+            ["insert"],
+            ["ctrl+l"],
+        ):
             await user.press(*keys)
             assert user.workspace.scenario.sheet.rows != states[-1].sheet.rows
             states.append(user.workspace.scenario)
@@ -100,7 +113,7 @@ def test_no_field_hides_a_leading_digit(text):
         await user.press("ctrl+t")
         assert float(user.lines[1].split()[1]) == pytest.approx(float(text) ** 0.5, rel=0.03)
         await user.press("down", *"-123456789.5")
-        assert " -123456789.5" in user.lines[3]
+        assert " -123456789.5" in user.lines[4]
 
     drive(script)
 
@@ -108,13 +121,16 @@ def test_no_field_hides_a_leading_digit(text):
 def test_a_given_tau_is_shown_with_its_own_shrinkage_and_a_vast_one_stops_nothing():
     async def script(user):
         await user.set("tau2", "4")
-        assert "A known τ shrinks 0.50" in user.text
+        await user.press("ctrl+p", *"moments", "enter")
+        assert "given τ² = 4" in user.text
+        assert "A 4 2.9 1.68 2.00 1.41 0.500" in user.text
+        await user.press("ctrl+k", "ctrl+k")
         await user.set("tau2", "")
         await user.press("down", *"1e60")
         await user.set("sigma2", "1e99")
         assert not user.app.page.error
         assert user.workspace.scenario.fit().tau.plugin > 1e50
-        assert "V(n)" in user.text
+        assert "σ²/n" in user.text
 
     drive(script, EIGHT_GROUPS)
 
@@ -123,7 +139,7 @@ def test_one_key_sets_an_outlier_apart():
     async def script(user):
         await user.press("G", *"25")
         assert "! Far from what the other groups predict: H" in user.text
-        assert "!" in user.lines[10]
+        assert "!" in user.lines[11]
         await user.press("ctrl+x")
         assert "Set apart, unpooled: H" in user.text
         await user.press("left", "left", "Z")
@@ -171,10 +187,15 @@ def test_the_plan_screen():
         assert "90% assurance" in user.text
         for field, text in {"what_if_tau2": "9/4", "what_if_sigma2": "4", "have": "10"}.items():
             await user.set(field, text)
-        assert "n = 15 gives variance ≤ 0.25" in user.text
+        assert user.app.page.query_one("#known Digits").value == "15"
         assert "short by 5" in user.text
         await user.set("correlation", "0,3")
-        assert "sets a floor" in user.text
+        assert "has a floor of" in user.text
+        await user.set("correlation", "")
+        await user.set("groups", "8")
+        assert user.app.page.query_one("#assured Digits").value == "16"
+        await user.set("goal", "1 0.5")
+        assert "variance size variance reached meets it 1 3" in user.text
 
     drive(script)
 
@@ -183,7 +204,7 @@ def test_coverage_steps_through_tau_and_can_be_cancelled():
     async def script(user):
         await user.press("f5")
         await user.press("right")
-        assert "at τ = 2 cover" in user.text
+        assert "at τ = 2 % (se)" in user.text
         user.workspace.edit(user.workspace.scenario.with_field("datasets", "1e7"))
         while "Simulating" not in user.text:
             await user.pilot.pause(0.02)
@@ -202,7 +223,7 @@ def test_the_questions_that_follow():
         await user.press("f8", "1")
         assert "A new group is above 1 with probability 0.279" in user.text
         await user.press("f7", "]")
-        assert "1 half-normal:1.5" in user.text
+        assert "prior half-normal:1.5; σ²" in user.text
 
     drive(script)
 
@@ -229,12 +250,55 @@ def test_each_report_holds_a_command_that_gives_its_numbers(page, tmp_path, monk
     assert set(report.splitlines()[1:]) <= set(again.decode().splitlines())
 
 
+def test_a_league_table_can_be_finished(tmp_path, monkeypatch):
+    async def script(user):
+        await user.press("ctrl+r", "enter")
+        assert user.workspace.scenario.sheet.names == list("DGACFBEH")
+        await user.press("ctrl+r", "enter")
+        assert user.workspace.scenario.sheet.names == list("HEBFCAGD")
+        await user.press("f8", "ctrl+e", *"t.csv", "enter")
+        await user.press("ctrl+e", *"t.svg", "enter")
+
+    monkeypatch.chdir(tmp_path)
+    drive(script)
+    table = (tmp_path / "t.csv").read_text("utf-8").splitlines()
+    assert table[0].startswith("rank,name,estimate,lower,upper,")
+    assert "".join(row.split(",")[1] for row in table[1:]) == "DGACFBEH"
+    assert "highest first" in (tmp_path / "t.svg").read_text("utf-8")
+
+
+def test_an_exact_plan_never_waits_for_the_simulated_one(monkeypatch):
+    release, assured = threading.Event(), Studies.assured
+    monkeypatch.setattr(Studies, "assured", lambda *given: release.wait(60) and assured(*given))
+
+    async def script(user):
+        await user.press("f4")
+        user.workspace.edit(EIGHT_GROUPS.with_field("what_if_tau2", "0.73").with_field("groups", "8"))
+        while "simulating" not in user.text:
+            await user.pilot.pause(0.01)
+        assert user.app.page.query_one("#known Digits").value == "46"
+        release.set()
+        await user.settle()
+        assert "meets the target in 39% of studies" in user.text
+
+    drive(script)
+
+
+def test_every_empty_screen_says_what_to_type():
+    async def script(user):
+        for number in range(2, 10):
+            await user.press(f"f{number}")
+            assert "Type " in user.text
+
+    drive(script, Scenario())
+
+
 def test_names_stay_text_on_every_screen():
     names = ["[/]", "dose[mg]", "北京🙂", "a\x1b[31m"]
 
     async def script(user):
         assert all(name in user.text for name in ("[/]", "dose[mg]", "北京🙂", "a\\x1b[31m"))
-        assert len({cell_len(line.partition("├")[0].rstrip("━ ┊")) for line in user.lines[3:7]}) == 1
+        assert len({cell_len(line.partition("├")[0].rstrip("━ ┊")) for line in user.lines[4:8]}) == 1
         for number in range(2, 10):
             await user.press(f"f{number}")
             assert "\x1b" not in "".join(user.lines)
@@ -274,9 +338,9 @@ def test_an_older_result_never_replaces_a_newer_one(monkeypatch):
 def test_a_long_table_scrolls_to_its_end():
     async def script(user):
         await user.press("G")
-        assert "g19999" in user.lines[10]
+        assert "g19999" in user.text
         await user.press("g")
-        assert "19,992 more" in user.text
+        assert "19,986 more" in user.text
 
     drive(script, Scenario({}, Sheet(tuple((f"g{j}", "", str(j % 7), "1", "", "") for j in range(20_000)))))
 

@@ -13,7 +13,7 @@ from partialpool.core.scenario.scenario import Scenario
 from partialpool.core.scenario.sheet import Sheet
 from partialpool.tui.app.autosave import Autosave, Kept
 from partialpool.tui.app.workspace import Source, Workspace
-from partialpool.tui.app.writing import write_atomically
+from partialpool.tui.output.writing import write_atomically
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):

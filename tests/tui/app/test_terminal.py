@@ -39,12 +39,12 @@ def test_bytes_on_a_thin_link():
         terminal.drain(1)
         assert terminal.drain(1.5) == b""
         terminal.send("\x1b[B")
-        assert len(terminal.read_until("shrinks") + terminal.drain()) <= 4000
+        assert len(terminal.read_until("▸") + terminal.drain()) <= 4000
         for key in ("\t", "\t", "\x1b[B"):
             terminal.send(key)
             assert len(terminal.drain()) <= 4000
         terminal.send("9")
-        assert len(terminal.read_until("fixes") + terminal.drain()) <= 12_000
+        assert len(terminal.read_until("could be") + terminal.drain()) <= 12_000
 
 
 def test_piped_data_with_keys_from_the_terminal(data):
@@ -62,9 +62,9 @@ def test_plain_terminals(environment, forbidden):
     with Terminal(**environment) as terminal:
         seen = terminal.read_until(READY)
         tour = [
-            ("\x1bOR", "posterior"),
+            ("\x1bOR", "both together"),
             ("\x1bOS", "assured"),
-            ("\x1b[15~", "rmse"),
+            ("\x1b[15~", "clumping"),
             ("\x1b[18~", "median"),
             ("\x1b[20~", "noise"),
         ]

@@ -152,7 +152,7 @@ def test_a_report_from_standard_input_reproduces_itself(data):
 def test_the_c_locale_gets_ascii():
     done = shell("LC_ALL=C partialpool plan --tau2 1 --sigma2 4 --sd 0.5 --plot")
     assert done.stdout.isascii()
-    assert "sigma2/n" in done.stdout
+    assert "sigma2 = 4" in done.stdout
 
 
 def test_a_closed_pipe_and_ctrl_c_are_quiet():

@@ -31,7 +31,8 @@ VALUES = {
     "--correlation": "0.01", "--ar1": "0.2", "--variance": "0.3", "--half-width": "2", "--reliability": "0.6",
     "--have": "3", "--groups": "5", "--assurance": "0.6", "--budget": "11", "--objective": "worst",
     "--tau": "3", "--datasets": "30", "--events": "1,0,2,1", "--exposure": "4,5,6,9", "--measure": "rd",
-    "--scale": "log", "--rate": "0.2",
+    "--scale": "log", "--rate": "0.2", "--for": "difference", "--icc": "0.3", "--total-sd": "5",
+    "--size": "12", "--cost-group": "9", "--cost-observation": "3", "--sort": "-estimate",
 }  # fmt: skip
 LINES = [
     "group --tau2 4 --sigma2 9 --n 5",
@@ -46,6 +47,8 @@ LINES = [
     "compare sleepstudy.csv 308 310",
     "plan --tau2 4 --sigma2 9 --sd 1",
     "plan --tau2 4 --sigma2 9 --budget 5 --n 1,2,3",
+    "plan --icc 0.2 --total-sd 4 --sd 1 --groups 6",
+    "plan --tau2 4 --sigma2 9 --sd 2 --for mean --cost-group 2 --cost-observation 1",
     "plan sleepstudy.csv --sd 9",
     "plan sleepstudy.csv --sd 9 --tau2 100",
     "plan sleepstudy.csv --sd 9 --budget 5",
@@ -55,7 +58,7 @@ LINES = [
     "coverage sleepstudy.csv --tau 10 --datasets 20",
 ]
 # These choose the output, which test_cli.py checks.
-PRESENTATION = ("format", "ascii")
+PRESENTATION = ("format", "ascii", "figure")
 
 
 @pytest.mark.parametrize("form", ["table", "json", "csv"])
@@ -88,7 +91,8 @@ KEYWORDS = {
     "datasets": 30, "seed": 9, "draws": 50, "means": 2, "values": [1, 2], "fixed": 3, "correlation": 0.01,
     "ar1": 0.2, "variance": 0.3, "half_width": 2, "reliability": 0.6, "have": 3, "groups": 5,
     "assurance": 0.6, "objective": "worst", "events": SIZES // 2, "exposure": SIZES, "measure": "rd",
-    "scale": "log", "rate": 0.2,
+    "scale": "log", "rate": 0.2, "for_": "difference", "icc": 0.3, "total_sd": 5, "size": 12, "cost_group": 9,
+    "cost_observation": 3, "budget": 900,
 }  # fmt: skip
 CALLS = [
     (pool, [SCHOOLS], {"se": SCHOOLS_SE}),
@@ -100,6 +104,7 @@ CALLS = [
     (coverage, [], {"se": SCHOOLS_SE, "tau": 1, "datasets": 20}),
     (group, [], {"tau2": 4, "sigma2": 9, "n": 5}),
     (plan, [], {"tau2": 4, "sigma2": 9, "sd": 1}),
+    (plan, [], {"tau2": 4, "sigma2": 9, "sd": 1, "groups": 6}),
     (plan_from_pilot, [FIT], {"sd": 1}),
     (share_budget, [FIT, 50], {}),
     (share_budget, [SIZES, 50], {"tau2": 4, "sigma2": 9}),

@@ -1,7 +1,6 @@
 """Group: the conditional calculation, with the user's numbers in its formulas."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
@@ -9,7 +8,7 @@ from textual.widget import Widget
 from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.request import Request
 
-from ...output.document import Picture, View
+from ...output.document import View, pictures_of
 from ...text import FAINT, STRONG, Line, wrapped
 from ..widgets.panel import Panel
 from .kinds import GroupStepper
@@ -21,6 +20,11 @@ if TYPE_CHECKING:
 class GroupPage(GroupStepper["GroupAnswer"]):
     NAME = COMMAND = "group"
     FIELDS = ("what_if_tau2 what_if_sigma2 n means fixed", "values variances correlation structure")
+    EMPTY = "Type τ², σ² and the group's size n, with tab between them. A mean or its values adds the effect."
+
+    def applies(self, name: str) -> bool:
+        needs = {"variances": "values", "structure": "correlation"}
+        return name not in needs or bool(self.workspace.scenario.fields.get(needs[name]))
 
     def body(self) -> Iterator[Widget]:
         yield Panel(id="working", classes="result")
@@ -38,14 +42,12 @@ class GroupPage(GroupStepper["GroupAnswer"]):
         return ask_group(request)
 
     def present(self, result: "GroupAnswer") -> None:
-        from ...output.views.group import densities, true_value, working
+        from ...output.views.group import true_value, working
 
         lines = [[], *working(result.conditional)]
         lines += [line for text in true_value(result) for line in wrapped(text, self.size.width, STRONG)]
-        panel = self.query_one("#working", Panel)
-        panel.styles.height = len(lines) + 1
-        panel.say(*lines)
-        self.query_one("#densities", Panel).show(Picture(partial(densities, result.conditional)).draw)
+        self.query_one("#working", Panel).fit_to([*lines, []])
+        self.query_one("#densities", Panel).show(pictures_of(result)[0].draw)
         fields = (OPTIONS[name] for name in self.FIELDS[0].split())
         self.fill(**{option.name: result.borrowed.get(option.called) for option in fields})
 

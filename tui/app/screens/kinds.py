@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from ...output.document import View
-from ..widgets.panel import DocumentPane
+from ..widgets.document_pane import DocumentPane
 from .page import Page, R
 
 
@@ -17,7 +17,7 @@ class DocumentPage(Page[View]):
         yield DocumentPane().add_class("body", "result")
 
     def present(self, result: View) -> None:
-        self.query_one(DocumentPane).show(result.blocks)
+        self.show_document(result.blocks)
 
     def view(self, result: View) -> View:
         return result
@@ -26,7 +26,7 @@ class DocumentPage(Page[View]):
 class GroupStepper(Page[R]):
     """A screen about the selected group, with keys to step through the others."""
 
-    KEYS = "↑ ↓ group|tab field|[ ] nudge|^e export"
+    KEYS = "↑↓ group|tab field|^e export|[] nudge"
     BINDINGS = [Binding("up", "step(-1)"), Binding("down", "step(1)")]  # noqa: RUF012
 
     def inputs(self) -> object:

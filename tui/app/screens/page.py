@@ -1,34 +1,37 @@
 """What every screen shares: tabs, fields, a status line, and results computed on a worker."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Label
 
-from partialpool.core.errors import InputError
+from partialpool.core import progress
+from partialpool.core.errors import InputError, cause_of
 from partialpool.core.numbers import Number
 from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.request import Request
 from partialpool.core.scenario.scenario import Scenario
 
-from ...output.document import View
-from ...text import ALERT, FAINT, Line, wrapped
+from ...output.document import Block, Paragraph, View
+from ...text import ALERT, FAINT, STRONG, Line, flowed, printable, wrapped
 from ..widgets.bars import SMALLEST, footer, tabs, too_small
+from ..widgets.document_pane import DocumentPane
 from ..widgets.option_field import OptionField
-from ..widgets.panel import DocumentPane, Panel, Result
+from ..widgets.panel import Panel, Result
 from ..workarounds import QuietScreen
 from ..workspace import Workspace
 
 R = TypeVar("R")
 
-_STATUS_LINES = 3
+# Progress is shown in this many steps.
+_STEPS = 20
 # Keys that arrive closer together than this are one burst, and get one repaint.
 _SETTLE = 0.012
 _PATIENCE = 0.15
@@ -53,7 +56,10 @@ class Page(QuietScreen, Generic[R]):
     # The command that gives the same result, and the switch that asks for it.
     COMMAND: ClassVar[str] = "pool"
     SWITCH: ClassVar[str] = ""
-    KEYS: ClassVar[str] = "tab field|[ ] nudge|^e export"
+    KEYS: ClassVar[str] = "tab field|^e export|[] nudge"
+    ARRIVES_IN_PARTS: ClassVar[bool] = False
+    # What to do when there is nothing to work on.
+    EMPTY: ClassVar[str] = "There are no groups yet. Type them on Pool (F2), or press ctrl+o to open a file."
     BINDINGS = [Binding("pagedown", "read(1)"), Binding("pageup", "read(-1)")]  # noqa: RUF012
 
     def __init__(self, workspace: Workspace) -> None:
@@ -61,10 +67,11 @@ class Page(QuietScreen, Generic[R]):
         self.workspace = workspace
         self.result: R | None = None
         self.error: InputError | None = None
-        self.generation, self.working_on, self._shown = 0, 0, -1
+        self.generation, self._shown, self._part_shown = 0, -1, -1
         self._asked: object = None
-        self._computing = False
+        self._computing = self._kept_waiting = False
         self._timer: Timer | None = None
+        self._doing, self._basis = "Computing", ""
 
     def body(self) -> Iterator[Widget]:
         raise NotImplementedError
@@ -79,6 +86,22 @@ class Page(QuietScreen, Generic[R]):
     def view(self, result: R) -> View:
         """What export and copy write."""
         raise NotImplementedError
+
+    def results(self, request: Request) -> Iterator[R]:
+        """Each is shown as it arrives, and the last is the whole."""
+        yield self.compute(request)
+
+    def applies(self, name: str) -> bool:
+        """Whether to show a field that is blank."""
+        return True
+
+    def label_of(self, field: OptionField) -> str:
+        return field.label
+
+    def advice(self, error: InputError) -> str:
+        """What to type next, where that is all that is wrong."""
+        mistyped = (name := self.field_for(error)) and self.workspace.scenario.fields.get(name)
+        return "" if self.workspace.scenario.sheet.used_rows or mistyped else self.EMPTY
 
     def flags(self) -> dict[str, str]:
         """What the screen asks for beyond the scenario, as the command's options."""
@@ -114,11 +137,13 @@ class Page(QuietScreen, Generic[R]):
 
     def compose(self) -> ComposeResult:
         yield Panel(classes="bar", draw=partial(tabs, self.NAME))
-        for row in self.FIELDS:
-            with Horizontal(classes="fields"):
-                for name in row.split():
-                    yield Label(classes="label", id=f"label-{name}", markup=False)
-                    yield OptionField(OPTIONS[name], self.workspace)
+        with Vertical(id="fields"):
+            for row in self.FIELDS:
+                with Horizontal(classes="fields"):
+                    for name in row.split():
+                        yield Label(classes="label", markup=False)
+                        yield OptionField(OPTIONS[name], self.workspace)
+        yield Panel(id="advice")
         yield from self.body()
         yield Panel(id="status", classes="bar")
         yield Panel(classes="bar", draw=partial(footer, self.KEYS))
@@ -136,16 +161,26 @@ class Page(QuietScreen, Generic[R]):
         """Show the scenario's text, and compute again if it is not the one last asked about."""
         for field in self.query(OptionField):
             field.sync()
-            label = self.query_one(f"#label-{field.id}", Label)
-            if label.content != field.label:
-                label.update(field.label)
+        self._arrange_fields()
         if self.inputs() != self._asked:
             self.changed()
+
+    def _arrange_fields(self) -> None:
+        for row in self.query(".fields"):
+            fields = row.query_children(OptionField)
+            for field, label in zip(fields, row.query_children(Label), strict=True):
+                label.display = field.display = bool(
+                    field.value or field.has_focus or self.applies(field.option.name)
+                )
+                if label.content != (words := printable(self.label_of(field))):
+                    label.update(words)
+            row.display = any(field.display for field in fields)
 
     def inputs(self) -> object:
         return self.workspace.scenario
 
     def changed(self) -> None:
+        self._arrange_fields()
         self._asked = self.inputs()
         self.generation += 1
         if self._timer:
@@ -161,16 +196,20 @@ class Page(QuietScreen, Generic[R]):
             self._timer = self.set_timer(_SETTLE, self._start)
             return
         if not self._computing and not self.settled:
-            self._computing, self.working_on = True, self.generation
+            self._computing = True
             self.app.in_background(
                 partial(self._work, self.request(self.workspace.scenario), self.generation)
             )
-        self._timer = self.set_timer(_PATIENCE, self.show_status)
+        self._timer = self.set_timer(_PATIENCE, self._run_out_of_patience)
 
     def _work(self, request: Request, generation: int) -> Callable[[], None]:
         outcome: R | InputError | None
         try:
-            outcome = self.compute(request)
+            outcome, self._doing = None, "Computing"
+            with progress.listening(partial(self.hear, generation)):
+                for outcome in self.results(request):
+                    if self.ARRIVES_IN_PARTS:
+                        self.app.from_thread(partial(self._show_part, outcome, generation))
             if self._prior_field is not None:
                 from partialpool.core.analysis.sensitivity import standard_priors
 
@@ -181,14 +220,38 @@ class Page(QuietScreen, Generic[R]):
             outcome = None
         return partial(self._finish, outcome, generation)
 
+    def hear(self, generation: int, doing: str, share: float | None) -> None:
+        """On the worker's thread."""
+        if generation != self.generation or not self.is_running:
+            raise Superseded
+        doing += "" if share is None else f" {int(share * _STEPS) / _STEPS:.0%}"
+        if doing != self._doing:
+            self._doing = doing
+            self.app.from_thread(self._show_progress)
+
+    def _show_progress(self) -> None:
+        if self._kept_waiting:
+            self.show_status()
+
+    def _run_out_of_patience(self) -> None:
+        self._kept_waiting = not self.settled
+        self.show_status()
+
+    def _show_part(self, part: R, generation: int) -> None:
+        if generation == self.generation:
+            self.result, self.error, self._part_shown = part, None, generation
+            with self.app.batch_update():
+                self.present(part)
+                self.show_status()
+
     def _finish(self, outcome: R | InputError | None, generation: int) -> None:
-        self._computing = False
+        self._computing = self._kept_waiting = False
         if generation != self.generation or outcome is None:
             self._start()
             return
         self._shown, self.error = generation, outcome if isinstance(outcome, InputError) else None
         with self.app.batch_update():
-            if not isinstance(outcome, InputError):
+            if not isinstance(outcome, InputError) and outcome is not self.result:
                 self.result = outcome
                 self.present(outcome)
             self.mark_wrong(self.error)
@@ -212,32 +275,66 @@ class Page(QuietScreen, Generic[R]):
         for name, value in values.items():
             self.query_one(f"#{name}", OptionField).fill(value)
 
+    def show_document(self, blocks: Sequence[Block]) -> None:
+        """The last block says what was assumed, and stays in sight on the status line."""
+        *body, basis = blocks
+        assert isinstance(basis, Paragraph)
+        self._basis = basis.text
+        self.query_one(DocumentPane).show(body)
+
     def resting_status(self) -> Line:
-        return [(self.workspace.scenario.sheet.reading, FAINT)]
+        return [(self._basis if self.result else "", FAINT)]
+
+    def described(self, error: InputError) -> str:
+        """In the words of the screen, in place of an option's name."""
+        if (cause := cause_of(error)) == str(error):
+            return cause
+        if name := self.field_for(error):
+            return f"{self.label_of(self.query_one(f'#{name}', OptionField)).strip()}: {cause}"
+        for option in OPTIONS.values():
+            if option.name == error.field and option.palette:
+                return f"The setting '{option.palette}' (ctrl+p) {cause}"
+            if option.name == error.field and option.label:
+                return f"{option.label}{' (on Pool)' * (option.passed_to is not None)}: {cause}"
+        return str(error)
+
+    def status_room(self) -> int:
+        return 6 if self.has_class("roomy") else 3
+
+    def status_lines(self, said: Line, more: str = " … more: F6") -> list[Line]:
+        width, most = self.app.size.width, self.status_room()
+        lines = flowed((span for span in said if span[0]), width)
+        if len(lines) > most:
+            last = flowed(((text.strip(), style) for text, style in lines[most - 1]), width - len(more))[0]
+            lines[most - 1 :] = [[*last, (more, FAINT)]]
+        return lines
 
     def show_status(self) -> None:
         for widget in self.query(".result").results(Result):
-            widget.stale = self.error is not None or not self.settled
-        line = self.resting_status() if self.settled else self.busy_status()
+            widget.stale = self.error is not None or self.generation not in (self._shown, self._part_shown)
+        advice = self.advice(self.error) if self.error else ""
+        # With no result to keep in view, the advice stands where the result would.
+        self.advise("" if self.result or not self.error else advice or self.described(self.error))
+        said = self.resting_status() if self.settled else self.busy_status()
         if self.workspace.notice:
-            line = [(self.workspace.notice, ALERT if self.workspace.notice_is_alert else "")]
+            said = [(self.workspace.notice, ALERT if self.workspace.notice_is_alert else "")]
         elif self.error and self.settled:
-            line = [(f"{'Stale. ' if self.result else ''}{self.error}", ALERT)]
+            stale = "Stale. " if self.result else ""
+            said = [(stale + self.described(self.error), ALERT)]
+            if advice or not self.result:
+                said = [(advice, STRONG)] if self.result else []
         elif problem := self.workspace.autosave.problem:
-            line = [(problem, ALERT)]
-        status = self.query_one("#status", Panel)
-        text, style = line[0]
-        lines = wrapped(text, self.size.width or 80, style)
-        if len(lines) > _STATUS_LINES:
-            more = " … more: F6" if line == self.resting_status() else " …"
-            last = lines[_STATUS_LINES - 1][0][0][: max(0, self.size.width - len(more))]
-            lines[_STATUS_LINES - 1 :] = [[(last + more, style)]]
-        if status.styles.height is None or status.styles.height.value != len(lines):
-            status.styles.height = len(lines)
-        status.say(*lines)
+            said = [(problem, ALERT)]
+        lines = self.status_lines(said, " … more: F6" if said == self.resting_status() else " …")
+        self.query_one("#status", Panel).fit_to(lines or [[]])
+
+    def advise(self, advice: str) -> None:
+        self.query_one("#advice", Panel).fit_to(
+            [[], *wrapped(advice, self.app.size.width, STRONG), []] if advice else []
+        )
 
     def busy_status(self) -> Line:
-        return [("Computing…", "")]
+        return [(f"{self._doing}…", "")]
 
     def action_leave_fields(self) -> None:
         self.action_read(1)
@@ -245,5 +342,5 @@ class Page(QuietScreen, Generic[R]):
     def action_read(self, direction: int) -> None:
         for reader in self.query(DocumentPane):
             reader.scroll_relative(
-                y=direction * max(1, reader.size.height - 2), animate=False, immediate=True
+                y=direction * max(1, reader.size.height - 3), animate=False, immediate=True
             )

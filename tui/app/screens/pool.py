@@ -1,53 +1,79 @@
 """Pool: the table of groups with both intervals, over the τ posterior and the variance curve."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from textual.containers import Horizontal
 from textual.widget import Widget
 
-from partialpool.core.errors import InputError
+from partialpool.core.data.forms import MEANS
+from partialpool.core.errors import InputError, cause_of
+from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.request import Request
 
-from ...output.document import View
-from ...text import ALERT, FAINT, Line, wrapped
+from ...output.document import Block, Paragraph, View
+from ...text import FAINT, STRONG, Line
+from ..columns_shown import ColumnsShown
+from ..widgets.document_pane import DocumentPane
+from ..widgets.grid import HEADER, SUMMARIES
 from ..widgets.groups_table import GroupsTable
-from ..widgets.panel import Panel
 from .page import Page
 
 if TYPE_CHECKING:
     from ..overview import Overview
 
+# Rows come first: the plots show if the rows leave them this much, or in a tall terminal.
+_LEAST_PLOTS, _PLOTS_WHEN_TALL, _TALL = 5, 10, 40
+# With this much room under the table, the variance components join them.
+_ROOM_FOR_MORE = 20
+
 
 class PoolPage(Page["Overview"]):
     NAME = "pool"
     FIELDS = ("tau2 sigma2 mu level estimator prior",)
-    KEYS = "tab fields|[ ] nudge|space compare|^o open|^z undo|^x apart|^d delete|^r sort|^s save|^e export"
+    KEYS = (
+        "^k columns|^r sort|^o open|^e export|tab fields|[] nudge|space compare|^z undo|^x apart|^d delete"
+        "|^s save"
+    )
     AUTO_FOCUS = "GroupsTable"
+    _below: tuple[object, int] = (None, 0)
 
     def body(self) -> Iterator[Widget]:
-        self.table = GroupsTable(self.workspace).add_class("result")
+        self.table = GroupsTable(self.workspace).add_class("body", "result")
+        self.plots = DocumentPane().add_class("result")
+        self.plots.can_focus = self.plots.display = False
         yield self.table
-        yield Horizontal(
-            *(Panel(id=name, classes="result") for name in ("posterior", "curve", "details")), classes="plots"
-        )
-        yield Panel(id="sentence", classes="result")
+        yield self.plots
 
     def on_resize(self) -> None:  # type: ignore[override]
-        self._arrange()
+        self.call_later(self._arrange)
+
+    def status_room(self) -> int:
+        return super().status_room() + (not self.plots.display)
 
     def _arrange(self) -> None:
-        width, height = self.app.size
-        below = max(7, min(18, height // 3)) + 2 * (height >= 30)
-        self.table.styles.height = max(
-            4, min(max(10, len(self.workspace.scenario.sheet.rows) + 3), height - below - 7 + (height < 26))
-        )
-        self.query_one("#sentence").styles.height = max(
-            2, min(3, len(_sentence(self.result, width, 0)) if self.result else 0)
-        )
-        self.query_one("#details").styles.width = 29 if width < 110 else 40
-        self.query_one("#curve").display = bool(self.result and self.result.variance_chart) and width >= 76
+        height, roomy = self.app.size.height, self.has_class("roomy")
+        status = min(super().status_room(), len(self.status_lines(self.resting_status())))
+        room = height - 3 - 2 * roomy - max(1, status)
+        rows = HEADER + max(1, len(self.workspace.scenario.sheet.rows)) + 1 + SUMMARIES + roomy
+        below = room - rows if room - rows >= _LEAST_PLOTS else _PLOTS_WHEN_TALL * (height >= _TALL)
+        self.plots.display = bool(below)
+        self.table.styles.height = rows if self.plots.display and below == room - rows else "1fr"
+        self.plots.styles.height = "1fr" if below == room - rows else below
+        if self.result and self._below != (self.result, below):
+            self._below = self.result, below
+            self.plots.show(self._under_the_table(self.result, below))
+
+    def _under_the_table(self, result: "Overview", room: int) -> list[Block]:
+        from ...output.views.checks import components_table
+        from ...output.views.pool import intervals_table
+
+        blocks: list[Block] = [picture._replace(height=_LEAST_PLOTS) for picture in result.pictures]
+        if room >= _ROOM_FOR_MORE:
+            blocks.append(components_table(result.fit))
+            if 0 < len(coefficients := result.fit.coefficients) <= room - _ROOM_FOR_MORE:
+                blocks.append(intervals_table(result.fit, "Coefficients", coefficients))
+        return blocks
 
     def sync(self) -> None:
         super().sync()
@@ -59,25 +85,9 @@ class PoolPage(Page["Overview"]):
         return Overview(request, self.table.marks)
 
     def present(self, result: "Overview") -> None:
-        from ...plots.terminal import draw_chart
-
         self._arrange()
         self.table.show(result)
-        unbounded = "τ has no posterior to draw: there are too few groups for this prior."
-        self.query_one("#posterior", Panel).show(
-            partial(draw_chart, result.tau_chart)
-            if result.tau_chart
-            else lambda width, _: wrapped(unbounded, width, FAINT)
-        )
-        if result.variance_chart:
-            self.query_one("#curve", Panel).show(partial(draw_chart, result.variance_chart))
-        self.query_one("#sentence", Panel).show(partial(_sentence, result))
-        self.on_groups_table_moved()
         self.fill(sigma2=result.fit.sigma2)
-
-    def on_groups_table_moved(self) -> None:
-        if self.result:
-            self.query_one("#details", Panel).show(partial(self.result.details, self.workspace.selected))
 
     def on_groups_table_marked(self) -> None:
         self.changed()
@@ -85,19 +95,49 @@ class PoolPage(Page["Overview"]):
     def mark_wrong(self, error: InputError | None) -> None:
         super().mark_wrong(error)
         self.table.mark_wrong(error)
+        if error:
+            self._arrange()
+
+    def advise(self, advice: str) -> None:
+        """Under the table, which must not move while it is typed into."""
+        if self.result is None:
+            self.plots.show([Paragraph(advice, STRONG)])
+
+    def advice(self, error: InputError) -> str:
+        scenario = self.workspace.scenario
+        if not scenario.sheet.used_rows:
+            form = scenario.sheet.form
+            cells = (
+                ["its size n", "its mean"] if form is MEANS else [c.name for c in form.columns if not c.rare]
+            )
+            return (
+                f"Type a group's name, tab, {', tab, '.join(cells)}, enter. Or paste a table, or press "
+                "ctrl+o to open a file. For counts, ratios or two arms, press ctrl+p and choose Form."
+            )
+        if error.field == "sigma2" and cause_of(error).startswith("needed with"):
+            return (
+                "After the last group, press tab twice and type σ², the variance of one observation. "
+                "Or give each group an se or an sd."
+            )
+        return ""
 
     def forget(self) -> None:
         super().forget()
         self.table.start_afresh()
         self.table.focus()
+        self._arrange()
 
     def resting_status(self) -> Line:
-        """Failed checks come first, then what the fit assumed, then how the data were read."""
-        reading = self.workspace.scenario.sheet.reading
-        if self.result is None:
-            return [(reading, FAINT)]
-        said = [*self.result.warnings, *self.result.assumptions, reading]
-        return [(" ".join(said), ALERT if self.result.warnings else FAINT)]
+        """Until anything is changed, how a file was read comes before the remarks on its fit."""
+        workspace = self.workspace
+        urgent, remarks = (self.result.urgent, self.result.remarks) if self.result else ([], [])
+        reading = workspace.scenario.sheet.reading, FAINT
+        beginning = workspace.work.beginning
+        just_read = workspace.source and beginning and beginning.scenario is workspace.scenario
+        return [*urgent, reading, *remarks] if just_read else [*urgent, *remarks, reading]
+
+    def flags(self) -> dict[str, str]:
+        return {"moments": "yes"} if self.table.shown is ColumnsShown.MOMENTS else {}
 
     def action_leave_fields(self) -> None:
         self.table.focus()
@@ -107,11 +147,5 @@ class PoolPage(Page["Overview"]):
 
         from ...output.views.pool import pool_view
 
-        return pool_view(ask_pool(result.request))
-
-
-def _sentence(result: "Overview", width: int, height: int) -> list[Line]:
-    fit, codes = result.fit, {note.code for note in result.notes}
-    pointer = " Few groups: see F7." if "few-groups" in codes or not fit.proper else ""
-    pointer += " Coefficients: F6." if fit.groups.covariates else ""
-    return wrapped(result.notes[0].text + pointer, width, "" if fit.proper else ALERT)
+        entries = Entries(result.request.entries | {"moments": ""} | self.flags())
+        return pool_view(ask_pool(replace(result.request, entries=entries)))

@@ -8,7 +8,11 @@ from .kinds import DocumentPage
 
 class RanksPage(DocumentPage):
     NAME = SWITCH = "ranks"
-    HELP = "Rank 1 is the highest true value θ. Ranks are averaged over draws from the joint posterior."
+    HELP = (
+        "Rank 1 has the highest estimate. The mean rank, the range of ranks and the chance of being top "
+        "come from draws of the joint posterior."
+    )
+    KEYS = "pgdn more|^e export|tab field"
     FIELDS = ("threshold level seed",)
 
     def compute(self, request: Request) -> View:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from textual.containers import Horizontal
 from textual.widget import Widget
 
 from partialpool.core.scenario.request import Request
 
-from ...output.document import Picture, View
-from ..widgets.panel import DocumentPane, Panel
+from ...output.document import View
+from ..widgets.document_pane import DocumentPane
 from .kinds import GroupStepper
 
 
@@ -19,14 +18,13 @@ class WhyPage(GroupStepper[View]):
         "variance of the estimate as τ varies. The last row, where σ is estimated, is how much of it "
         "would go if σ were known."
     )
-    KEYS = "↑ ↓ group|^e export"
+    KEYS = "↑↓ group|^e export"
     AUTO_FOCUS = ""
 
     def body(self) -> Iterator[Widget]:
-        reader = DocumentPane().add_class("result")
-        reader.styles.height, reader.can_focus = 10, False
+        reader = DocumentPane().add_class("body", "result")
+        reader.can_focus = False
         yield reader
-        yield Horizontal(Panel(classes="result"), Panel(classes="result"), classes="plots")
 
     def flags(self) -> dict[str, str]:
         return {"why": self.selected_group()}
@@ -39,11 +37,7 @@ class WhyPage(GroupStepper[View]):
         return why_view(ask_why(request))
 
     def present(self, result: View) -> None:
-        self.query_one(DocumentPane).show(
-            [block for block in result.blocks if not isinstance(block, Picture)]
-        )
-        for panel, picture in zip(self.query(".plots Panel").results(Panel), result.pictures, strict=True):
-            panel.show(picture.draw)
+        self.show_document(result.blocks)
 
     def view(self, result: View) -> View:
         return result

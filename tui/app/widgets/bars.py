@@ -1,9 +1,10 @@
 """The lines that frame every screen."""
 
-from ...text import FAINT, INTEGRATED, STRONG, Line, wrapped
+from ...text import FAINT, INTEGRATED, STRONG, Line, printable, wrapped
 from ..actions import PAGES
 
 SMALLEST = 60, 16
+_ALWAYS = ("^n next screen", "^p actions", "? help", "^q quit")
 
 
 def tabs(current: str, width: int, height: int) -> list[Line]:
@@ -23,10 +24,10 @@ def tabs(current: str, width: int, height: int) -> list[Line]:
 
 def footer(keys: str, width: int, height: int) -> list[Line]:
     """`keys` holds a screen's own hints, split by bars. The last are dropped until the rest fit."""
-    hints = [*keys.split("|"), "^p actions", "? help", "^q quit"]
-    while len("  ".join(hints)) > width and len(hints) > 3:
-        del hints[-4]
-    pairs = (hint.rpartition(" ") for hint in hints)
+    hints = [*keys.split("|"), *_ALWAYS]
+    while len(printable("  ".join(hints))) > width and len(hints) > len(_ALWAYS):
+        del hints[-len(_ALWAYS) - 1]
+    pairs = (hint.partition(" ") for hint in hints)
     return [[span for key, _, what in pairs for span in ((key, STRONG), (f" {what}  ", FAINT))]]
 
 

@@ -14,7 +14,7 @@ from textual.widgets import Input, OptionList, Static
 from ...output.document import Block, Paragraph
 from ...text import FAINT, STRONG, printable
 from ..actions import ACTIONS, Action, key_label
-from ..widgets.panel import DocumentPane
+from ..widgets.document_pane import DocumentPane
 from ..workarounds import Menu
 
 T = TypeVar("T")

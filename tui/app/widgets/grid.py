@@ -1,10 +1,13 @@
 """How the table of groups is laid out and drawn: typed cells, then results, then the forest."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from partialpool.core.data.forms import MEANS, SPREAD
 from partialpool.core.scenario.scenario import Scenario
 
-from ...text import FAINT, STRONG, Line, around_cursor, fitted, printable, shortened, width_of
+from ...text import FAINT, STRONG, Line, around_cursor, fitted, length_of, printable, shortened, width_of
+from ..columns_shown import ColumnsShown
 
 if TYPE_CHECKING:
     from ..overview import Overview
@@ -12,6 +15,12 @@ if TYPE_CHECKING:
 _MEASURED_ROWS = 200
 _WIDE = 110
 _COVARIATES_SHOWN = 3
+_NARROWEST_NAME, _WIDEST_HEADING = 8, 18
+# Nobody types more digits than this, so a longer number was computed, and is shown rounded.
+_LONGEST_TYPED, _ROUNDED_WIDTH = 9, 6
+
+# The lines of headings, and of results for the population.
+HEADER, SUMMARIES = 2, 2
 
 
 class Cursor(NamedTuple):
@@ -20,46 +29,85 @@ class Cursor(NamedTuple):
 
 
 def columns_in_use(scenario: Scenario) -> list[int]:
-    """All but the empty ones that are rarely used, or that an option stands in for."""
+    """All but the empty ones that are rarely used, that an option stands in for, or that a file lacked."""
     sheet = scenario.sheet
+    from_file = sheet.form is not MEANS and bool(sheet.rows) and any(sheet.origins or [True])
     return [
         place
         for place, column in enumerate(sheet.columns)
-        if not (column.rare or scenario.fields.get(column.replaced_by))
+        if not (column.rare or scenario.fields.get(column.replaced_by) or (from_file and place))
         or any(row[place] for row in sheet.rows[:_MEASURED_ROWS])
     ]
+
+
+def _computed(cells: Sequence[str]) -> bool:
+    return any(len(cell) > _LONGEST_TYPED for cell in cells)
+
+
+def _width_for(cells: Sequence[str], *, numbers: bool) -> int:
+    if numbers and _computed(cells):
+        return max(_ROUNDED_WIDTH, *(8 if "e" in cell else len(cell.partition(".")[0]) for cell in cells))
+    return max((width_of(printable(cell[:_WIDE])) for cell in cells), default=0)
 
 
 class Grid:
     """Column widths for one sheet, one result and one terminal width."""
 
-    def __init__(self, scenario: Scenario, overview: "Overview | None", width: int, cursor: int) -> None:
-        self.sheet, self.overview = scenario.sheet, overview
+    def __init__(
+        self, scenario: Scenario, overview: "Overview | None", shown: ColumnsShown, width: int, cursor: int
+    ) -> None:
+        self.sheet, self.overview, self.shown = scenario.sheet, overview, shown
         sample, narrow = [*self.sheet.rows[:_MEASURED_ROWS], *self.sheet.rows[-1:]], width < _WIDE
         first_covariate = 1 + len(self.sheet.form.columns)
-        # Where there is no room for every covariate, the one under the cursor is shown.
-        shown = first_covariate + (0 if narrow else _COVARIATES_SHOWN)
-        self.always_shown = [c for c in columns_in_use(scenario) if c < shown]
+        # A column that is out of sight comes into it under the cursor.
+        last = 1 if shown is ColumnsShown.FOREST else first_covariate + (0 if narrow else _COVARIATES_SHOWN)
+        self.always_shown = [
+            c
+            for c in columns_in_use(scenario)
+            # The sds of raw rows give way to the forest.
+            if c < last
+            and not (narrow and self.sheet.columns[c] is SPREAD and _computed([row[c] for row in sample]))
+        ]
         self.columns = sorted({cursor, *self.always_shown})
         self.widths = {}
         for c in self.columns:
-            column = self.sheet.columns[c]
-            most = (14 if narrow else 26) if c == 0 else 18 if c >= first_covariate else 7 if narrow else 9
-            least = max(column.width, width_of(printable(column.name)))
-            self.widths[c] = min(most, max([least, *(width_of(printable(row[c][:most])) for row in sample)]))
-        self.room = width - sum(size + 1 for size in self.widths.values()) - 1
+            column, wanted = self.sheet.columns[c], _width_for([row[c] for row in sample], numbers=c > 0)
+            most = (14 if narrow and last > 1 else 26) if c == 0 else 7 if narrow else 9
+            self.widths[c] = max(
+                column.width, min(most, wanted), min(_WIDEST_HEADING, width_of(printable(column.name)))
+            )
+        if overview:
+            short = overview.least_room(shown) - (width - self._used)
+            self.widths[0] = max(min(self.widths[0], _NARROWEST_NAME), self.widths[0] - max(0, short))
+        self.room = width - self._used
 
-    def header(self) -> Line:
+    @property
+    def _used(self) -> int:
+        return sum(size + 1 for size in self.widths.values())
+
+    def header(self, line: int) -> Line:
         names = ["group", *self.sheet.headers[1:]]
-        cells = "".join(fitted(names[c], self.widths[c], right=c > 0) + " " for c in self.columns)
-        return [(" " + cells, STRONG), *(self.overview.header(self.room) if self.overview else [])]
-
-    def footer(self, text: str) -> Line:
-        used = sum(size + 1 for size in self.widths.values()) + 1
+        cells = "".join(" " + fitted(names[c] * line, self.widths[c], right=c > 0) for c in self.columns)
         return [
-            (fitted(f" … {text}", used), FAINT),
-            *(self.overview.axis(self.room) if self.overview else []),
+            (cells, STRONG),
+            *(self.overview.header(self.shown, self.room)[line] if self.overview else []),
         ]
+
+    def rule(self, start: Line, *, stale: bool) -> Line:
+        """It sets the groups apart from the population, and carries τ."""
+        tau = (
+            [(text, FAINT if stale else style) for text, style in self.overview.tau] if self.overview else []
+        )
+        if (spare := self._used + self.room - length_of([*start, *tau]) - 5) < 1:
+            return start
+        return [*start, (" " + "─" * spare + " ", FAINT), *tau, (" ──", FAINT)]
+
+    def summary(self, place: int, *, stale: bool) -> Line:
+        if self.overview is None:
+            return []
+        name = list(self.overview.population)[place]
+        line = [(fitted(" " + name, self._used), ""), *self.overview.results(name, self.shown, self.room)]
+        return [(text, FAINT) for text, _ in line] if stale else line
 
     def row(self, row: int, mark: str, styles: dict[int, str], editing: int | None, *, stale: bool) -> Line:
         """The row after the last is the one to type a new group into."""
@@ -71,7 +119,7 @@ class Grid:
                 text, style = ("+ add" if adding else self.sheet.name(row)), style or FAINT
             if c == editing and width_of(printable(text)) > self.widths[c]:
                 # As in a spreadsheet, it runs over the cells to its right.
-                room = self.room + sum(size + 1 for other, size in self.widths.items() if other >= c)
+                room = self.room - 1 + sum(size + 1 for other, size in self.widths.items() if other >= c)
                 cells = around_cursor(
                     [(character, "") for character in printable(text)], len(printable(text)) - 1, room
                 )
@@ -80,7 +128,8 @@ class Grid:
                 (fitted(shortened(text, self.widths[c]) if c else text, self.widths[c], right=c > 0), style),
                 (" ", ""),
             ]
-        if self.overview and adding:
-            return line + self.overview.axis(self.room)
-        results = self.overview.row(self.sheet.name(row), self.room) if self.overview else []
+        line.pop()
+        if adding:
+            return self.rule(line, stale=stale) if self.overview else line
+        results = self.overview.row(self.sheet.name(row), self.shown, self.room) if self.overview else []
         return line + ([(text, FAINT) for text, _ in results] if stale else results)

@@ -1,7 +1,6 @@
 """The editable table of groups, with a spreadsheet's habits."""
 
-import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -14,12 +13,13 @@ from partialpool.core.errors import InputError, quoted
 from partialpool.core.scenario.sheet import Sheet
 from partialpool.core.vocabulary import Kind, joined_names
 
-from ...text import ALERT, STRONG
+from ...text import ALERT, FAINT, STRONG
 from ..actions import ACTIONS
+from ..columns_shown import ColumnsShown
 from ..nudging import nudged
-from ..pasting import PastedTable, belongs_at_cursor, cells_of, number_in
+from ..pasting import PastedTable, belongs_at_cursor, cells_of
 from ..workspace import Change, Workspace
-from .grid import Cursor, Grid, columns_in_use
+from .grid import HEADER, SUMMARIES, Cursor, Grid, columns_in_use
 from .panel import Result, strip_of
 
 if TYPE_CHECKING:
@@ -33,9 +33,6 @@ class GroupsTable(Result, can_focus=True):
 
     BINDINGS = [Binding(action.keys, action.name) for action in ACTIONS if action.in_table]  # noqa: RUF012
 
-    class Moved(Message):
-        """The cursor has moved."""
-
     class Marked(Message):
         """The marks have changed."""
 
@@ -44,6 +41,7 @@ class GroupsTable(Result, can_focus=True):
         self._workspace = workspace
         self.cursor, self._top = self._first_cell(), 0
         self.marks: list[str] = []
+        self.shown = ColumnsShown.INTERVALS
         self._overview: Overview | None = None
         self._grid: Grid | None = None
         self._wrong: Cursor | None = None
@@ -101,16 +99,30 @@ class GroupsTable(Result, can_focus=True):
         self.refresh()
 
     def on_resize(self) -> None:
+        # A result can change its height in the middle of a word.
+        edit = self._edit
         self.sync()
+        self._edit = edit
+
+    @property
+    def _visible(self) -> int:
+        """How many groups there is room for."""
+        return max(1, self.size.height - HEADER - 1 - SUMMARIES)
 
     def render_line(self, y: int) -> Strip:
         if self._grid is None or self._grid.sheet is not self.sheet:
-            self._grid = Grid(self._workspace.scenario, self._overview, self.size.width, self.cursor.column)
-        row, count = self._top + y - 1, len(self.sheet.rows)
-        if y == 0 or row > count:
-            return strip_of([] if y else self._grid.header(), self)
-        if y == self.size.height - 1 and row < count:
-            return strip_of(self._grid.footer(f"{count - row:,} more"), self)
+            scenario = self._workspace.scenario
+            self._grid = Grid(scenario, self._overview, self.shown, self.size.width, self.cursor.column)
+        row, count = self._top + y - HEADER, len(self.sheet.rows)
+        last = min(count, self._top + self._visible)
+        if y < HEADER:
+            return strip_of(self._grid.header(y), self)
+        if row > last:
+            return strip_of(
+                self._grid.summary(row - last - 1, stale=self.stale) if row <= last + SUMMARIES else [], self
+            )
+        if row == last < count:
+            return strip_of(self._grid.rule([(f" … {count - row:,} more", FAINT)], stale=self.stale), self)
         here, styles = row == self.cursor.row, {}
         if self._wrong and self._wrong.row == row:
             styles[self._wrong.column] = f"{ALERT} reverse"
@@ -123,7 +135,7 @@ class GroupsTable(Result, can_focus=True):
         return strip_of(self._grid.row(row, mark, styles, editing, stale=self.stale), self)
 
     def go(self, row: int, column: int) -> None:
-        before, top, visible = self.cursor, self._top, max(1, self.size.height - 2)
+        before, top, visible = self.cursor, self._top, self._visible
         count = len(self.sheet.rows)
         self.cursor = Cursor(max(0, min(row, count)), max(0, min(column, len(self.sheet.columns) - 1)))
         last = min(self.cursor.row, count - 1)
@@ -143,10 +155,9 @@ class GroupsTable(Result, can_focus=True):
         self._edit = None
         if self.cursor.row < count:
             self._workspace.selected = self.sheet.name(self.cursor.row)
-        self.post_message(self.Moved())
 
     def _refresh_row(self, row: int) -> None:
-        if 0 < (y := row - self._top + 1) < self.size.height:
+        if HEADER <= (y := row - self._top + HEADER) < self.size.height:
             self.refresh(Region(0, y, self.size.width, 1))
 
     def on_blur(self) -> None:
@@ -198,7 +209,7 @@ class GroupsTable(Result, can_focus=True):
         elif key in _MOVES and (entering or key != "shift+tab"):
             self.go(row + _MOVES[key][0], column + _MOVES[key][1])
         elif key in ("pageup", "pagedown"):
-            self.go(row + max(1, self.size.height - 2) * (1 if key == "pagedown" else -1), column)
+            self.go(row + self._visible * (1 if key == "pagedown" else -1), column)
         else:
             return False
         self._home = self._home if key == "shift+tab" else None
@@ -257,21 +268,15 @@ class GroupsTable(Result, can_focus=True):
         if (row := self.cursor.row) < len(self.sheet.rows):
             self._workspace.change_sheet(lambda sheet: sheet.without_row(row))
 
+    def action_next_columns(self) -> None:
+        self.shown = self.shown.following
+        self._redraw()
+
     def action_sort(self) -> None:
-        column, rows = self.cursor.column, self.sheet.rows
+        from ..sorting import ask_to_sort
 
-        def key(row: int) -> tuple[float, str]:
-            value = number_in(rows[row][column])
-            return (
-                (math.inf, rows[row][column].casefold())
-                if value is None or math.isnan(value)
-                else (value, "")
-            )
-
-        order: Sequence[int] = sorted(range(len(rows)), key=key)
-        self._workspace.change_sheet(
-            lambda sheet: sheet.reordered(order[::-1] if order == sorted(order) else order)
-        )
+        fit = self._overview.fit if self._overview and not self.stale else None
+        ask_to_sort(self.app, self._workspace, self.cursor.column, fit)
 
     def action_mark(self) -> None:
         if self.cursor.row < len(self.sheet.rows):

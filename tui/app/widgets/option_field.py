@@ -7,13 +7,13 @@ from textual.binding import Binding
 from textual.strip import Strip
 from textual.widgets import Input
 
-from partialpool.core.errors import InputError
+from partialpool.core.errors import InputError, escape_controls
 from partialpool.core.numbers import Number, parse_number, rounded
 from partialpool.core.scenario.entries import typed_sd
 from partialpool.core.scenario.options import Option
 from partialpool.core.vocabulary import Kind
 
-from ...text import FAINT, Line, around_cursor, escape_controls, printable, shortened
+from ...text import FAINT, Line, around_cursor, printable, shortened
 from ..nudging import nudged
 from ..pasting import PastedTable
 from ..workspace import Change, Workspace

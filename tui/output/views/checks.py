@@ -1,7 +1,5 @@
 """The model checks."""
 
-import numpy as np
-
 from partialpool.core.analysis.basis import basis_without_known_tau
 from partialpool.core.analysis.checks import Checks
 from partialpool.core.data.tally import CHECKED_ROWS
@@ -9,10 +7,10 @@ from partialpool.core.model.components import Component
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import percent, rounded
 
-from ...plots.chart import Chart, Curve, Mark
-from ...text import ALERT, FAINT, INTEGRATED, STRONG
-from ..document import Block, Paragraph, Picture, Table, View
+from ...text import ALERT, FAINT, STRONG
+from ..document import Block, Paragraph, Table, View, pictures_of
 from .common import component_texts, probability
+from .pool import intervals_table
 
 _COMPONENTS = {"tau": "τ, between groups", "sigma": "σ, within groups", "icc": "intraclass correlation"}
 
@@ -27,41 +25,30 @@ def components_table(fit: Pooling) -> Table:
             f"{lower} to {upper}" if component.upper > component.lower else "–",
         ]
 
-    header = ["component", "plug-in", "median", f"{percent(fit.settings.level)} interval"]
+    header = ["Variance components", "plug-in", "median", f"{percent(fit.settings.level)} interval"]
     return Table.of(header, [row(*pair) for pair in fit.components.items()])
 
 
 def checks_view(checks: Checks) -> View:
-    figures = [f"Q = {rounded(checks.q)} on {checks.q_df:,} df"]
+    fit = checks.fit
+    blocks: list[Block] = [components_table(fit)]
+    if fit.coefficients:
+        blocks.append(intervals_table(fit, "Coefficients", fit.coefficients))
+    spread = f"Spread between groups: Q = {rounded(checks.q)} on {checks.q_df:,} df"
     if checks.q_df:
-        figures = [
-            f"{figures[0]} (p {probability(checks.q_p_value)} by {checks.q_test})",
-            f"I² = {percent(checks.i_squared, 0)}",
-        ]
-    blocks: list[Block] = [Paragraph("; ".join(figures) + ".", STRONG)]
-    blocks.append(components_table(checks.fit))
+        spread += (
+            f" (p {probability(checks.q_p_value)} by {checks.q_test}); I² = {percent(checks.i_squared, 0)}"
+        )
+    blocks += [Paragraph("Checks of the model", STRONG), Paragraph(spread + ".")]
     for finding in checks.findings:
         blocks.append(
             Paragraph(f"{'!' if finding.alarm else 'ok:'} {finding.text}", ALERT if finding.alarm else "")
         )
-    blocks.append(Paragraph(basis_without_known_tau(checks.fit), FAINT))
-    if checks.fit.groups.measure:
-        return View("Checks", blocks, checks)
-    if checks.quantiles is None:
+    blocks += pictures_of(checks, 11)
+    if checks.quantiles is None and not fit.groups.measure:
         blocks.append(
             Paragraph("Serial correlation, outlying observations and normality need raw rows.", FAINT)
         )
-    else:
-        if checks.rows_checked == CHECKED_ROWS:
-            blocks.append(Paragraph(f"The checks of single rows use the first {CHECKED_ROWS:,}.", FAINT))
-        expected, observed = checks.quantiles
-        ends = np.array([expected[0], expected[-1]]) * 1.05
-        chart = Chart(
-            "Residuals against normal quantiles",
-            (ends[0], ends[1]),
-            (min(ends[0], observed[0]), max(ends[1], observed[-1])),
-            [Curve(ends, ends, FAINT, "normal", dotted=True)],
-            [Mark(x, y, "●", INTEGRATED) for x, y in zip(expected, observed, strict=True)],
-        )
-        blocks.append(Picture(lambda: chart))
-    return View("Checks", blocks, checks)
+    elif checks.rows_checked == CHECKED_ROWS:
+        blocks.append(Paragraph(f"The checks of single rows use the first {CHECKED_ROWS:,}.", FAINT))
+    return View("Checks", [*blocks, Paragraph(basis_without_known_tau(fit), FAINT)], checks)

@@ -1,6 +1,5 @@
 """How intervals are written."""
 
-import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -13,42 +12,26 @@ if TYPE_CHECKING:
     from partialpool.core.analysis.probabilities import Exceedance
     from partialpool.core.model.components import Component
 
+SIDES_MEAN = "▲ ▼: wholly above or below the centre."
 METHOD_STYLES = {"known": RAW, "plugin": PLUGIN, "integrated": INTEGRATED}
 
 
-def precision(interval: Interval[float]) -> float:
-    """The size whose third digit an interval's numbers are rounded to."""
-    if not math.isfinite(interval.width):
-        return 0.0
-    # A rate or a ratio may be far smaller than its interval is wide.
-    return (
-        min(interval.width, 10 * interval.estimate)
-        if interval.lower >= 0 < interval.estimate
-        else interval.width
-    )
-
-
-def bounds(interval: Interval[float], beside: float | None = None, joint: str = " to ") -> str:
-    beside = beside or precision(interval)
-    return rounded(interval.lower, beside=beside) + joint + rounded(interval.upper, beside=beside)
-
-
-def estimate(interval: Interval[float], beside: float | None = None) -> str:
-    return rounded(interval.estimate, beside=beside or precision(interval))
-
-
-def in_full(interval: Interval[float], beside: float | None = None) -> str:
-    return f"{estimate(interval, beside)} ({bounds(interval, beside, ', ')})"
+def bounds(interval: Interval[float], beside: float | None = None) -> str:
+    return " to ".join(interval.figures(beside)[1:])
 
 
 def side_by_side(result: Mapping[str, Interval[float]]) -> list[str]:
     beside = shared_precision(result)
-    return [in_full(interval, beside) for interval in result.values()]
+    return [interval.text(beside) for interval in result.values()]
 
 
 def shared_precision(result: Mapping[str, Interval[float]]) -> float:
     """For all the methods' intervals for one quantity."""
-    return precision(result["plugin"]) or precision(result["integrated"])
+    return result["plugin"].precision() or result["integrated"].precision()
+
+
+def side_mark(side: int) -> str:
+    return ("", "▲", "▼")[side]
 
 
 def probability(value: float) -> str:

@@ -1,14 +1,14 @@
 """The difference of two groups."""
 
 from partialpool.core.analysis.basis import basis_of_intervals
-from partialpool.core.analysis.probabilities import Compared, Comparison
+from partialpool.core.analysis.probabilities import Comparison
 from partialpool.core.model.methods import ByMethod
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numerics.interval import Interval
 
-from ..document import Block, Paragraph, Table, View
-from .common import probability, side_by_side
-from .pool import cautions, method_labels
+from ..document import Block, Paragraph, View
+from .common import probability
+from .pool import cautions, intervals_table
 
 
 def verdict(result: Comparison) -> str:
@@ -22,16 +22,13 @@ def contrasts(fit: Pooling, result: Comparison) -> dict[str, ByMethod[Interval[f
     return difference | ratio if fit.groups.counted else ratio | difference
 
 
-def compare_view(compared: Compared) -> View:
-    fit, result = compared.fit, compared.comparison
+def compare_view(result: Comparison) -> View:
+    fit = result.fit
     method = "at the known τ" if fit.leading_method == "known" else "with τ integrated out"
     blocks: list[Block] = [
         *(Paragraph(sentence) for sentence in (fit.groups.reading, basis_of_intervals(fit)) if sentence),
-        Table.of(
-            ["comparison" if result.ratio else "difference", *method_labels(fit)],
-            [[label, *side_by_side(each)] for label, each in contrasts(fit, result).items()],
-        ),
+        intervals_table(fit, "comparison" if result.ratio else "difference", contrasts(fit, result)),
         Paragraph(f"{verdict(result)}, {method}."),
-        *(Paragraph(note.text) for note in compared.notes),
+        *(Paragraph(note.text) for note in result.notes),
     ]
-    return View("Comparison", blocks, compared, cautions(fit, compared.notes))
+    return View("Comparison", blocks, result, cautions(fit, result.notes))

@@ -1,19 +1,16 @@
 """The conditional calculation, with its working shown."""
 
 import math
-from functools import partial
 
 import numpy as np
 
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.interval import Interval
-from partialpool.core.numerics.normal import density
 from partialpool.core.planning.conditional import Conditional
 from partialpool.core.scenario.questions.group import GroupAnswer
 
-from ...plots.chart import Chart, Curve
-from ...text import FAINT, INTEGRATED, RAW, STRONG, Line
-from ..document import Block, Paragraph, Picture, Table, View
+from ...text import FAINT, STRONG, Line
+from ..document import Block, Paragraph, Table, View, pictures_of
 from .common import bounds, side_by_side
 
 
@@ -39,7 +36,7 @@ def group_view(answer: GroupAnswer) -> View:
         return [str(result.n[j]), *shares, *spreads, *effect]
 
     has_data = not np.isnan(result.residual).all()
-    header = ["n", "shrink", "reliab.", "variance", "sd", "σ²/n" if result.plain else "se²", "new y var."]
+    header = ["n", "shrinkage", "reliability", "variance", "sd", "σ²/n" if result.plain else "se²", "V + σ²"]
     header += ["effect", percent(result.level)] if has_data else [f"{percent(result.level)} ±"]
     blocks: list[Block] = [Paragraph(answer.account)] if answer.account else []
     blocks.append(Table(header, result.n.size, row))
@@ -48,7 +45,7 @@ def group_view(answer: GroupAnswer) -> View:
     blocks += [
         Paragraph(sentence) for sentence in (*true_value(answer), *answer.remarks, basis(answer)) if sentence
     ]
-    blocks.append(Picture(partial(densities, result)))
+    blocks += pictures_of(answer)
     return View("Conditional moments", blocks, answer, [*filter(None, [answer.account]), *answer.remarks])
 
 
@@ -116,22 +113,3 @@ def working(result: Conditional) -> list[Line]:
     return [
         [(f"{name:<12} ", FAINT), (f"{formula} = ", ""), (value, STRONG)] for name, formula, value in steps
     ]
-
-
-def densities(result: Conditional) -> Chart:
-    """The first group's prior, data and posterior. Without data, the last two are drawn at zero."""
-    residual, effect = np.nan_to_num([result.residual[0], result.effect[0]])
-    normals = [
-        (0.0, math.sqrt(result.tau2), "", "prior"),
-        (residual, math.sqrt(result.raw_variance[0]), RAW, "data"),
-        (effect, result.sd[0], INTEGRATED, "posterior"),
-    ]
-    curves = []
-    for mean, sd, style, label in normals:
-        if 0 < sd < math.inf:
-            x = mean + sd * np.linspace(-3.2, 3.2, 41)
-            curves.append(Curve(x, density(x, mean, sd), style, label, dotted=label == "prior"))
-    x_range = min((c.x[0] for c in curves), default=-1), max((c.x[-1] for c in curves), default=1)
-    return Chart(
-        "The effect b", x_range, (0, max((c.y.max() for c in curves), default=1)), curves, y_labels=False
-    )

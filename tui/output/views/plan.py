@@ -1,160 +1,77 @@
-"""A plan: the size needed, the variance curve, and the sharing of a budget."""
+"""A plan, a table of plans, and the sharing of a budget."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.arrays import Array
-from partialpool.core.numerics.normal import z_value
-from partialpool.core.planning.sizes import Plan
-from partialpool.core.planning.variance_curve import VarianceCurve, pooled_variance
+from partialpool.core.planning.search import Design
+from partialpool.core.planning.target import SUBJECTS
 from partialpool.core.scenario.questions.plan import PlanAnswer
+from partialpool.core.scenario.questions.plans import Plans
 
-from ...plots.chart import Band, Chart, Curve, Mark
-from ...text import ALERT, FAINT, INTEGRATED, PLUGIN, RAW, STRONG
-from ..document import Block, Paragraph, Picture, Table, View
-from .common import probability
+from ...text import ALERT, FAINT, STRONG
+from ..document import Block, Paragraph, Table, View, pictures_of
+from . import plan_words as words
 
 if TYPE_CHECKING:
     from partialpool.core.planning.budget import Allocation
-    from partialpool.core.planning.pilot import PilotPlan
 
-_SYMBOLS = {"tau2": "τ²", "sigma2": "σ²"}
+_HEADINGS = {
+    "tau2": "τ²",
+    "sigma2": "σ²",
+    "icc": "ICC",
+    "have": "size now",
+    "cost_group": "cost of a group",
+    "cost_observation": "cost of an observation",
+    "total_sd": "total sd",
+}
 
 
-def plan_view(answer: PlanAnswer) -> View:
+def plan_view(answer: PlanAnswer | Plans) -> View:
+    first = answer.answers[0] if isinstance(answer, Plans) else answer
+    account = [first.fit.groups.account] if first.fit and first.fit.groups.account else []
+    blocks: list[Block] = list(map(Paragraph, account))
+    if isinstance(answer, Plans):
+        basis = Paragraph(words.plan_basis(first, answer.varied), FAINT)
+        return View(
+            "Plans", blocks + known_tables(answer), answer, account, lambda: [*assured_tables(answer), basis]
+        )
+    if plan := answer.plan:
+        blocks += _answers(answer)
+        blocks += map(Paragraph, words.further_sentences(answer, plan, answer.pilot or plan))
+    return View("Plan", blocks, answer, account, partial(_after_simulating, answer))
+
+
+def _answers(answer: PlanAnswer) -> list[Paragraph]:
     plan, pilot = answer.plan, answer.pilot
-    account = answer.fit.groups.account if answer.fit else ""
-    blocks: list[Block] = [Paragraph(account)] if account else []
-    if plan:
-        blocks += _pilot_sentences(pilot) if pilot else _known_sentences(plan)
-        if sentence := _rate_sentence(answer, plan):
-            blocks.append(Paragraph(sentence))
-    if answer.allocation:
-        blocks += _budget_blocks(answer.allocation)
-    blocks.append(Paragraph(plan_basis(answer), FAINT))
-    if plan:
-        blocks.append(Picture(partial(plan_chart, plan, pilot, answer.sizes)))
-    return View("Plan", blocks, answer, [account] if account else [])
-
-
-def _rate_sentence(answer: PlanAnswer, plan: Plan) -> str:
-    """What a precision on the fitted scale comes to."""
-    n = answer.pilot.n if answer.pilot else plan.n
-    if answer.rate is None or answer.scale is None or not n or not plan.tau2:
-        return ""
-    sigma2 = float(plan.sigma2 / plan.dependence.effective_size(n))
-    half = z_value(plan.target.level) * float(pooled_variance(float(plan.tau2), sigma2, plan.groups)) ** 0.5
-    centre = answer.scale.fitted(answer.rate, "rate")
-    low, high = (rounded(answer.scale.reported(centre + side * half)) for side in (-1, 1))
-    size = f"n = {n:,}" if answer.binomial else f"an exposure of {n:,}"
-    about = f"a {percent(plan.target.level)} interval about a rate of {rounded(answer.rate)}"
-    return f"At {size}, {about} is roughly {low} to {high}."
-
-
-def plan_basis(answer: PlanAnswer) -> str:
-    fit, plan = answer.fit, answer.plan
-    said = ["For true values θ" if plan and plan.groups else "For effects b"]
-    if answer.scale:
-        said[0] += f" on the {answer.scale.title} scale"
-    typed = {name: value for name, value in answer.given.items() if name == "tau2" or answer.rate is None}
-    said += [f"{_SYMBOLS[name]} = {float(value):.12g} as given" for name, value in typed.items()]
-    if answer.rate is not None:
-        said.append(f"σ² from a rate of {answer.rate:.4g}")
-    said += [f"{name} {value:g}" for name, value in answer.dependence.record().items()]
-    if fit:
-        from partialpool.core.analysis.basis import assumed
-
-        if "tau2" not in answer.given:
-            said.append(f"estimator {fit.settings.estimator}; prior {fit.settings.prior}")
-        if "sigma2" not in answer.given and answer.rate is None:
-            differ = fit.spread_model == "unequal" and answer.pilot
-            said.append("σ² from the groups" + (", each with its own" if differ else ""))
-        said += [fact for fact in assumed(fit, tau2=False) if not fact.startswith(("σ²", "τ,"))]
-    return "; ".join(said) + "."
-
-
-def _aim(plan: Plan) -> str:
-    kind = plan.target.kind
-    aim = f"{kind} {'≥' if kind == 'reliability' else '≤'} {float(plan.target.value):.6g}"
-    return aim + (f" (centre from {plan.groups:,} groups)" if plan.groups else "")
-
-
-def _size_sentence(plan: Plan, at: str = "") -> Paragraph:
-    if (n := plan.n) is None:
-        cause = _floor(plan, plan.target_floor) if plan.tau2 and plan.floor else "τ² is 0"
-        return Paragraph(f"No n gives {_aim(plan)}{at}: {cause}.", ALERT)
-    below = f", and {rounded(plan.value_at(n - 1), 4)} at {n - 1:,}" if n else ", before any data"
-    return Paragraph(
-        f"n = {n:,} gives {_aim(plan)}{at}: {rounded(plan.value_at(n), 4)} there{below}.", STRONG
-    )
-
-
-def _floor(plan: Plan, floor: float | None) -> str:
-    limit = "ceiling" if plan.target.kind == "reliability" else "floor"
-    return f"correlation sets a {limit} of {rounded(floor, 4)} on the {plan.target.kind}"
-
-
-def _known_sentences(plan: Plan) -> list[Paragraph]:
-    said = [_size_sentence(plan)]
-    if plan.half_width and plan.target.kind != "half-width":
-        said.append(
-            Paragraph(f"The {percent(plan.target.level)} interval is then ±{rounded(plan.half_width)}.")
-        )
-    if plan.have is not None:
-        value = rounded(plan.value_at(plan.have), 4)
-        said.append(Paragraph(f"The present n = {plan.have:,} gives {value}, and {_verdict(plan)}."))
-    return said + _further(plan, plan, "")
-
-
-def _pilot_sentences(pilot: "PilotPlan") -> list[Paragraph]:
-    plan, assurance = pilot.plugin, percent(pilot.assurance)
+    assert plan is not None
+    if pilot is None:
+        return [Paragraph(words.known_sentence(plan), STRONG if plan.found else ALERT)]
+    at_plugin = "The plug-in estimates τ as 0, which is no basis for a plan."
     if plan.tau2:
-        said = [_size_sentence(plan, f" at the plug-in τ² = {rounded(plan.tau2)}")]
-    else:
-        said = [Paragraph("The plug-in estimates τ as 0, which is no basis for a plan.", FAINT)]
-    size = "No n" if pilot.n is None else f"n = {pilot.n:,}"
-    rest = ""
-    if pilot.n is None and pilot.target_floor is not None:
-        rest = f": {_floor(plan, pilot.target_floor)}"
-    elif plan.tau2 and plan.n is not None:
-        rest = f"; n = {plan.n:,} does with probability {probability(pilot.probability(plan.n))}"
-    said.append(Paragraph(f"{size} gives {_aim(plan)} with {assurance} assurance over τ{rest}.", STRONG))
-    if plan.have is not None:
-        chance = probability(pilot.probability(plan.have))
-        said.append(
-            Paragraph(
-                f"The present n = {plan.have:,} does with probability {chance}, so it {_verdict(pilot)}."
-            )
-        )
-    return said + _further(plan, pilot, " on average")
+        at_plugin = words.known_sentence(plan, f" at the plug-in τ² = {rounded(plan.tau2)}")
+    return [Paragraph(at_plugin), Paragraph(words.pilot_sentence(pilot), STRONG)]
 
 
-def _verdict(judge: "Plan | PilotPlan") -> str:
-    if judge.meets:
-        return "meets the target"
-    return "falls short" + (f" by {judge.more:,} observations" if judge.more else "")
+def _after_simulating(answer: PlanAnswer) -> list[Block]:
+    blocks: list[Block] = []
+    if planned := answer.planned:
+        said = " ".join(filter(None, [words.chance_sentence(planned), words.integrated_sentence(planned)]))
+        blocks += [Paragraph(said, STRONG)] if said else []
+    if answer.allocation:
+        blocks += budget_blocks(answer.allocation)
+    return [*blocks, Paragraph(words.plan_basis(answer), FAINT), *pictures_of(answer)]
 
 
-def _further(plan: Plan, judge: "Plan | PilotPlan", averaged: str) -> list[Paragraph]:
-    """What more groups, or one more observation, would do."""
-    said, kind = [], plan.target.kind
-    if plan.have and kind != "reliability":
-        count = "No number of" if judge.groups_needed is None else f"{judge.groups_needed:,}"
-        said.append(f"{count} groups of {plan.have:,} would meet it with the centre estimated from them.")
-    if gain := judge.target_gain:
-        change = f"{'raises' if kind == 'reliability' else 'lowers'} the {kind} by {rounded(gain)}"
-        said.append(f"One more observation at n = {judge.gain_at:,} {change}{averaged}.")
-    return list(map(Paragraph, said))
+def _summarised(allocation: "Allocation", variances: Array) -> str:
+    return rounded(float(variances.mean() if allocation.objective == "mean" else variances.max()), 4)
 
 
-def _budget_blocks(allocation: "Allocation") -> list[Block]:
-    summarise = np.mean if allocation.objective == "mean" else np.max
+def budget_blocks(allocation: "Allocation") -> list[Block]:
     before, after = (
-        rounded(float(summarise(v)), 4) for v in (allocation.variance_before, allocation.variance)
+        _summarised(allocation, each) for each in (allocation.variance_before, allocation.variance)
     )
 
     def row(j: int) -> list[str]:
@@ -166,49 +83,84 @@ def _budget_blocks(allocation: "Allocation") -> list[Block]:
             f"Shared like this, {allocation.extra.sum():,} more observations take the {allocation.objective} "
             f"variance from {before} to {after}, at τ² = {rounded(allocation.tau2)}."
         ),
-        Table(["group", "n", "add", "variance now", "after"], len(allocation.names), row),
+        Table(["group", "n", "add", "variance now", "variance after"], len(allocation.names), row),
     ]
 
 
-def _sizes_up_to(last: float) -> Array:
-    return np.unique(np.concatenate([np.linspace(1, last, 25), np.geomspace(1, last, 16)]))
+def _known_cells(answer: PlanAnswer) -> dict[str, str]:
+    """By heading. The first is the answer, and the rest say more of it."""
+    cells = {}
+    if plan := answer.plan:
+        sought = {"size": "size", "groups": "groups"}.get(plan.scope.sought, "groups × size")
+        cells = {
+            sought: words.design_figure(plan, plan.design),
+            f"{plan.target.kind} reached": rounded(plan.value, 4),
+        }
+        if plan.scope.sought == "nothing":
+            cells = dict(reversed(cells.items()))
+        if plan.scope.costs:
+            cells["cost"] = "–" if plan.cost is None else words.money(plan.cost)
+        if "icc" in answer.given:
+            cells["design effect"] = rounded(plan.design_effect)
+        if (meets := (answer.pilot or plan).meets) is not None:
+            cells["meets it"] = "yes" if meets else "no"
+    if allocation := answer.allocation:
+        cells[f"{allocation.objective} variance after sharing"] = _summarised(allocation, allocation.variance)
+    return cells
 
 
-def _present(curve: VarianceCurve, sizes: Iterable[float], last: float, label: str = "") -> list[Mark]:
-    n = np.array([size for size in set(sizes) if 1 <= size <= last][:200], dtype=float)
-    return [Mark(x, y, "●", STRONG, label) for x, y in zip(n, curve.along(n)[0], strict=True)]
+def _pilot_cells(answer: PlanAnswer) -> dict[str, str]:
+    return {"assured over τ": words.design_figure(answer.pilot, answer.pilot.design)} if answer.pilot else {}
 
 
-def standing_chart(curve: VarianceCurve, sizes: Sequence[float]) -> Chart:
-    """A small chart with no target, which only shows where the groups stand."""
-    last = 1.3 * max(*sizes, 8)
-    n = _sizes_up_to(last)
-    pooled, unpooled = curve.along(n)
-    curves = [Curve(n, unpooled, FAINT, "σ²/n", dotted=True), Curve(n, pooled, PLUGIN)]
-    return Chart(
-        "V(n)", (0, last), (0, 1.02 * pooled[0] or unpooled[0]), curves, _present(curve, sizes, last)
+def _assured_cells(answer: PlanAnswer) -> dict[str, str]:
+    planned = answer.planned
+    if planned is None or (assured := planned.integrated) is None:
+        return {}
+    cells = {"assured": words.design_figure(planned, Design(assured.n, assured.groups))}
+    if planned.scope.costs:
+        cells["cost"] = "–" if assured.cost is None else words.money(assured.cost)
+    chance = "–" if planned.probability is None else percent(planned.probability, 0)
+    return cells | {"chance at the first answer": chance}
+
+
+def known_tables(plans: Plans) -> list[Block]:
+    first = plans.answers[0]
+    if (plan := first.plan) is None:
+        return _tabulated(plans, "After sharing the budget", _known_cells)
+    aim = plan.target.kind if plan.target.kind in plans.varied or plan.scope.money else plan.target.aim
+    title = f"For {aim} of {SUBJECTS[plan.target.quantity]}"
+    blocks = _tabulated(
+        plans, f"{title}, {'at the plug-in τ' if first.pilot else 'if τ² and σ² are known'}", _known_cells
     )
+    return blocks + _tabulated(plans, _with_assurance(plans, "Allowing for uncertain τ"), _pilot_cells)
 
 
-def plan_chart(plan: Plan, pilot: "PilotPlan | None", sizes: Sequence[float]) -> Chart:
-    needed, assured = plan.n, pilot.n if pilot else None
-    landmarks = [needed, None if needed and assured and assured > 5 * needed else assured, plan.have]
-    last = 1.3 * max([*filter(None, landmarks), *sizes, 8 if needed or sizes else 60])
-    last = min(last, plan.dependence.largest_size)
-    n = _sizes_up_to(last)
-    pooled, unpooled = plan.curve.along(n)
-    band = Band(n, *pilot.band(n), INTEGRATED, "uncertain τ") if pilot else None
-    floor = (pilot or plan).floor
-    highest = max(pooled[0], 0 if band is None else band.high[0], 1.3 * plan.target_variance)
-    top = min(highest, 4 * max(plan.target_variance, floor) or highest)
-    marks = [Mark(None, plan.target_variance, "┈", "", "target")]
-    if floor:
-        marks.append(Mark(None, floor, "─", ALERT, "floor"))
-    if assured and assured <= last:
-        marks.append(Mark(assured, None, "┊", INTEGRATED, f"assured {assured:,}"))
-    if needed:
-        marks.append(Mark(needed, None, "│", PLUGIN, f"n = {needed:,}"))
-    marks += _present(plan.curve, [*sizes, plan.have or 0], last, "present")
-    top = max([top, *(mark.y or 0 for mark in marks)]) * 1.02 or float(unpooled[0])
-    curves = [Curve(n, unpooled, RAW, "σ²/n", dotted=True), Curve(n, pooled, PLUGIN, "V(n)")]
-    return Chart("Variance by n", (0, last), (0, top), curves, marks, band)
+def assured_tables(plans: Plans) -> list[Block]:
+    plans.simulate()
+    return _tabulated(plans, _with_assurance(plans, "For the integrated interval"), _assured_cells)
+
+
+def _with_assurance(plans: Plans, title: str) -> str:
+    planned = plans.answers[0].planned
+    if planned is None or "assurance" in plans.varied:
+        return title
+    return f"{title}, with {percent(planned.simulation.assurance)} assurance"
+
+
+def _tabulated(plans: Plans, title: str, cells_of: Callable[[PlanAnswer], dict[str, str]]) -> list[Block]:
+    cells = list(map(cells_of, plans.answers))
+    if not (headings := list({heading: None for row in cells for heading in row})):
+        return []
+    (down, items), *second = ((_HEADINGS.get(name, name), items) for name, items in plans.varied.items())
+    if not second:
+        rows = [
+            [item, *(row.get(name, "–") for name in headings)] for item, row in zip(items, cells, strict=True)
+        ]
+        return [Paragraph(f"{title}:", STRONG), Table.of([down, *headings], rows)]
+    ((across, others),), figures = second, (row.get(headings[0], "–") for row in cells)
+    rows = [[item, *(next(figures) for _ in others)] for item in items]
+    return [
+        Paragraph(f"{title} ({headings[0]}):", STRONG),
+        Table.of([f"{down} ↓  {across} →", *others], rows),
+    ]

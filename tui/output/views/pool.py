@@ -1,36 +1,49 @@
 """A fit: each group's intervals, μ, a new group and τ, then whichever further parts were asked for."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from partialpool.core.analysis.basis import basis_of_intervals, basis_of_probabilities
 from partialpool.core.analysis.notes import show_tau, tau_summary
 from partialpool.core.analysis.probabilities import Exceedance
-from partialpool.core.data.scales import LOG
 from partialpool.core.fit import Fit
-from partialpool.core.model.methods import METHOD_LABELS
+from partialpool.core.model.methods import METHOD_LABELS, ByMethod
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import as_typed, rounded
+from partialpool.core.numerics.arrays import Array
+from partialpool.core.numerics.interval import Interval
 from partialpool.core.records import Note
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
-from ...plots.chart import Forest
 from ..document import Block, Paragraph, Picture, Table, View
-from .common import component_texts, new_group_above, probability, side_by_side
-from .tau import tau_chart
+from .common import SIDES_MEAN, component_texts, new_group_above, probability, side_by_side, side_mark
+
+MOMENT_HEADINGS = ("mean", "variance", "sd", "shrinkage")
 
 
 def pool_view(answer: PoolAnswer) -> View:
     fit, above = answer.fit, answer.above
     blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
-    blocks += [Paragraph(basis_of_intervals(fit)), _groups_table(fit, above), population_table(fit)]
+    blocks += [Paragraph(basis_of_intervals(fit)), _in_order(_groups_table(fit, above), answer.order)]
+    if answer.with_moments:
+        blocks += [
+            Paragraph(f"Conditional moments, {moments_basis(fit)}:"),
+            _in_order(_moments_table(fit), answer.order),
+        ]
+    blocks.append(intervals_table(fit, "population", fit.population))
+    if fit.coefficients:
+        blocks.append(intervals_table(fit, "coefficient", fit.coefficients))
+    if fit.side.any():
+        blocks.append(Paragraph(SIDES_MEAN))
     if above:
         blocks += [Paragraph(new_group_above(above)), Paragraph(basis_of_probabilities(fit))]
     blocks += [Paragraph(_components_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
-    blocks.append(Picture(lambda: Forest(fit.names, fit.plugin, fit.integrated, on_log_axis(fit))))
-    if fit.proper:
-        blocks.append(Picture(partial(tau_chart, fit)))
+    blocks += [Picture(chart) for chart in fit.charts(answer.order).values()]
     return View("Partial pooling", [*blocks, *_parts(answer)], answer, cautions(fit, fit.notes))
+
+
+def _in_order(table: Table, order: Array | None) -> Table:
+    return table if order is None else replace(table, row=lambda place: table.row(order[place]))
 
 
 def _parts(answer: PoolAnswer) -> Iterator[Block]:
@@ -65,10 +78,6 @@ def _components_sentence(fit: Fit) -> str:
     return said
 
 
-def on_log_axis(fit: Pooling) -> bool:
-    return fit.target_scale is LOG
-
-
 def method_labels(fit: Pooling) -> list[str]:
     return [METHOD_LABELS[method] for method in fit.methods.names]
 
@@ -89,11 +98,13 @@ def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
         columns["effect" if groups.measure else "mean"] = lambda j: rounded(groups.mean[j], beside=fit.se[j])
     if not groups.counted:
         columns["se"] = lambda j: rounded(fit.se[j])
-    after: dict[str, Callable[[int], str]] = {"wider": lambda j: rounded(fit.width_ratio[j], beside=1)}
+    after: dict[str, Callable[[int], str]] = {"widening": lambda j: rounded(fit.width_ratio[j], beside=1)}
     if above:
         after[f"P(>{as_typed(above.threshold)})"] = lambda j: probability(above.groups[j])
-    if fit.outlying.any() or fit.apart.any():
-        after["note"] = lambda j: "apart" if fit.apart[j] else "outlier" if fit.outlying[j] else ""
+    if fit.outlying.any() or fit.apart.any() or fit.side.any():
+        after["note"] = lambda j: (
+            "apart" if fit.apart[j] else "outlier" if fit.outlying[j] else side_mark(fit.side[j])
+        )
 
     def row(j: int) -> list[str]:
         results = side_by_side({method: interval.at(j) for method, interval in intervals.items()})
@@ -107,9 +118,29 @@ def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
     return Table(["group", *columns, *method_labels(fit), *after], len(groups), row)
 
 
-def population_table(fit: Pooling) -> Table:
-    results = [("μ", fit.mu), ("new group", fit.new_group), *fit.coefficients.items()]
-    return Table.of(["", *method_labels(fit)], [[name, *side_by_side(result)] for name, result in results])
+def moments_basis(fit: Pooling) -> str:
+    if fit.settings.tau2 is not None:
+        return f"given τ² = {fit.settings.tau2:.6g}"
+    return f"given the plug-in τ² = {rounded(fit.moments.tau**2)}"
+
+
+def moment_cells(fit: Pooling, j: int) -> list[str]:
+    """Under MOMENT_HEADINGS."""
+    moments = fit.moments
+    interval, variance = fit.intervals["known" if fit.known else "plugin"].at(j), float(moments.variance[j])
+    return [interval.figures()[0], rounded(variance), rounded(variance**0.5), f"{moments.shrinkage[j]:.3f}"]
+
+
+def _moments_table(fit: Pooling) -> Table:
+    return Table(
+        ["group", *MOMENT_HEADINGS], len(fit.groups), lambda j: [fit.names[j], *moment_cells(fit, j)]
+    )
+
+
+def intervals_table(fit: Pooling, heading: str, results: Mapping[str, ByMethod[Interval[float]]]) -> Table:
+    return Table.of(
+        [heading, *method_labels(fit)], [[name, *side_by_side(each)] for name, each in results.items()]
+    )
 
 
 def cautions(fit: Pooling, notes: Iterable[Note]) -> list[str]:

@@ -6,13 +6,11 @@ from partialpool.core.analysis.basis import basis_without_known_tau
 from partialpool.core.analysis.explanation import Explanation
 from partialpool.core.numbers import percent, rounded
 
-from ...plots.chart import Band, Chart, Curve, Mark
-from ...text import FAINT, INTEGRATED, PLUGIN, STRONG
-from ..document import Block, Paragraph, Picture, Table, View
-from .common import in_full
+from ...text import FAINT, INTEGRATED, STRONG
+from ..document import Block, Paragraph, Table, View, pictures_of
 
 _MEANINGS = {"own": "its own noise", "centre": "not knowing the centre", "tau": "not knowing τ"}
-_BAR = 30
+_BAR = 24
 
 
 def why_view(why: Explanation) -> View:
@@ -31,32 +29,12 @@ def why_view(why: Explanation) -> View:
         ]
 
     rows = [row(*pair) for pair in parts.items()]
-    shapes = Chart(
-        f"Distribution ({why.fit.scale.title})" if why.fit.scale.title else "Distribution",
-        (why.x[0], why.x[-1]),
-        (0, max(why.plugin_density.max(), why.integrated_density.max())),
-        [
-            Curve(why.x, why.plugin_density, PLUGIN, "plug-in", dotted=True),
-            Curve(why.x, why.integrated_density, INTEGRATED, "integrated"),
-        ],
-        y_labels=False,
-    )
-    given = why.given_tau
-    trace = Chart(
-        "Estimate against τ",
-        (0, why.tau[-1]),
-        (given.lower.min(), given.upper.max()),
-        [Curve(why.tau, given.estimate, STRONG)],
-        [Mark(why.fit.tau.plugin, None, "│", PLUGIN, "plug-in")] * math.isfinite(why.fit.tau.plugin),
-        Band(why.tau, given.lower, given.upper, INTEGRATED, "interval"),
-    )
     blocks: list[Block] = [
-        Paragraph(
-            f"{why.name}: plug-in {in_full(why.plugin)}; integrated {in_full(why.integrated)}.", STRONG
+        Paragraph(f"{why.name}: plug-in {why.plugin.text()}; integrated {why.integrated.text()}.", STRONG),
+        Table.of(
+            ["the integrated variance comes from", "variance", "share", ""], rows, ["", "", "", INTEGRATED]
         ),
-        Table.of(["variance from", "", "share", ""], rows, ["", "", "", INTEGRATED]),
+        *pictures_of(why),
         Paragraph(basis_without_known_tau(why.fit), FAINT),
-        Picture(lambda: shapes),
-        Picture(lambda: trace),
     ]
     return View("Why the interval is wider", blocks, why)

@@ -8,7 +8,7 @@ from pathlib import Path
 from partialpool.core.errors import InputError
 
 
-def write_atomically(path: Path, chunks: Iterable[str]) -> None:
+def write_atomically(path: Path, chunks: Iterable[str] | bytes) -> None:
     """A new file is readable by its owner alone; a replaced one keeps its mode."""
     try:
         path = path.resolve()
@@ -17,8 +17,11 @@ def write_atomically(path: Path, chunks: Iterable[str]) -> None:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partialpool-") as folder:
             draft = Path(folder) / "draft"
             draft.touch(0o600)
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.writelines(chunks)
+            with draft.open("wb") as file:
+                if isinstance(chunks, bytes):
+                    file.write(chunks)
+                else:
+                    file.writelines(chunk.encode(errors="backslashreplace") for chunk in chunks)
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists():

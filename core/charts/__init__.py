@@ -1,0 +1,1 @@
+"""Charts as data, for a terminal or for matplotlib to draw."""
