@@ -8,7 +8,8 @@ from .data.reading import read as read
 from .data.tally import observations as observations
 from .errors import InputError as InputError
 from .fit import Fit as Fit
-from .fit import pool as pool
+from .fits import Fits as Fits
+from .fitting import pool as pool
 from .numerics.interval import Interval as Interval
 from .planning.budget import share_budget as share_budget
 from .planning.conditional import group as group

@@ -1,31 +1,21 @@
 """A fit as users hold it: the estimates, what they mean, and their columns."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .analysis.basis import basis_of_intervals, basis_record
 from .analysis.checks import alarms
 from .analysis.finding import Finding
 from .analysis.notes import fit_notes
 from .analysis.probabilities import Comparison, Exceedance, compare, exceedance, method_record
-from .data.forms import form_with
-from .data.groups import Groups, summaries
-from .data.sequences import as_list, in_one_order
-from .errors import InputError, field_error
-from .model.fixed_part import varying_covariates
 from .model.pooling import Pooling
-from .model.priors import Prior
-from .model.settings import Settings
-from .numbers import Number, finite, positive, proportion
+from .numbers import Number
 from .numerics.arrays import Array
-from .records import Columns, Note, Record, named
+from .records import Columns, Note, Record, Repeated, named
 from .result import Result
-from .vocabulary import COVARIATE_POSITIONS, ESTIMATORS, choice
 
 if TYPE_CHECKING:
     from .charts.chart import Charts
@@ -40,6 +30,15 @@ class Fit(Pooling, Result):
     @property
     def frame_library(self) -> str | None:
         return self.groups.frame_library
+
+    @property
+    def labels(self) -> Mapping[str, Any]:
+        return self.groups.labels
+
+    def population_record(self) -> Record:
+        """What a tidy table of many fits repeats beside each group."""
+        tau, mu = named(self.tau, "plugin", "median", "lower", "upper"), method_record(self.mu)
+        return {"tau": tau, "sigma2": self.sigma2, "mu": mu, "notes": [note.code for note in self.notes]}
 
     def caption(self) -> str:
         return " ".join(
@@ -61,7 +60,7 @@ class Fit(Pooling, Result):
     @cached_property
     def outlying(self) -> Array:
         odd = {name for finding in self.alarms for name in finding.groups}
-        return np.array([name in odd for name in self.names])
+        return np.array([name in odd for name in self.names]) if odd else np.zeros(len(self.groups), bool)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -79,10 +78,10 @@ class Fit(Pooling, Result):
         return exceedance(self, threshold)
 
     def group_columns(self) -> Columns:
-        groups = self.groups
+        groups, sizes = self.groups, Repeated(None, len(self.groups))
         return Columns(
             name=self.names,
-            n=[None if math.isnan(n) else int(n) for n in groups.n.tolist()],
+            n=sizes if np.isnan(groups.n).all() else [None if n != n else int(n) for n in groups.n.tolist()],
             mean=self.scale.reported(groups.mean),
             **{name: groups.given[name] for name in ("events", "exposure") if name in groups.given},
             **named(self, "se", "shrinkage", "conditional_variance"),
@@ -126,86 +125,3 @@ class Fit(Pooling, Result):
             "groups": Columns(self.group_columns() | self.marks()),
             "notes": [note._asdict() for note in self.notes],
         }
-
-
-def pool(
-    means: Groups | ArrayLike | None = None,
-    *,
-    events: ArrayLike | None = None,
-    exposure: ArrayLike | None = None,
-    se: ArrayLike | None = None,
-    n: ArrayLike | None = None,
-    sd: ArrayLike | None = None,
-    df: ArrayLike | None = None,
-    names: Sequence[str] | None = None,
-    covariates: Mapping[str, Sequence[Any]] | None = None,
-    sigma2: Number | None = None,
-    tau2: Number | None = None,
-    mu: Number | None = None,
-    estimator: str = "reml",
-    prior: str = "flat",
-    level: Number = 0.95,
-    effects: bool = False,
-    at: str | None = None,
-    own_sd: bool = False,
-    equal_sd: bool = False,
-    apart: str | Sequence[str] = (),
-    measure: str | None = None,
-    scale: str | None = None,
-) -> Fit:
-    """Pool groups as `read` returns them, or from lists.
-
-    The lists are means with `se`, `n` and `sigma2`, or `n` and `sd`; or `events` with `n` or `exposure`.
-    """
-    lists = {"events": events, "exposure": exposure, "se": se, "n": n, "sd": sd}
-    if means is None and events is None:
-        raise InputError("give means, events or a table")
-    if not isinstance(means, Groups):
-        groups = _from_lists({"mean": means} | lists, names, covariates)
-    elif all(given is None for given in (*lists.values(), names, covariates)):
-        groups = means
-    else:
-        raise InputError("se, n, sd, events, exposure, names and covariates go with a list, not with a table")
-    if measure is not None:
-        groups = groups.with_measure(measure)
-    if scale is not None:
-        groups = groups.on_scale(scale)
-    if own_sd:
-        groups = groups.with_own_sd()
-    if df is not None:
-        order = groups.names if isinstance(means, Groups) else in_one_order({"mean": means})[1]
-        groups = groups.with_df(in_one_order({"df": df}, order)[0]["df"])
-    settings = Settings(
-        sigma2=None if sigma2 is None else positive(sigma2, "sigma2"),
-        tau2=None if tau2 is None else positive(tau2, "tau2", or_zero=True),
-        mu=None if mu is None else finite(mu, "mu"),
-        estimator=choice(estimator, ESTIMATORS, "estimator"),
-        prior=Prior.parse(prior),
-        level=proportion(level, "level"),
-        effects=effects,
-        at_own=at is not None and choice(at, COVARIATE_POSITIONS, "at") == "own",
-        equal_sd=equal_sd,
-        apart=tuple(dict.fromkeys(groups.names[groups.index(name)] for name in as_list(apart))),
-    )
-    if at is not None and (effects or not varying_covariates(groups)):
-        raise field_error("at", "applies only to true values θ, with a covariate that varies within groups")
-    fit = Fit(groups, settings)
-    if equal_sd and fit.spread_model == "known":
-        raise field_error("equal_sd", "applies only where σ is estimated from the groups' spreads")
-    return fit
-
-
-def _from_lists(
-    lists: Mapping[str, Any], names: Sequence[str] | None, covariates: Mapping[str, Sequence[Any]] | None
-) -> Groups:
-    given = {name: values for name, values in lists.items() if values is not None}
-    extra = {} if covariates is None else dict(covariates)
-    paired, labels = in_one_order(
-        given | {f"covariate {name!r}": extra[name] for name in extra} | {"names": names}
-    )
-    return summaries(
-        form_with(given),
-        {name: paired[name] for name in given},
-        names=labels if names is None else paired["names"],
-        covariates={str(name): paired[f"covariate {name!r}"] for name in extra},
-    )

@@ -15,6 +15,8 @@ LARGEST = 1e100
 SMALLEST = 1e-100
 LARGEST_COUNT = 10**15
 _EXACT_LIMIT = Fraction(10**100)
+# Past these, a number is written with an exponent.
+MOST_ZEROS, MOST_DECIMALS = 4, 7
 INFINITY = ("inf", "infinity", "∞")
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
@@ -133,7 +135,7 @@ def rounded(value: Number | None, digits: int = 3, *, beside: float | None = Non
     if unit == 0:
         return "0"
     decimals = digits - 1 - math.floor(math.log10(unit))
-    if -4 <= decimals <= 7 or (decimals > 7 and abs(value) >= 1e-3):
+    if -MOST_ZEROS <= decimals <= MOST_DECIMALS or (decimals > MOST_DECIMALS and abs(value) >= 1e-3):
         return f"{value:z.{min(max(decimals, 0), 16)}f}"
     if round(value, decimals) == 0:
         return "0"

@@ -1,19 +1,18 @@
 """What every result can do, given that it names its own record, columns and charts."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .errors import InputError, escape_controls, field_error
 from .records import Columns, Record
-from .vocabulary import choice
+from .vocabulary import FRAME_LIBRARIES, choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from .charts.chart import Charts
 
-FRAME_LIBRARIES = ("pandas", "polars")
 _ROWS_SHOWN = 12
 
 
@@ -41,6 +40,11 @@ class Result:
     def frame_library(self) -> str | None:
         """That of the frame which its data came in."""
         return None
+
+    @property
+    def labels(self) -> Mapping[str, Any]:
+        """Each group's name as that frame held it, such as a number."""
+        return {}
 
     def plot(self, ax: "Axes | None" = None, which: str | None = None) -> "Axes":
         """Draw one of its charts, by default the main one, on these axes or on new ones."""
@@ -73,6 +77,10 @@ class Result:
         if chosen not in installed:
             raise InputError(f"a data frame needs {chosen}; install it with: pip install {chosen}")
         data = {name: _plain(values) for name, values in self.columns().flat().items()}
+        labels = self.labels
+        for name in data.keys() & {"name", "first", "second"}:
+            if labels.keys() >= set(data[name]) - {None}:
+                data[name] = list(map(labels.get, data[name]))
         return narwhals.from_dict(data, backend=import_module(chosen)).to_native()
 
     def _opening_rows(self) -> tuple[list[list[str]], str]:

@@ -14,6 +14,7 @@ COVARIATE_POSITIONS = ("average", "own")
 TARGETS = ("variance", "sd", "half-width", "reliability")
 QUANTITIES = ("group", "mean", "difference")
 STRUCTURES = ("equal", "ar1")
+FRAME_LIBRARIES = ("pandas", "polars")
 FORMATS = ("table", "json", "csv", "markdown")
 OBJECTIVES = ("mean", "worst")
 
@@ -38,6 +39,19 @@ def choice(typed: str, options: tuple[str, ...], name: str) -> str:
     if (chosen := str(typed).strip().lower()) not in options:
         raise field_error(name, f"{quoted(str(typed))} is not one of {', '.join(options)}")
     return chosen
+
+
+def as_text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise field_error(name, f"must be text, not {type(value).__name__}")
+    return value
+
+
+def as_switch(value: object, name: str) -> bool:
+    """Any other value has a truth of its own, by which "no" would be yes."""
+    if isinstance(value, str) or str(value) not in ("True", "False", "1", "0", "None"):
+        raise field_error(name, f"must be True or False, not {quoted(str(value))}")
+    return bool(value)
 
 
 def split_names(text: str) -> list[str]:

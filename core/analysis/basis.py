@@ -1,5 +1,8 @@
 """What a result rests on, which every screen and export states."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from ..errors import listed
 from ..model.fixed_part import varying_covariates
 from ..model.pooling import Pooling
@@ -16,6 +19,10 @@ class OfFit(Result):
     @property
     def frame_library(self) -> str | None:
         return self.fit.groups.frame_library
+
+    @property
+    def labels(self) -> Mapping[str, Any]:
+        return self.fit.groups.labels
 
 
 def basis_record(fit: Pooling) -> Record:

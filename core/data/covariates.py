@@ -1,6 +1,6 @@
 """Covariates as columns of numbers: a category becomes one indicator for each level after the first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,16 +8,19 @@ import numpy as np
 from ..errors import InputError, field_error, quoted
 from ..numbers import LARGEST
 from ..numerics.arrays import Array
-from .sequences import is_absent, is_categorical, vector
+from .sequences import categories_of, is_absent, vector
 
 MAX_COLUMNS = 100
+
+# By covariate: its levels, where they come with an order of their own.
+Orders = Mapping[str, Sequence[str]]
 
 
 class Coder:
     """Codes rows a batch at a time, adding columns as it meets new levels. Text is a category."""
 
-    def __init__(self, covariates: Sequence[str]) -> None:
-        self._covariates = covariates
+    def __init__(self, covariates: Sequence[str], orders: Orders | None = None) -> None:
+        self._covariates, self._orders = covariates, dict(orders or {})
         self._columns: list[tuple[str, str | None]] = []
 
     def encode(self, columns: Sequence[Sequence[Any]], rows: int, where: Callable[[int], str]) -> Array:
@@ -26,10 +29,12 @@ class Coder:
             if len(values) != rows:
                 raise field_error("covariates", f"{quoted(name)} has {len(values)} values for {rows} rows")
             numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-            if is_categorical(values) or (not numeric and any(isinstance(cell, str) for cell in values)):
+            if (order := categories_of(values)) is not None:
+                self._orders[name] = order
+            if order is not None or (not numeric and any(isinstance(cell, str) for cell in values)):
                 cells = list(values)
                 levels = {cell: self._level(name, cell) for cell in dict.fromkeys(cells)}
-                codes = np.array([levels[cell] for cell in cells])
+                codes = np.fromiter(map(levels.__getitem__, cells), int, rows)
                 coded |= {column: codes == column for column in set(levels.values())}
                 wrong = codes < 0
             else:
@@ -44,11 +49,12 @@ class Coder:
         return matrix
 
     def kept(self) -> list[int]:
-        """The columns of the design: as in R, a category's first level in sorted order is the baseline."""
+        """The columns of the design. As in R, the baseline is a category's first level."""
         kept: list[int] = []
         for name in self._covariates:
+            place = {level: at for at, level in enumerate(self._orders.get(name, ()))}
             own = sorted(
-                (level and level.casefold(), column)
+                (level and (place.get(level, 0), level.casefold()), column)
                 for column, (covariate, level) in enumerate(self._columns)
                 if covariate == name
             )

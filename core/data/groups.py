@@ -12,13 +12,14 @@ from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST
 from ..numerics.arrays import Array
 from ..records import Note, named
 from ..vocabulary import Kind, choice
-from .covariates import Coder
+from .covariates import Coder, Orders
 from .forms import COLUMNS, DEGREES, ERROR, WEIGHT, Column, Form, Values
 from .measures import MEASURES, Measure
 from .scales import IDENTITY, SCALES, Scale
 from .sequences import vector
 
 MAX_GROUPS = 1_000_000
+_BLANK_AND_INFINITE = np.array([[np.nan], [np.inf]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,9 @@ class Groups:
     notes: tuple[Note, ...] = ()
     measure: Measure | None = None
     scale: Scale = IDENTITY  # of `mean` and `se`
-    frame_library: str | None = None  # of the data frame that they were read from
+    # Of a data frame that they were read from: its library, and each name as that held it.
+    frame_library: str | None = None
+    labels: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -90,7 +93,7 @@ class Groups:
             raise field_error("measure", f"goes with two arms, and these are {self.form.title}")
         chosen = choice(measure, self.form.measures, "measure")
         fresh = summaries(self.form, self.given, names=self.names, measure=chosen)
-        return replace(fresh, **named(self, "covariates", "reading", "notes", "frame_library"))
+        return replace(fresh, **named(self, "covariates", "reading", "notes", "frame_library", "labels"))
 
     def on_scale(self, scale: str) -> "Groups":
         """Means that were given as logs, say, to be reported as ratios."""
@@ -153,6 +156,7 @@ def summaries(
     covariates: Mapping[str, Sequence[Any]] | None = None,
     place: Callable[[int], str] | None = None,
     measure: str | None = None,
+    orders: Orders | None = None,
 ) -> Groups:
     """Check a table with one row for each group, and as many as the first of its `columns` has.
 
@@ -169,7 +173,8 @@ def summaries(
     def where(row: int) -> str:
         return f"{place(row) + ', ' if place else ''}group {quoted(labels[row])}"
 
-    blank = np.full(count, np.nan)
+    # Views of one number, since there may be a million rows.
+    blank, infinite = np.broadcast_to(_BLANK_AND_INFINITE, (2, count))
     given = dict.fromkeys(form.column_names, blank)
     for name, cells in columns.items():
         given[name] = first_column if name == leading else vector(cells, name, count)
@@ -188,13 +193,13 @@ def summaries(
 
     design: dict[str, Array] = {}
     if covariates:
-        coder = Coder(list(covariates))
+        coder = Coder(list(covariates), orders)
         design = coder.named(coder.encode(list(covariates.values()), count, where))
     notes: tuple[Note, ...] = ()
     if empty := count - np.count_nonzero(observed):
         text = f"{empty:,} of the groups had no data; such a group gets the interval for a new group."
         notes = (Note("empty-groups", text),)
-    n = np.where(observed, values["n"], 0)
+    n = np.where(observed, values["n"], 0) if empty else values["n"]
     return Groups(
         form=form,
         names=labels,
@@ -205,8 +210,8 @@ def summaries(
         n=n,
         weight=np.where(observed, values["weight"], 0) if "weight" in summarised else n,
         se=values["se"],
-        df=np.fmin(values["df"], np.inf),
-        sd=np.where(observed, values["sd"], np.nan),
+        df=infinite if values["df"] is blank else np.fmin(values["df"], np.inf),
+        sd=np.where(observed, values["sd"], np.nan) if empty else values["sd"],
         covariates=design,
         notes=notes,
         measure=chosen,

@@ -1,6 +1,6 @@
 """What Python callers pass for a column: lists, arrays, masked arrays, and pandas' labelled Series."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,45 @@ def is_absent(value: Any) -> bool:
     except TypeError:
         # pandas' NA is neither true nor false.
         return True
+    except ValueError:
+        return False
 
 
-def is_categorical(values: object) -> bool:
-    return getattr(getattr(values, "dtype", None), "name", None) == "category"
+def is_frame(value: object) -> bool:
+    """Without importing anything that could tell."""
+    return not callable(getattr(type(value), "columns", len))
+
+
+def as_columns(columns: Any, field: str) -> dict[Any, Any]:
+    """From a mapping or a data frame."""
+    if is_frame(columns) and not hasattr(columns, "items"):
+        import narwhals
+
+        return {
+            series.name: series.to_native()
+            for series in narwhals.from_native(columns, eager_only=True).iter_columns()
+        }
+    if columns is not None and not (hasattr(columns, "items") and getattr(columns, "ndim", 2) == 2):
+        raise field_error(
+            field, f"must map names to columns, or be a data frame, not {type(columns).__name__}"
+        )
+    found = {} if columns is None else dict(columns.items())
+    return {name: as_sized(values, f"{field}, {name}") for name, values in found.items()}
+
+
+def as_sized(values: Any, field: str) -> Any:
+    """A column that may hold text."""
+    if isinstance(values, Iterator):
+        return list(values)
+    if not isinstance(values, Sized) or isinstance(values, Mapping | Set) or getattr(values, "ndim", 1) != 1:
+        raise field_error(field, f"must be a flat list, not {type(values).__name__}")
+    return values
+
+
+def categories_of(values: Any) -> list[str] | None:
+    """The levels in order, of pandas' Categorical or polars' Enum."""
+    levels = getattr(getattr(values, "dtype", None), "categories", None)
+    return None if levels is None or not hasattr(levels, "to_list") else list(map(str, levels.to_list()))
 
 
 def vector(values: ArrayLike, field: str, length: int | None = None) -> Array:

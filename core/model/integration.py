@@ -73,6 +73,12 @@ class Nodes(NamedTuple):
     weight: Array
 
 
+class Rule(NamedTuple):
+    nodes: Nodes
+    steepest: Array  # as the regression gives it, at each node
+    coarseness: float  # the factor by which the rule must grow to follow every group's estimate
+
+
 @dataclass(frozen=True, eq=False)
 class Integral:
     model: Regression
@@ -218,16 +224,19 @@ class Integral:
             count *= 2
 
     @cached_property
-    def nodes(self) -> Nodes:
+    def chosen_rule(self) -> Rule:
         low, high = self.span
         count = max(_NODES_A_DEGREE * self.degree + _SPARE_NODES, _NODES_A_UNIT * (high - low))
-        nodes, coarseness = self.rule(count * (1 + self.rarity * _FINER_RATIOS))
-        return nodes if coarseness <= 1 else self.rule(nodes.ratio.size * coarseness)[0]
+        first = self.rule(count * (1 + self.rarity * _FINER_RATIOS))
+        return first if first.coarseness <= 1 else self.rule(first.nodes.ratio.size * first.coarseness)
 
-    def rule(self, count: float) -> tuple[Nodes, float]:
-        """A Gauss rule, and the factor by which it must grow to follow every group's estimate.
+    @property
+    def nodes(self) -> Nodes:
+        return self.chosen_rule.nodes
 
-        A smooth density is not enough: an outlier's estimate can leap many of its own sds between nodes.
+    def rule(self, count: float) -> Rule:
+        """A smooth density is not enough: an outlier's estimate can leap many of its sds between nodes.
+
         Leaps of s sds leave an error near exp(−2π²/s²) of the weight there.
         """
         x, weights = gauss_legendre(4 * math.ceil(min(count, MOST_POINTS) / 4))
@@ -237,6 +246,7 @@ class Integral:
         mass /= mass.sum(axis=(1, 2), keepdims=True)
         sigma = nodes.sigma + 0 * mass
         step = weights * (self.span[1] - self.span[0]) / np.tanh(u)  # in log τ²
-        leaps = self.model.steepest(nodes.ratio)[..., None] * (step[:, None] / sigma) ** 2
+        steepest = self.model.steepest(nodes.ratio)
+        leaps = steepest[..., None] * (step[:, None] / sigma) ** 2
         coarseness = _LEAP_MARGIN * math.sqrt((leaps * np.log1p(mass / _LEAP_TOLERANCE)).max() / 2) / math.pi
-        return Nodes(nodes.ratio, nodes.solution, sigma, mass), coarseness
+        return Rule(Nodes(nodes.ratio, nodes.solution, sigma, mass), steepest, coarseness)

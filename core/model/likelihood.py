@@ -12,6 +12,7 @@ from ..data.groups import Groups
 from ..errors import InputError
 from ..numerics.arrays import Array
 from .fixed_part import FixedPart, fixed_part
+from .many_groups import ManyGroups, suits_grid
 from .pooled import Pooled
 from .posterior import Posterior
 from .regression import WIDEST_RATIO, Regression
@@ -129,7 +130,8 @@ class Likelihood:
         unit = math.sqrt(unit2)
         if max(np.abs(self.y).max(), math.sqrt(variance[:, : self.groups].max())) > WIDEST_RATIO * unit:
             raise InputError("the means or standard errors span over 1e20 times the smallest standard error")
-        return Regression(self.y / unit, self.x, variance / unit2, self.groups, unit, squares, df)
+        kind = ManyGroups if len(self.y) == 1 and suits_grid(self.x, variance, self.groups) else Regression
+        return kind(self.y / unit, self.x, variance / unit2, self.groups, unit, squares, df)
 
     @property
     def true_errors(self) -> Array:

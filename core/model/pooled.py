@@ -3,6 +3,7 @@
 `known` and `plugin` have one node, `integrated` has many.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import field_error
+from ..numbers import SMALLEST
 from ..numerics.arrays import BLOCK, Array, blocks
+from ..numerics.bell import LEAST_DF
 from ..numerics.interval import Interval
 from ..numerics.mixture import Mixture
-from ..numerics.normal import cdf_for
 from .integration import Integral, Nodes
 from .posterior import VarianceParts
 from .quantities import Quantities
@@ -23,6 +25,7 @@ from .thinning import thinned
 
 # A node with less than this share of the weight, and of E σ² and E τ², is left out of the mixture.
 _NEGLIGIBLE = 1e-12
+_WORTH_STUDENT = 20_000
 
 
 class Moments(NamedTuple):
@@ -137,11 +140,27 @@ class Pooled:
             for pieces in zip(*parts, strict=True)
         ]
 
+    def _student_df(self, of: Quantities) -> float:
+        """Under a prior with no scale, σ integrates out to Student's t, whose table pays in a large job."""
+        integral, size = self.integral, len(of.x) * self.nodes.weight.size
+        if integral is None or integral.prior.scale is not None or size < _WORTH_STUDENT or of.noise.any():
+            return math.inf
+        return integral.sigma_moments if integral.sigma_moments >= LEAST_DF else math.inf
+
+    @cached_property
+    def _at_mean_sigma2(self) -> "Pooled":
+        """With one σ at each ratio, which keeps each component's variance."""
+        weight = self.nodes.weight.sum(axis=2, keepdims=True)
+        sigma2 = np.vecdot(self.nodes.weight, self.nodes.sigma**2)[..., None] / np.maximum(
+            weight, SMALLEST**2
+        )
+        return replace(self, nodes=self.nodes._replace(sigma=np.sqrt(sigma2), weight=weight))
+
     def interval(self, of: Quantities, level: float) -> Interval[Array]:
-        # One node needs no Φ at all.
-        cdf = cdf_for(len(of.x) * self._components[2].size if self.integral else 0)
+        df = self._student_df(of)
+        over = self if math.isinf(df) else self._at_mean_sigma2
         parts: list[tuple[Array, ...]] = [
-            self.mixture(block).interval(level, cdf).parts() for block in self._blocks(of)
+            over.mixture(block).interval(level, df).parts() for block in over._blocks(of)
         ]
         mean, sd, lower, upper = parts[0] if len(parts) == 1 else self._joined(parts)
         origin = of.origin if mean.size == of.origin.size else np.tile(of.origin, len(self.nodes.weight))
@@ -179,14 +198,19 @@ class Pooled:
     def variance_parts(self, of: Quantities) -> VarianceParts:
         weight = self.nodes.weight.sum(axis=2)[0]
         sigma2 = (self.nodes.weight * self.nodes.sigma**2).sum(axis=2)[0]
-        parts: list[tuple[Array, ...]] = []
+        own, centre, tau = parts = VarianceParts(*(np.empty(len(of.x)) for _ in VarianceParts._fields))
+        done = 0
         for block in self._blocks(of):
-            mean, own, centre = (part[0] for part in np.broadcast_arrays(*self.moments(block)))
-            parts.append((own @ sigma2, centre @ sigma2, (mean - (mean @ weight)[:, None]) ** 2 @ weight))
-        own, centre, tau = (part * self.model.unit**2 for part in self._joined(parts))
+            given = Moments(*(part[0] for part in np.broadcast_arrays(*self.moments(block))))
+            rows = slice(done, done + len(block.x))
+            own[rows], centre[rows] = given.own @ sigma2, given.centre @ sigma2
+            tau[rows], done = (given.mean - (given.mean @ weight)[:, None]) ** 2 @ weight, rows.stop
+        for part in parts:
+            part *= self.model.unit**2
+        own += of.noise
         infinite = self._infinite(of)
-        own = np.where(infinite & (of.unseen | (not self._finite_sigma2)), np.inf, own + of.noise)
-        return VarianceParts(own, np.where(infinite & (centre > 0), np.inf, centre), tau)
+        own[infinite & (of.unseen | (not self._finite_sigma2))] = centre[infinite & (centre > 0)] = np.inf
+        return parts
 
     def _infinite(self, of: Quantities) -> Array:
         """Which quantities have a variance that grows with a parameter whose own is infinite."""

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from .. import progress
 from ..data.groups import Groups
 from ..data.scales import IDENTITY, Scale
 from ..errors import InputError, field_error
-from ..numerics.arrays import Array
+from ..numerics.arrays import BLOCK, Array, blocks
 from ..numerics.interval import Interval
 from ..numerics.normal import z_value
 from ..records import Record, named
@@ -154,12 +155,24 @@ class Pooling:
     @cached_property
     def _fitted_raw(self) -> Interval[Array]:
         own = self._setting_apart(self._fixed.true_values(at_own=True), np.zeros_like(self._fixed.own))
-        return self.methods.raw.interval(own, self.settings.level)
+        return self._in_blocks(self.methods.raw, own)
+
+    def _in_blocks(self, posterior: Posterior, of: Quantities) -> Interval[Array]:
+        """So that a great many groups need little memory beyond their results."""
+        count, level = len(of.x), self.settings.level
+        if count <= 2 * BLOCK:
+            return posterior.interval(of, level)
+        parts = [np.empty(count) for _ in range(4)]
+        for rows in blocks(count, 1):
+            progress.report("Pooling", rows.start / count)
+            for part, values in zip(parts, posterior.interval(of.take(rows), level).parts(), strict=True):
+                part[rows] = values
+        return Interval(*parts)
 
     def _both(self, method: str) -> tuple[Interval[Array], Interval[Array]]:
         """On the fitted scale, and as reported."""
         if method not in self._intervals:
-            fitted = self.methods[method].interval(self.targets, self.settings.level)
+            fitted = self._in_blocks(self.methods[method], self.targets)
             self._intervals[method] = fitted, self.target_scale.interval(fitted)
         return self._intervals[method]
 
@@ -314,7 +327,7 @@ class Pooling:
     def side(self) -> Array:
         """1 for a group whose interval lies wholly above the centre, −1 for one below it, and else 0."""
         interval = self._interval(self.leading_method)
-        return np.asarray((interval.lower > self.centre).astype(int) - (interval.upper < self.centre))
+        return np.asarray((interval.lower > self.centre).astype(np.int8) - (interval.upper < self.centre))
 
     @property
     def departures(self) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import field_error, quoted
 from ..numbers import parse_number, positive
 from ..numerics.arrays import Array
+from ..vocabulary import as_text
 
 # For large τ each density goes as τ to this power.
 _TAIL_POWERS = {"flat": 0, "half-normal": -math.inf, "half-cauchy": -2, "jeffreys": -1, "flat-variance": 1}
@@ -22,7 +23,7 @@ class Prior:
 
     @classmethod
     def parse(cls, text: str) -> "Prior":
-        family, colon, scale = text.lower().partition(":")
+        family, colon, scale = as_text(text, "prior").lower().partition(":")
         family = family.strip()
         if family not in _TAIL_POWERS:
             raise field_error("prior", f"{quoted(text)} is not one of {', '.join(PRIORS)}")

@@ -26,8 +26,9 @@ class Quantities(NamedTuple):
 
     @classmethod
     def of_rows(cls, origin: float, x: Array, rows: Array) -> "Quantities":
-        zeros = np.zeros(len(x))
-        return cls(zeros + origin, x, rows[:, None], zeros[:, None] + 1, zeros)
+        # Views of one number each, since there may be a million rows.
+        origins, ones, zeros = np.broadcast_to(np.array([[origin], [1.0], [0.0]]), (3, len(x)))
+        return cls(origins, x, rows[:, None], ones[:, None], zeros)
 
     def take(self, which: slice | list[int] | Array) -> "Quantities":
         return Quantities(*(part[which] for part in self))

@@ -131,7 +131,22 @@ class Regression:
     def leverage(self, covariance: Array) -> Array:
         return np.asarray(np.vecdot(self.x @ covariance, self.x))
 
+    def _solve_together(self, ratio: Array) -> Solution:
+        """For simulated datasets that share their weights. They lie about zero, so little cancels."""
+        w = self.weights(ratio)
+        information, sums = w.sum(axis=-1), self.y @ w[0].T
+        return Solution(
+            beta=(sums / information)[..., None],
+            covariance=1 / information[..., None, None],
+            squares=np.maximum(0, self.y**2 @ w[0].T - sums**2 / information),
+            log_weights=np.log(w).sum(axis=-1),
+            log_information=np.log(information),
+            weight_squares=np.vecdot(w, w),
+        )
+
     def solve(self, ratio: Array) -> Solution:
+        if len(self.y) > 1 and len(self.variance) == len(ratio) == 1 and self.mean_only:
+            return self._solve_together(ratio)
         parts = []
         for w in self._weight_blocks(ratio):
             beta, covariance, log_information, residual = self.regress(w)

@@ -43,6 +43,9 @@ class TauDistribution:
             if count >= MOST_POINTS or np.abs(series[:, -4:]).sum() < _SERIES_TOLERANCE * series[:, 0].sum():
                 break
             count *= 2
+        # The terms past those that matter would only cost time, in every search.
+        sizes = np.abs(series).sum(axis=0)
+        series = series[:, : 2 + np.flatnonzero(sizes > _SERIES_TOLERANCE / 10 * sizes[0])[-1]]
         area = integrated_series(series)
         self._series, self._area = series / area.sum(), area / area.sum()
         self.sigma: Array = sigma * self._unit
@@ -89,7 +92,7 @@ class TauDistribution:
     def quantile(self, probability: Array) -> Array:
         ends = self.grid_tau.min() / 1e3, self.grid_tau.max() * 2
         rough = weighted_quantile(self.grid_tau, self.grid_mass, probability)
-        ladder = distinct(np.clip([*ends, *np.outer(rough, [0.5, 0.95, 1.05, 2]).ravel()], *ends))
+        ladder = distinct(np.clip([*ends, *np.outer(rough, [0.9, 1.1]).ravel()], *ends))
         ladder = np.concatenate([[0], ladder])
         area = np.maximum.accumulate(self.below(ladder))
         right = np.clip(np.searchsorted(area, probability), 1, ladder.size - 1)
@@ -137,13 +140,13 @@ class TauDistribution:
     @cached_property
     def mode(self) -> float:
         tau = distinct(
-            np.append(0, weighted_quantile(self.grid_tau, self.grid_mass, np.linspace(0.001, 0.99, 40)))
+            np.append(0, weighted_quantile(self.grid_tau, self.grid_mass, np.linspace(0.001, 0.99, 30)))
         )
         height = self.density(tau)
         at_zero = height[0]
         for _ in range(4):
             best = int(height.argmax())
-            tau = np.linspace(tau[max(best - 1, 0)], tau[min(best + 1, tau.size - 1)], 17)
+            tau = np.linspace(tau[max(best - 1, 0)], tau[min(best + 1, tau.size - 1)], 9)
             height = self.density(tau)
         if at_zero >= height.max() * (1 - 1e-7):
             return 0.0

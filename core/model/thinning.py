@@ -49,7 +49,7 @@ def _fewer_ratios(integral: Integral, nodes: Nodes) -> Nodes:
         return nodes
     # Each group's estimate moves with log τ², and so does its sd.
     sigma2 = np.vecdot(nodes.weight, nodes.sigma**2).sum(axis=1, keepdims=True)
-    rate = (integral.model.steepest(nodes.ratio) / sigma2 + 1) * (2 / np.tanh(u)) ** 2
+    rate = (integral.chosen_rule.steepest / sigma2 + 1) * (2 / np.tanh(u)) ** 2
     count = _count(float((spread[:, None] * rate * (mass > _LIGHT)).max()), integral.rarity)
     if count > u.size / 2:
         return nodes

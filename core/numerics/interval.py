@@ -1,12 +1,14 @@
 """An estimate with its uncertainty, for one quantity or an array of them."""
 
-import math
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from ..numbers import rounded
 from ..records import Record, named
 from .arrays import Array
+from .rounding import rounded_each
 
 T = TypeVar("T", float, Array)
 
@@ -33,17 +35,28 @@ class Interval(Generic[T]):
     def record(self) -> Record:
         return named(self, "estimate", "sd", "lower", "upper")
 
-    def precision(self: "Interval[float]") -> float:
-        """The size whose third digit its numbers are rounded to."""
-        if not math.isfinite(self.width):
-            return 0.0
-        # A rate or a ratio may be far smaller than its interval is wide.
-        return min(self.width, 10 * self.estimate) if self.lower >= 0 < self.estimate else self.width
+    def take(self: "Interval[Array]", rows: Array) -> "Interval[Array]":
+        return Interval(*(part[rows] for part in self.parts()))
 
-    def figures(self: "Interval[float]", beside: float | None = None) -> list[str]:
-        """The estimate and the bounds, rounded alike."""
-        beside = beside or self.precision()
+    def precision(self) -> Any:
+        """The size whose third digit its numbers are rounded to."""
+        with np.errstate(invalid="ignore"):
+            width = np.asarray(self.width)
+        # A rate or a ratio may be far smaller than its interval is wide.
+        size = np.where((self.lower >= 0) & (self.estimate > 0), np.minimum(width, 10 * self.estimate), width)
+        return np.where(np.isfinite(width), size, 0)
+
+    def columns(self, beside: Any = 0.0) -> list[list[str]]:
+        """The estimates, the lower bounds and the upper, rounded alike."""
+        beside = np.where(beside, beside, self.precision())
+        return [rounded_each(np.atleast_1d(part), beside) for part in (self.estimate, self.lower, self.upper)]
+
+    def texts(self, beside: Any = 0.0) -> list[str]:
+        return list(map("{} ({}, {})".format, *self.columns(beside)))
+
+    def figures(self: "Interval[float]", beside: Any = 0.0) -> list[str]:
+        beside = float(beside or self.precision())
         return [rounded(value, beside=beside) for value in (self.estimate, self.lower, self.upper)]
 
-    def text(self: "Interval[float]", beside: float | None = None) -> str:
-        return "{} ({}, {})".format(*self.figures(beside))
+    def text(self: "Interval[float]", beside: Any = 0.0) -> str:
+        return self.texts(beside)[0]

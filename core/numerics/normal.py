@@ -1,7 +1,6 @@
 """The normal and Student distributions, without SciPy's import time on small jobs."""
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 from statistics import NormalDist
 
@@ -48,19 +47,10 @@ def density(x: Array, mean: Array | float, sd: Array | float) -> Array:
 
 
 def cdf(z: Array) -> Array:
-    return cdf_for(z.size)(z)
+    if z.size >= _WORTH_SCIPY:
+        from scipy.special import ndtr
 
-
-def cdf_for(size: int) -> Callable[[Array], Array]:
-    """The quicker Φ for a job of this many points."""
-    if size < _WORTH_SCIPY:
-        return _small_cdf
-    from scipy.special import ndtr
-
-    return ndtr
-
-
-def _small_cdf(z: Array) -> Array:
+        return np.asarray(ndtr(z))
     arguments = (z * -math.sqrt(0.5)).ravel().data
     return np.asarray(0.5 * np.fromiter(map(math.erfc, arguments), float, z.size).reshape(z.shape))
 

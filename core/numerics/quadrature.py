@@ -42,8 +42,10 @@ def integrated_series(series: Array) -> Array:
 
 def evaluate_series(series: Array, x: Array) -> Array:
     """Each series (last axis) at its own x."""
-    angle = np.arccos(np.clip(x, -1, 1))
-    return np.asarray(np.vecdot(np.cos(angle[..., None] * np.arange(series.shape[-1])), series))
+    # Powers of exp(iθ) give cos kθ several times faster than the cosine does.
+    turns = np.exp(1j * np.arccos(x.clip(-1, 1)))[..., None].repeat(series.shape[-1], axis=-1)
+    turns[..., 0] = 1
+    return np.asarray(np.vecdot(turns.cumprod(axis=-1, out=turns).real, series))
 
 
 def series_quantile(area: Array, probability: Array) -> Array:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from ..data.groups import Groups
 from ..data.reading import opened, preview, read
 from ..data.reading.asking import Preview
+from ..data.segments import Segments
 from ..errors import InputError, field_error
 from .entries import Entries
 from .options import Destination, passed_to
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 
 def load(source: str | Path | BufferedReader, entries: Entries) -> "Groups | Scenario":
     """`entries` hold the options for reading a table."""
+    if isinstance(loaded := load_any(source, entries), Segments):
+        raise field_error("columns", "several values need several fits, which only the pool command makes")
+    return loaded
+
+
+def load_any(source: str | Path | BufferedReader, entries: Entries) -> "Groups | Segments | Scenario":
     reading = entries.keywords(*passed_to(Destination.READ))
     with opened(source) as file:
         if not _is_scenario(file):

@@ -183,6 +183,10 @@ _READING = (
         help="columns to adjust for; factor(A) makes numbers a category",
     ),
     Option(
+        "by", Kind.NAMES, passed_to=_READ, commands="pool", placeholder="COLUMN,...",
+        help="make a fit for each value of these columns",
+    ),
+    Option(
         "bounds_level", Kind.SHARE, passed_to=_READ, commands=_WITH_FILE, placeholder="L",
         help="the level of the file's bounds or margins of error",
     ),

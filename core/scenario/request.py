@@ -11,6 +11,7 @@ from .options import OPTIONS, Destination, passed_to
 
 if TYPE_CHECKING:
     from ..data.groups import Groups
+    from ..data.segments import Segments
     from ..fit import Fit
 
 
@@ -21,6 +22,8 @@ class Request:
     table: "Callable[[], Groups] | None" = None
     # The options given for this question alone, as flags are. Saved ones may be meant for another.
     flags: frozenset[str] = frozenset()
+    # In place of the table, where it holds several sets of groups.
+    segments: "Segments | None" = None
 
     def refuse(self, when: str, *names: str) -> None:
         """An option that would be ignored is a mistake."""
@@ -31,15 +34,19 @@ class Request:
     def refuse_fitting(self, when: str, *, but: Collection[str]) -> None:
         self.refuse(when, *(name for name in passed_to(Destination.POOL) if name not in but))
 
+    def pooling(self) -> dict[str, Any]:
+        return self.entries.keywords(*passed_to(Destination.POOL))
+
     def fit(self) -> "Fit":
         if self.table is None:
             raise InputError("there are no groups with data: give at least one mean", "mean")
-        return _fit(self.table(), tuple(self.entries.keywords(*passed_to(Destination.POOL)).items()))
+        return _fit(self.table(), tuple(self.pooling().items()))
 
 
 @lru_cache(maxsize=1)
 def _fit(groups: "Groups", keywords: tuple[tuple[str, Any], ...]) -> "Fit":
     """Every screen asks for the same fit, and shares what it has computed."""
-    from ..fit import pool
+    from ..fitting import pool
 
-    return pool(groups, **dict(keywords))
+    fit: Fit = pool(groups, **dict(keywords))
+    return fit

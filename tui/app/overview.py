@@ -19,7 +19,7 @@ from partialpool.core.planning.variance_curve import VarianceCurve
 from partialpool.core.scenario.request import Request
 
 from ..output.document import Picture
-from ..output.views.common import METHOD_STYLES, SIDES_MEAN, shared_precision, side_mark
+from ..output.views.common import METHOD_STYLES, SIDE_MARKS, SIDES_MEAN, shared_precision
 from ..output.views.compare import contrasts, verdict
 from ..output.views.pool import MOMENT_HEADINGS, moment_cells, moments_basis
 from ..plots.axis import Axis
@@ -227,7 +227,7 @@ class Overview:
         fit, (blocks, forest), mark = self.fit, self._layout(shown, room), (" ", "")
         if isinstance(row, int):
             odd = APART if fit.apart[row] else OUTLYING if self._outlying[row] else ""
-            mark = (odd, ALERT) if odd else (side_mark(self._side[row]) or " ", STRONG)
+            mark = (odd, ALERT) if odd else (SIDE_MARKS[self._side[row]] or " ", STRONG)
         line = [*((block.line(block.cells(row)), block.style) for block in blocks), mark]
         # μ has no place on an axis of effects.
         if forest and not (fit.settings.effects and isinstance(row, str) and self.population[row] is fit.mu):

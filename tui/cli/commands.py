@@ -57,7 +57,7 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
 
 
 def _command(invocation: Invocation, request: Request, words: list[str]) -> str:
-    if invocation.file != "-":
+    if invocation.file != "-" or request.segments:
         return escape_controls(shlex.join(["partialpool", *words]))
     from partialpool.core.scenario.scenario import Scenario
     from partialpool.core.scenario.sheet import Sheet
@@ -85,10 +85,22 @@ def _group(request: Request, invocation: Invocation) -> View:
 
 
 def _pool(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.pool import ask_pool
+    from partialpool.core.scenario.questions.pool import ask_pool, ask_segments
 
     from ..output.views.pool import pool_view
 
+    if request.segments:
+        from ..output.views.segments import segments_view
+        from .parallel import on_all_cores
+
+        form = request.entries.value("format")
+        if form != "json":
+            request.refuse("with several fits, unless the format is json", "check", "why")
+        if form in ("table", "markdown"):
+            request.refuse("with several fits, unless the format is json or csv", "sensitivity")
+        request.refuse("with several fits; use --format markdown", "report")
+        fits = ask_segments(request, request.segments, on_all_cores)
+        return View("Partial pooling", [], fits) if form == "json" else segments_view(fits)
     return pool_view(ask_pool(request))
 
 

@@ -69,12 +69,15 @@ def request_of(invocation: Invocation) -> Request:
         return _with_table(request, _listed_groups(entries)) if invocation.command == "pool" else request
 
     from partialpool.core.data.groups import Groups
-    from partialpool.core.scenario.loading import load
+    from partialpool.core.data.segments import Segments
+    from partialpool.core.scenario.loading import load, load_any
 
     request.refuse("with a FILE", *_LISTED, "names")
-    loaded = load(
+    loaded = (load_any if invocation.command == "pool" else load)(
         cast(BufferedReader, sys.stdin.buffer) if invocation.file == "-" else invocation.file, entries
     )
+    if isinstance(loaded, Segments):
+        return replace(request, segments=loaded)
     return (
         _with_table(request, loaded) if isinstance(loaded, Groups) else loaded.request(entries, request.flags)
     )

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from partialpool.core import progress
 from partialpool.core.result import Result
 
 from ..text import STRONG, Line, fitted, printable, width_of
 
 if TYPE_CHECKING:
     from partialpool.core.charts.chart import AnyChart
+    from partialpool.core.numerics.arrays import Array
 
 _WIDEST_CELL = 40
+_BATCH = 2000
 
 
 class Paragraph(NamedTuple):
@@ -50,6 +53,32 @@ class Table:
     row: Callable[[int], Sequence[str]]
     styles: Sequence[str] = ()
     name_at: int = 0  # the column that is set to the left, and may be cut to fit
+    # The cells of many rows at once, a list for each column, where that is quicker than a row at a time.
+    bulk: "Callable[[Array], Sequence[Sequence[str]]] | None" = None
+
+    @classmethod
+    def by_columns(
+        cls,
+        header: Sequence[str],
+        count: int,
+        bulk: "Callable[[Array], Sequence[Sequence[str]]]",
+        name_at: int = 0,
+    ) -> "Table":
+        import numpy as np
+
+        return cls(header, count, lambda j: [cells[0] for cells in bulk(np.array([j]))], (), name_at, bulk)
+
+    def columns(self, rows: Sequence[int]) -> Sequence[Sequence[str]]:
+        if self.bulk is None:
+            return list(zip(*map(self.row, rows), strict=True))
+        import numpy as np
+
+        return self.bulk(np.array(rows))
+
+    def batches(self) -> Iterator[Sequence[Sequence[str]]]:
+        for start in range(0, self.count, _BATCH):
+            progress.report("Writing", start / self.count)
+            yield self.columns(range(start, min(self.count, start + _BATCH)))
 
     @classmethod
     def of(cls, header: Sequence[str], rows: Sequence[Sequence[str]], styles: Sequence[str] = ()) -> "Table":
@@ -68,8 +97,8 @@ class Table:
     def widths(self) -> list[int]:
         rows = (*range(0, self.count, 1 + self.count // 300), self.count - 1)
         return [
-            min(_WIDEST_CELL, max(width_of(printable(cell)) for cell in column))
-            for column in zip(*self._headings, *map(self.row, rows), strict=True)
+            min(_WIDEST_CELL, max(width_of(printable(cell)) for cell in (*headings, *cells)))
+            for *headings, cells in zip(*self._headings, self.columns(rows), strict=True)
         ]
 
     def line(self, index: int, room: int | None = None) -> Line:

@@ -1,19 +1,15 @@
 """A view as a plain table, JSON, CSV or Markdown, written a piece at a time."""
 
-import csv
-import io
-import math
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
-
-from partialpool.core.errors import escape_controls
-from partialpool.core.records import Columns
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 from .. import text
 from .document import Block, Paragraph, Picture, Table, View
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
+# Cells with none of these need no escaping.
+_NOT_PLAIN = re.compile(r"[^ -~▲▼]|[\\`*\[\]<>|~&$_#+]|- ")
 
 
 def render(
@@ -24,7 +20,9 @@ def render(
 
         yield from json_pieces(view.result.record())
     elif form == "csv":
-        yield from _csv(view.result.columns())
+        from .as_csv import csv_pieces
+
+        yield from csv_pieces(view.result.columns())
     else:
         blocks = (block for block in view.each_block() if plots or not isinstance(block, Picture))
         yield from _markdown(view.title, blocks, command) if form == "markdown" else _plain(blocks, width)
@@ -37,11 +35,32 @@ def _plain(blocks: Iterable[Block], width: int) -> Iterator[str]:
             yield "\n"
         before = block
         yield from (text.plain(line) + "\n" for line in _lines(block, width))
+        if isinstance(block, Table):
+            yield from (_padded(block, columns) for columns in block.batches())
+
+
+def _shown(cells: Sequence[str]) -> Sequence[str]:
+    joined = "".join(cells)
+    return cells if text.printable(joined) == joined else list(map(text.printable, cells))
+
+
+def _padded(table: Table, columns: Sequence[Sequence[str]]) -> str:
+    """No name is cut short here."""
+    padded = []
+    for place, (cells, size) in enumerate(zip(map(_shown, columns), table.widths, strict=True)):
+        if place != table.name_at:
+            padded.append(map(str.rjust, cells, repeat(size)))
+        elif all(map(str.isascii, cells)):
+            padded.append(map(str.ljust, cells, repeat(size)))
+        else:
+            padded.append(map(text.fitted, cells, (max(size, text.width_of(cell)) for cell in cells)))
+    return "\n".join(map(str.rstrip, map("  ".join, zip(*padded, strict=True)))) + "\n"
 
 
 def _lines(block: Block, width: int) -> Iterator[text.Line]:
+    """Of a table, only the header."""
     if isinstance(block, Table):
-        return map(block.line, range(block.height))
+        return map(block.line, range(block.height - block.count))
     if isinstance(block, Picture):
         return iter(block.draw(width, block.height))
     return iter(text.wrapped(block.text, width, block.style))
@@ -58,7 +77,12 @@ def _markdown(title: str, blocks: Iterable[Block], command: str) -> Iterator[str
             headings = (escaped(heading.replace("\n", " ")) for heading in block.header)
             sides = (":--" if place == block.name_at else "--:" for place in range(len(block.header)))
             yield f"| {' | '.join(headings)} |\n|{'|'.join(sides)}|\n"
-            yield from (f"| {' | '.join(map(escaped, block.row(row)))} |\n" for row in range(block.count))
+            for columns in block.batches():
+                safe = (
+                    map(escaped, cells) if _NOT_PLAIN.search("".join(cells)) else _shown(cells)
+                    for cells in columns
+                )
+                yield "| " + " |\n| ".join(map(" | ".join, zip(*safe, strict=True))) + " |\n"
         elif isinstance(block, Picture):
             yield _fenced("text", "".join(_plain([block], 78)))
         else:
@@ -70,34 +94,3 @@ def _markdown(title: str, blocks: Iterable[Block], command: str) -> Iterator[str
 def _fenced(language: str, body: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}{fence}\n"
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, list):
-        value = "; ".join(value)
-    if isinstance(value, str):
-        value = escape_controls(value)
-        # A spreadsheet would run these as formulas.
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return "" if value != value else value
-
-
-def _csv_cells(values: list[Any], numeric: bool) -> Iterable[Any]:
-    if numeric:
-        return ["" if value != value else value for value in values] if math.isnan(sum(values)) else values
-    # What a result assumed is one object, repeated down its column.
-    if values[0] is values[-1] and values.count(values[0]) == len(values):
-        cell = _csv_cell(values[0])
-        return [None if cell is None else str(cell)] * len(values)
-    return map(_csv_cell, values)
-
-
-def _csv(columns: Columns) -> Iterator[str]:
-    flat = Columns(columns.flat())
-    numeric = [hasattr(values, "dtype") for values in flat.values()]
-    yield ",".join(flat) + "\n"
-    for batch in flat.batches():
-        buffer = io.StringIO()
-        rows = zip(*map(_csv_cells, batch.values(), numeric), strict=True)
-        csv.writer(buffer, lineterminator="\n").writerows(rows)
-        yield buffer.getvalue()

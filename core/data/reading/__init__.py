@@ -4,24 +4,30 @@ A table is read without asking only if one layout fits and no column left over c
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
-from ...errors import InputError, field_error
+from ...errors import InputError, field_error, quoted
 from ...numbers import Number
 from ..groups import Groups
+from ..segments import Segment, Segments
+from ..sequences import is_frame
 from .asking import ColumnsError, Doubt, Offer, Preview
 from .assignment import Assignment
 from .instructions import Instructions
 from .matching import match
 from .raw import read_raw
-from .summary import read_measures, read_summary
+from .summary import read_summary
 from .table import FileTable
 from .text import BLOCK_BYTES, TextFile
+
+if TYPE_CHECKING:
+    from .frame import Frame
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A choice may lead to further questions. They are followed this deep, within this many trials in all.
@@ -34,28 +40,62 @@ class _Source(Protocol):
 
 
 def read(
-    source: str | PathLike[str] | BinaryIO,
+    source: Any,
     *,
     columns: str = "",
     covariates: str | Sequence[str] = (),
     bounds_level: Number | None = None,
     encoding: str | None = None,
     as_normal: bool = False,
-) -> Groups:
-    """Read a table of summaries or raw rows. `columns` is as on the command line: "mean=yi,se=SD"."""
-    said = Instructions.parse(columns, covariates, bounds_level, encoding, as_normal)
-    opened_file = assignment = None
-    try:
+    by: str | Sequence[str] = (),
+) -> Groups | Segments:
+    """Read a path, a binary file or a data frame. `columns` is as on the command line: "mean=yi,se=SD".
+
+    With `by`, or several value columns, there is a set of groups for each segment and outcome.
+    """
+    said = Instructions.parse(columns, covariates, bounds_level, encoding, as_normal, by)
+    if not is_frame(source):
         with opened(source) as file:
-            opened_file = _open(file, said)
-            assignment = Assignment(opened_file.table(said), said)
-            return _read(assignment)
+            return _read_or_ask(partial(_open, file, said), said)
+    from .frame import Frame, in_rows
+
+    frame = Frame(source, said.encoding)
+    try:
+        return _read_or_ask(lambda: frame, said, frame)
+    except InputError as error:
+        error.args = (in_rows(str(error)),)
+        raise
+
+
+def _read_or_ask(
+    open_source: Callable[[], _Source], said: Instructions, frame: "Frame | None" = None
+) -> Groups | Segments:
+    source = assignment = None
+    try:
+        source = open_source()
+        assignment = Assignment(source.table(said), said)
+        segments = _read(assignment)
     except Doubt as doubt:
-        trials = _Trials(opened_file, said)
+        trials = _Trials(source, said)
         offers = list(islice(trials.offers(doubt, said), _MOST_OFFERS))
         shown = assignment.table.preview(assignment.by_column()) if assignment else Preview()
         cause = str(doubt) + ("" if offers else trials.first_failure)
         raise ColumnsError(cause, offers, shown, said.as_typed()) from None
+    if frame:
+        segments = frame.with_own_labels(segments, assignment)
+    first, skipped = _first_read(segments), assignment.table.skipped()
+    if not segments[0].by:
+        return replace(first, notes=(*first.notes, *skipped))
+    reading = f"{len(segments):,} fits. For the first: {first.reading}"
+    return Segments(segments, " ".join([reading, *(note.text for note in skipped)]), first.frame_library)
+
+
+def _first_read(segments: list[Segment]) -> Groups:
+    """Where none could be read, the fault is the table's."""
+    for segment in segments:
+        if isinstance(segment.groups, Groups):
+            return segment.groups
+    raise InputError(f"no segment could be read; in {quoted(segments[0].name)}, {segments[0].groups}")
 
 
 def preview(source: str | PathLike[str] | BinaryIO, **options: Any) -> Preview:
@@ -73,8 +113,18 @@ def preview(source: str | PathLike[str] | BinaryIO, **options: Any) -> Preview:
 @contextlib.contextmanager
 def opened(source: str | PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
     if not isinstance(source, str | PathLike):
+        if (
+            not hasattr(source, "read")
+            or getattr(source, "closed", False)
+            or not isinstance(source.read(0), bytes)
+        ):
+            raise InputError(
+                f"give a path, a file open in binary mode or a data frame, not {type(source).__name__}"
+            )
         yield source
         return
+    if "\0" in str(source):
+        raise InputError(f"{quoted(str(source))} is not a path")
     try:
         with Path(source).open("rb") as file:
             yield file
@@ -91,17 +141,23 @@ def _open(file: BinaryIO, said: Instructions) -> _Source:
     return TextFile(head, file, said.encoding)
 
 
-def _read(assignment: Assignment) -> Groups:
+def _read(assignment: Assignment) -> list[Segment]:
     match(assignment)
     said = assignment.said
     if "wide" in said.settings:
         from .wide import read_wide
 
-        groups = read_wide(assignment)
-    elif assignment.form:
-        groups = read_measures(assignment, assignment.form)
+        if assignment.by:
+            raise field_error("by", "cannot be used with a wide table")
+        segments = [Segment({}, read_wide(assignment))]
+    elif assignment.raw:
+        segments = read_raw(assignment)
+    elif assignment.outcomes:
+        raise field_error(
+            "columns", "several values go with raw rows, and this table has a row for each group"
+        )
     else:
-        groups = read_raw(assignment) if assignment.raw else read_summary(assignment)
+        segments = read_summary(assignment)
     if not assignment.roles.keys() & {"lower", "margin"}:
         for name, given in (("bounds_level", said.bounds_level), ("bounds", said.settings.get("bounds"))):
             if given is not None:
@@ -113,7 +169,7 @@ def _read(assignment: Assignment) -> Groups:
         raise field_error("columns", "first goes with a column of arms")
     if "units" in said.settings and (of_rows or assignment.form):
         raise field_error("columns", "units goes with a table of means and their spreads")
-    return replace(groups, notes=(*groups.notes, *assignment.table.skipped()))
+    return segments
 
 
 class _Trials:
@@ -152,7 +208,7 @@ class _Trials:
         if self._source is None:
             return {}
         assignment = Assignment(self._source.table(said, opening_only=True), said)
-        groups = _read(assignment)
+        groups = _first_read(_read(assignment))
         lone_rows = (assignment.raw or "wide" in said.settings) and groups.n.max() < 2
         if regroups and lone_rows and assignment.table.complete:
             raise InputError("no group would have two observations")

@@ -27,8 +27,9 @@ class Arms:
         self._codes, self._tallies = list[str](), [Tally((), groups.group_name, "line") for _ in range(2)]
         self._tidy = Labels(self._label, self._settings.get("spelling"))
 
-    def add(self, rows: Rows, cells: list[str]) -> None:
-        place = {}
+    def add(self, rows: Rows) -> None:
+        assert rows.arms is not None
+        cells, place, rows = list(rows.arms), {}, Rows.joined([rows])
         for cell in dict.fromkeys(cells):
             where = f"line {rows.lines[cells.index(cell)]}, column {self._label}"
             if is_missing(cell) and cell.strip().casefold() != "none":
@@ -43,10 +44,7 @@ class Arms:
             # Both meet every group, so that they list them in one order.
             tally.meet(rows.labels, rows.lines)
             if (own := arm == number).any():
-                repeats = None if rows.repeats is None else rows.repeats[own]
-                tally.add(
-                    Rows(list(compress(rows.labels, own)), rows.values[own], rows.lines[own], repeats=repeats)
-                )
+                tally.add(rows.take(own))
 
     def _first(self) -> int:
         codes, said = [code.casefold() for code in self._codes], self._settings.get("first")

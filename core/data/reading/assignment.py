@@ -31,6 +31,9 @@ class Assignment:
     name_candidates: list[int] = field(default_factory=list)
     raw: bool = False
     form: Form | None = None  # where it is not one of means
+    by: list[int] = field(default_factory=list)
+    # Where several columns are values: all of them. The first stands in `roles`.
+    outcomes: list[int] = field(default_factory=list)
 
     @cached_property
     def profiles(self) -> list[Profile]:
@@ -38,7 +41,7 @@ class Assignment:
 
     @property
     def free(self) -> list[Profile]:
-        taken = {*self.roles.values(), *self.covariates}
+        taken = {*self.roles.values(), *self.covariates, *self.by, *self.outcomes}
         return [profile for profile in self.profiles if profile.column not in taken]
 
     def label(self, role: str) -> str:
@@ -68,9 +71,19 @@ class Assignment:
     def covariate_readers(self) -> dict[int, Covariate]:
         spelling = self.said.settings.get("spelling")
         return {
-            column: Covariate(self.table.label(column), name, self.said.covariates[name], spelling)
+            column: Covariate(
+                self.table.label(column),
+                name,
+                self.said.covariates[name] or column in self.table.categories,
+                spelling,
+            )
             for column, name in self.covariates.items()
         }
+
+    @property
+    def category_orders(self) -> dict[str, Sequence[str]]:
+        orders = self.table.categories
+        return {self.table.name(column): orders[column] for column in self.covariates if column in orders}
 
     def by_column(self) -> dict[int, str]:
         kinds = {
@@ -88,6 +101,7 @@ class Assignment:
             f"{table.label(column)} as a {'categorical' if covariate.is_category else 'numeric'} covariate"
             for column, covariate in covariates.items()
         ]
+        kinds += [f"{table.label(column)} as the segment" for column in self.by]
         sheet = f" from sheet {quoted(table.sheet)}" if table.sheet else ""
         taken = set(used)
         unused = [p.column for p in self.free if p.column not in taken and (p.header or not p.is_empty)]

@@ -14,6 +14,7 @@ from ...numerics.arrays import Array
 from ...records import Note
 from ...vocabulary import Kind
 from .asking import Doubt
+from .batch import Batch
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", ".", "-", "--", "—"]
@@ -30,7 +31,7 @@ YES_NO = {"yes": "1", "no": "0", "y": "1", "n": "0", "true": "1", "false": "0"}
 
 
 def is_missing(cell: str) -> bool:
-    return plain_digits(cell).casefold() in MISSING
+    return not cell[-1:].isdigit() and plain_digits(cell).casefold() in MISSING
 
 
 def _as_decimal(text: str) -> tuple[str, str]:
@@ -85,6 +86,15 @@ class NumberReader:
         # By column: how many cells had a percent sign, less those that were zero.
         self.percents: Counter[str] = Counter()
 
+    def takes_as_python_does(self, kind: Kind) -> bool:
+        """Whether any cell that `float` reads means just that. In a count, 1.200 may be a thousand."""
+        return self._mark == "." and kind is not Kind.COUNT
+
+    def numbers(self, batch: Batch, column: int, header: str, kind: Kind = Kind.SIGNED) -> Array:
+        if column in batch.numbers:
+            return batch.numbers[column]
+        return self.column(batch.column(column), batch.lines, header, kind)
+
     def column(self, cells: Sequence[str], lines: Array, header: str, kind: Kind = Kind.SIGNED) -> Array:
         """NaN where a cell is missing."""
         with contextlib.suppress(ValueError):
@@ -107,7 +117,7 @@ class NumberReader:
     def _with_points(self, cells: Sequence[str], kind: Kind) -> Iterable[str]:
         """The cells as `float` may safely take them all at once."""
         joined, counts = "\t".join(cells), kind is Kind.COUNT
-        if "_" in joined or ("." in joined and (counts or self._mark != ".")):
+        if "_" in joined or ("." in joined and not self.takes_as_python_does(kind)):
             raise ValueError
         if self._mark == "," and not counts:
             cells = [cell.replace(",", ".") for cell in cells]

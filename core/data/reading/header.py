@@ -4,12 +4,11 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
+from .batch import Cells
 from .cells import is_missing, is_number
 from .compound import holds_numbers
 from .instructions import Instructions
 from .spellings import quantile_bounds, role_of
-
-Cells = list[str]
 
 # A header is looked for among this many rows that are not empty, and this many of their cells.
 SEARCHED_ROWS = 200

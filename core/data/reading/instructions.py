@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ...errors import field_error, quoted
 from ...numbers import Number, as_typed, proportion
-from ...vocabulary import choice, joined_names
+from ...vocabulary import as_switch, as_text, choice, joined_names
 from ..covariates import MAX_COLUMNS
 from ..sequences import as_list
 from .asking import Choice
@@ -41,6 +41,7 @@ class Instructions:
     covariates: Mapping[str, bool] = field(default_factory=dict)
     bounds_level: float | None = None
     encoding: str | None = None
+    by: Sequence[str] = ()  # the columns whose cells each get a fit of their own
 
     @classmethod
     def parse(
@@ -50,9 +51,10 @@ class Instructions:
         bounds_level: Number | None = None,
         encoding: str | None = None,
         as_normal: bool = False,
+        by: str | Sequence[str] = (),
     ) -> "Instructions":
-        said = {"binary": "normal"} if as_normal else {}
-        for item in filter(str.strip, re.split(r",(?=[^,]*=)", columns)):
+        said = {"binary": "normal"} if as_switch(as_normal, "as_normal") else {}
+        for item in filter(str.strip, re.split(r",(?=[^,]*=)", as_text(columns, "columns"))):
             name, equals, text = (part.strip() for part in item.partition("="))
             name = name.lower()
             if not equals or name not in (*ROLES, *SETTINGS):
@@ -61,7 +63,9 @@ class Instructions:
                 )
             if SETTINGS.get(name):
                 text = choice(text, SETTINGS[name], f"columns, {name}")
-            if said.setdefault(name, text) != text:
+            if name == "value" and text and said.get(name) not in (None, "", text):
+                said[name] += f",{text}"
+            elif said.setdefault(name, text) != text:
                 raise field_error(
                     "columns", f"{name} is given twice, as {quoted(said[name])} and {quoted(text)}"
                 )
@@ -70,7 +74,8 @@ class Instructions:
             settings={name: text for name, text in said.items() if name in SETTINGS},
             covariates=_terms(list(map(str, as_list(covariates)))),
             bounds_level=None if bounds_level is None else proportion(bounds_level, "bounds_level"),
-            encoding=encoding,
+            encoding=None if encoding is None else as_text(encoding, "encoding"),
+            by=list(map(str, as_list(by))),
         )
 
     @property
@@ -79,7 +84,7 @@ class Instructions:
 
     def names(self, cell: str) -> str | None:
         """The cell, if it is a column that the user named."""
-        named = (*self.roles.values(), *self.covariates)
+        named = (*self.roles.values(), *self.covariates, *self.by)
         return cell if any(key(cell) == key(name) != "" and not name.isdigit() for name in named) else None
 
     def with_choice(self, chosen: Choice) -> "Instructions":

@@ -6,6 +6,7 @@ from typing import Any
 from ...errors import InputError, quoted
 from ...numerics.arrays import Array
 from .asking import Doubt
+from .batch import Batch
 from .cells import NumberReader, is_missing, is_number
 
 
@@ -51,6 +52,11 @@ class Covariate:
         self._header, self._name, self._factor = header, name, factor
         self._labels = Labels(header, spelling)
         self.is_category: bool | None = True if factor else None
+
+    def of(self, batch: Batch, column: int, reader: NumberReader) -> Any:
+        if column in batch.numbers:
+            return batch.numbers[column]
+        return self.read(batch.column(column), batch.lines, reader)
 
     def read(self, cells: list[str], lines: Array, reader: NumberReader) -> Any:
         """An array of numbers, or a list of levels."""

@@ -3,6 +3,7 @@
 import re
 
 from ...errors import field_error, quoted
+from ...vocabulary import split_names
 from .asking import Doubt
 from .assignment import Assignment
 from .layouts import NEVER_ASSUMED, PARTNERS, RAW_LAYOUT, SPREAD_ROLES, SUMMARY_LAYOUTS, Layout
@@ -10,7 +11,7 @@ from .leftovers import account_for_leftovers
 from .levels import holds_levels
 from .other_forms import match_other_form
 from .profile import Profile
-from .raw import match_raw
+from .raw_matching import match_raw
 from .spellings import ROLES, is_sign_of, key, quantile_bounds, role_of, role_within, word
 from .spreads import settle_summary
 from .suggestions import headerless, no_mean, no_precision, refuse_incomplete, refuse_means_of_replicates
@@ -53,10 +54,17 @@ def match(assignment: Assignment) -> None:
 
 def take_instructions(assignment: Assignment) -> None:
     table, said = assignment.table, assignment.said
-    named = {role: _find(table, name, "columns") for role, name in said.roles.items() if name}
+    names = dict(said.roles)
+    # A comma parts the names of several values, unless one column is so named.
+    if "," in (value := names.get("value", "")) and value not in table.header:
+        assignment.outcomes = [_find(table, name, "columns") for name in split_names(value)]
+        del names["value"]
+    named = {role: _find(table, name, "columns") for role, name in names.items() if name}
     covariates = [(_find(table, name, "covariates"), name) for name in said.covariates]
-    assignment.roles, assignment.covariates = named, dict(covariates)
-    taken = [*named.values(), *(column for column, _ in covariates)]
+    assignment.by = [_find(table, name, "by") for name in said.by]
+    taken = [*named.values(), *(column for column, _ in covariates), *assignment.by, *assignment.outcomes]
+    assignment.roles = named | ({"value": assignment.outcomes[0]} if assignment.outcomes else {})
+    assignment.covariates = dict(covariates)
     if len(set(taken)) < len(taken):
         raise field_error("columns", f"column {table.label(max(taken, key=taken.count))} is given two roles")
 

@@ -1,160 +1,174 @@
 """A table with one row an observation, streamed."""
 
-import contextlib
-import gc
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from ...errors import InputError
+from ...numerics.arrays import Array
 from ...vocabulary import Kind
 from ..groups import Groups
+from ..segments import OUTCOME, Segment
 from ..tally import Rows, Tally
 from .arms import Arms
 from .asking import Doubt
 from .assignment import Assignment
+from .batch import Batch, collector_paused
 from .cells import YES_NO
 from .labels import Labels
-from .profile import Profile
-from .spellings import ROLES, hints_at, word
-from .suggestions import groupings, looks_like_counts, measured, refuse_incomplete, unplaced, wide_choices
+from .segmenting import Segmenter, attempted, members
+from .spellings import ROLES
 from .totals import without_totals
 
+# Rows wait until there are this many cells of them, so that each segment gets many at a time.
+_CELLS_HELD = 2_000_000
 
-def match_raw(assignment: Assignment, values: list[Profile], names: list[Profile]) -> None:
-    """`values` and `names` are the columns whose headers say that they are those."""
-    roles, assignment.raw = assignment.roles, True
-    if "value" not in roles and not values and not measured(assignment):
-        values = [profile for profile in assignment.free if profile.is_yes_no]
-    if "value" not in roles and not values:
-        refuse_incomplete(assignment, has_estimate=False)
-    if "group" not in roles:
-        roles["group"] = _grouping(assignment, values, names).column
-    group = assignment.profiles[roles["group"]]
-    if "value" not in roles:
-        roles["value"] = _value(assignment, values, group).column
-    unexplained = [] if group.recurs or not assignment.table.complete else measured(assignment)
-    if unexplained and "value" not in assignment.said.roles:
-        # One row for each group and further numbers beside it: more likely a summary.
-        if errors := [p for p in assignment.free if hints_at(p.header, "uncertainty") and p.is_positive]:
-            choices = assignment.each_as("se", errors) | assignment.each_as("margin", errors)
-        else:
-            spreads = assignment.each_as("se", [profile for profile in unexplained if profile.is_positive])
-            choices = wide_choices(replace(assignment, roles={})) | spreads
-        raise assignment.doubt(
-            "no group has two rows, and no column is known to give a standard error or size", choices
+
+class _Columns:
+    """From a batch to its rows, for each outcome."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        roles, self._table = assignment.roles, assignment.table
+        self._roles, self.outcomes = roles, assignment.outcomes or [roles["value"]]
+        self.covariates = assignment.covariate_readers()
+        self.worded = {column for column in self.outcomes if assignment.profiles[column].is_yes_no}
+        self.nonzero = Counter[str]()
+        measured = {*self.outcomes, *(roles[role] for role in ("weight", "repeats") if role in roles)}
+        self.reader = assignment.number_reader([*measured, *self.covariates])
+        # A spreadsheet writes "Total" in its first column, whichever holds the groups.
+        self.labelled = list({roles["group"], 0} - {*measured, *self.covariates, *assignment.by})
+        slopes = {
+            c
+            for c, each in self.covariates.items()
+            if not each.is_category and assignment.profiles[c].is_numeric
+        }
+        numbers = (measured | slopes) - self.worded - {roles.get("repeats")}
+        used = {*roles.values(), *self.outcomes, *self.covariates, *self.labelled, *assignment.by}
+        if self.reader.takes_as_python_does(Kind.SIGNED):
+            self._table.expect(used - numbers, numbers)
+
+    def _numbers(self, batch: Batch, column: int, kind: Kind = Kind.SIGNED) -> Array:
+        if column not in self.worded:
+            return self.reader.numbers(batch, column, self._table.label(column), kind)
+        cells = [YES_NO.get(cell.strip().casefold(), cell) for cell in batch.column(column)]
+        return self.reader.column(cells, batch.lines, self._table.label(column))
+
+    def rows(self, batch: Batch) -> list[Rows]:
+        roles, values = self._roles, [self._numbers(batch, column) for column in self.outcomes]
+        for column, each in zip(self.outcomes, values, strict=True):
+            self.nonzero[self._table.label(column)] += int(np.count_nonzero(np.abs(each) > 0))
+        labels, places = batch.coded(roles["group"])
+        shared = Rows(
+            labels=labels,
+            places=places,
+            values=values[0],
+            lines=batch.lines,
+            covariates=[covariate.of(batch, c, self.reader) for c, covariate in self.covariates.items()],
+            weights=self._numbers(batch, roles["weight"]) if "weight" in roles else None,
+            repeats=self._numbers(batch, roles["repeats"], Kind.COUNT) if "repeats" in roles else None,
+            arms=batch.column(roles["arm"]) if "arm" in roles else None,
         )
+        return [shared._replace(values=each) for each in values]
 
 
-def _grouping(assignment: Assignment, values: list[Profile], names: list[Profile]) -> Profile:
-    """A column groups the rows if its header says so, or if the table has nothing else but the values."""
-    recurring = [p for p in names if p.recurs or word(p.header) == "group"]
-    if not recurring and not assignment.table.complete:
-        recurring = [profile for profile in names if not profile.is_index]
-    if len({tuple(profile.cells) for profile in recurring}) > 1:
-        raise Doubt("more than one column could be the group", assignment.each_as("group", recurring))
-    if recurring:
-        return recurring[0]
-    # A column that names each row afresh is no grouping, whatever it is called.
-    others = [p for p in assignment.free if p not in values and not (p.is_empty or p.is_index)]
-    numbers = values or measured(assignment)
-    has_value = "value" in assignment.roles or values
-    if not has_value and len(numbers) > 1:
-        numbers = [profile for profile in numbers if not profile.is_codes]
-    labels = others if has_value else [profile for profile in others if profile not in numbers]
-    if len(labels) == 1 and (has_value or len(numbers) == 1):
-        whole = all(p.is_whole for p in numbers) and "value" not in assignment.roles
-        if labels[0].is_text or labels[0] in names or (labels[0].is_codes and not whole):
-            return labels[0]
-    if not has_value:
-        raise unplaced(assignment, "the columns' names do not say what they hold")
-    if looks_like_counts([*values, *others]):
-        raise unplaced(assignment, "no column is known to name the groups")
-    table, groups = assignment.table, groupings(others)
-    if names and not groups:
-        return names[0]
-    errors = [p for p in others if p.could_be_measured and p.is_positive and not p.is_whole] if names else []
-    choices = assignment.each_as("se", errors)
-    choices |= {
-        f"raw rows, grouped by {table.label(p.column)}": {"group": table.handle(p.column)} for p in groups
-    }
-    raise assignment.doubt("no column is known to group the rows", choices)
+class _Tallies:
+    """One for each segment and outcome. A fault in its rows takes the place of one that has a name."""
 
+    def __init__(self, assignment: Assignment, columns: _Columns) -> None:
+        self._assignment, self._several = assignment, bool(assignment.by or assignment.outcomes)
+        self._labels = Labels(assignment.label("group"), assignment.said.settings.get("spelling"))
+        self._covariates = list(map(assignment.table.name, columns.covariates))
+        self._each: dict[tuple[int, int], Tally | Arms | InputError] = {}
+        self._held: list[tuple[Array, list[Rows]]] = []
+        self._room = self._held_at_once = _CELLS_HELD // (3 + len(columns.outcomes) + len(self._covariates))
 
-def _value(assignment: Assignment, values: list[Profile], group: Profile) -> Profile:
-    candidates = values or measured(assignment)
-    if len({tuple(profile.cells) for profile in candidates}) == 1:
-        return candidates[0]
-    if candidates and not group.recurs:
-        roles = {"group": group.column} if "group" in assignment.said.roles else {}
-        raise unplaced(replace(assignment, roles=roles), "the columns' names do not say what they hold")
-    cause = "more than one column could be the value" if candidates else "no column gives the value"
-    raise assignment.doubt(cause, assignment.each_as("value", sorted(candidates, key=lambda p: p.is_codes)))
+    def add(self, segments: Array, outcomes: list[Rows]) -> None:
+        if not self._assignment.by:
+            for outcome, rows in enumerate(outcomes):
+                self._give(0, outcome, rows)
+            return
+        self._held.append((segments, outcomes))
+        self._room -= segments.size
+        if self._room <= 0:
+            self.deal_out()
 
+    def deal_out(self) -> None:
+        if not self._held:
+            return
+        segments, pieces = zip(*self._held, strict=True)
+        self._held, self._room = [], self._held_at_once
+        for outcome, rows in enumerate(map(Rows.joined, zip(*pieces, strict=True))):
+            for segment, own in members(np.concatenate(segments)):
+                self._give(segment, outcome, rows.take(own))
 
-def read_raw(assignment: Assignment) -> Groups:
-    table, roles, settings = assignment.table, assignment.roles, assignment.said.settings
-    group, covariates = roles["group"], assignment.covariate_readers()
-    numeric = {role: roles[role] for role in ("value", "weight", "repeats") if role in roles}
-    reader = assignment.number_reader([*numeric.values(), *covariates])
-    labels = Labels(table.label(group), settings.get("spelling"))
-    tally = Tally([table.name(column) for column in covariates], labels.group_name, "line")
-    arms = Arms(assignment, labels) if "arm" in roles else None
-    worded = roles["value"] if assignment.profiles[roles["value"]].is_yes_no else None
-    # A spreadsheet writes "Total" in its first column, whichever holds the groups.
-    labelled, nonzero = list({group, 0} - {*numeric.values(), *covariates}), 0
-    with collector_paused():
-        for batch in without_totals(table, labelled, settings.get("totals"), raw=True):
-            numbers = {
-                role: reader.column(
-                    [YES_NO.get(cell.strip().casefold(), cell) for cell in batch.column(c)]
-                    if c == worded
-                    else batch.column(c),
-                    batch.lines,
-                    table.label(c),
-                    Kind.COUNT if role == "repeats" else Kind.SIGNED,
+    def _give(self, segment: int, outcome: int, rows: Rows) -> None:
+        if (segment, outcome) not in self._each:
+            self._each[segment, outcome] = (
+                Arms(self._assignment, self._labels)
+                if rows.arms is not None
+                else Tally(
+                    self._covariates, self._labels.group_name, "line", self._assignment.category_orders
                 )
-                for role, c in numeric.items()
-            }
-            nonzero += int(np.count_nonzero(np.abs(numbers["value"]) > 0))
-            varied = [
-                covariate.read(batch.column(c), batch.lines, reader) for c, covariate in covariates.items()
-            ]
-            rows = Rows(
-                batch.column(group),
-                numbers["value"],
-                batch.lines,
-                varied,
-                numbers.get("weight"),
-                numbers.get("repeats"),
             )
-            if arms:
-                arms.add(rows, batch.column(roles["arm"]))
-            else:
+        try:
+            if not isinstance(tally := self._each[segment, outcome], InputError):
                 tally.add(rows)
-    notes = reader.percent_notes({assignment.label("value"): nonzero})
-    uses = [
-        f"column {table.label(group)} as the group",
-        *(f"{assignment.label(r)} as {ROLES[r][0]}" for r in numeric),
+        except InputError as error:
+            if isinstance(error, Doubt) or not self._several:
+                raise
+            self._each[segment, outcome] = error
+
+    def groups(self, segment: int, outcome: int) -> tuple[Groups, list[str]]:
+        """With what they add to the account of the columns."""
+        tally = self._each.pop((segment, outcome), InputError("there are no observations with a value"))
+        if isinstance(tally, InputError):
+            raise tally
+        if isinstance(tally, Arms):
+            groups, use = tally.groups()
+            return groups, [use]
+        return tally.groups(as_normal="binary" in self._assignment.said.settings), []
+
+
+def read_raw(assignment: Assignment) -> list[Segment]:
+    table, roles = assignment.table, assignment.roles
+    columns, segmenter = _Columns(assignment), Segmenter(assignment)
+    tallies = _Tallies(assignment, columns)
+    with collector_paused():
+        for batch in without_totals(
+            table, columns.labelled, assignment.said.settings.get("totals"), raw=True
+        ):
+            if len(batch):
+                tallies.add(segmenter.of(batch), columns.rows(batch))
+        tallies.deal_out()
+    notes = [
+        columns.reader.percent_notes({label: columns.nonzero[label]})
+        for label in map(table.label, columns.outcomes)
     ]
-    if arms:
-        groups, use = arms.groups()
-        uses.append(use)
-    else:
-        groups = tally.groups(as_normal="binary" in settings)
-    if groups.counted or "events1" in groups.given:
-        uses.append(f"each {'1' if worded is None else 'yes'} as an event")
-    what = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
-    return replace(groups, reading=assignment.account(what, uses, covariates), notes=(*groups.notes, *notes))
 
+    def finished(segment: int, outcome: int) -> Groups:
+        groups, further = tallies.groups(segment, outcome)
+        value = columns.outcomes[outcome]
+        uses = [
+            f"column {assignment.label('group')} as the group",
+            f"{table.label(value)} as {ROLES['value'][0]}",
+            *(
+                f"{assignment.label(role)} as {ROLES[role][0]}"
+                for role in ("weight", "repeats")
+                if role in roles
+            ),
+            *further,
+        ]
+        if groups.counted or "events1" in groups.given:
+            uses.append(f"each {'yes' if value in columns.worded else '1'} as an event")
+        what = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
+        reading = assignment.account(what, uses, columns.covariates)
+        return replace(groups, reading=reading, notes=(*groups.notes, *notes[outcome]))
 
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some takes a third of the reading time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+    outcomes = [{OUTCOME: table.name(column)} for column in assignment.outcomes] or [{}]
+    return [
+        attempted(by | name, partial(finished, segment, outcome))
+        for segment, by in enumerate(segmenter.keys())
+        for outcome, name in enumerate(outcomes)
+    ]

@@ -1,26 +1,29 @@
 """A table with one row a group: means with sizes, errors, variances, bounds or margins."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ...errors import InputError, field_error, listed, quoted
+from ...errors import field_error, listed, quoted
 from ...numbers import percent
 from ...records import Note
 from ...vocabulary import Kind
 from ..forms import COLUMNS, ESTIMATES, Form, Values, form_with
-from ..groups import MAX_GROUPS, Groups, first_repeat, summaries
+from ..groups import Groups, first_repeat, summaries
+from ..segments import Segment
 from .asking import Choice, Doubt
 from .assignment import Assignment
-from .cells import is_number
+from .body import Body, bodies
+from .cells import NumberReader, is_number
 from .labels import tidy_name
 from .layouts import SPREAD_ROLES
 from .levels import stated_level
 from .other_forms import NON_EVENTS
 from .precision import Precision
-from .raw import collector_paused
+from .segmenting import attempted
 from .spellings import ROLES, is_effect_size, role_of
-from .totals import refuse_coefficients, row_that_sums_up, summary_doubt, without_totals
+from .totals import refuse_coefficients, row_that_sums_up, summary_doubt
 from .units import SCALES, in_one_unit
 
 # The roles that are in the data's own unit.
@@ -28,147 +31,131 @@ _MEASURED = ("mean", "se", "sd", "lower", "upper", "margin")
 _KINDS = {"n": Kind.COUNT, "df": Kind.DEGREES}
 
 
-class _Body:
-    """The columns in use, whole."""
-
-    def __init__(self, assignment: Assignment, labelled: list[int]) -> None:
-        table = assignment.table
-        self.cells: dict[int, list[str]] = {
-            c: [] for c in (*assignment.roles.values(), *assignment.covariates, *labelled)
-        }
-        lines, count = [], 0
-        with collector_paused():
-            for batch in without_totals(table, labelled, assignment.said.settings.get("totals"), raw=False):
-                if (count := count + len(batch.rows)) > MAX_GROUPS:
-                    raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
-                lines.append(batch.lines)
-                for column, cells in self.cells.items():
-                    cells += batch.column(column)
-        if not count:
-            raise InputError("the table has a total but no groups")
-        self.lines = np.concatenate(lines)
-
-    def drop(self, row: int) -> None:
-        self.lines = np.delete(self.lines, row)
-        for cells in self.cells.values():
-            del cells[row]
-
-    def place(self, row: int) -> str:
-        return f"line {self.lines[row]}"
-
-
-def read_summary(assignment: Assignment) -> Groups:
-    table, roles = assignment.table, assignment.roles
+def read_summary(assignment: Assignment) -> list[Segment]:
+    """Of means; or, where the assignment has a form, of counts, ratios, correlations or arms."""
+    roles, form = assignment.roles, assignment.form
     labelled = [roles["group"]] if "group" in roles else assignment.name_candidates
-    body, covariates = _Body(assignment, labelled), assignment.covariate_readers()
-    measures = {role: column for role, column in roles.items() if role != "group"}
-    reader = assignment.number_reader([*measures.values(), *covariates])
-    values = {
-        role: reader.column(
-            body.cells[column], body.lines, table.label(column), _KINDS.get(role, Kind.SIGNED)
-        )
-        for role, column in measures.items()
-    }
+    kinds = {role: _kind(role, form) for role in roles if role != "group"}
+    reader = assignment.number_reader([*map(roles.__getitem__, kinds), *assignment.covariates])
+    parts = list(bodies(assignment, labelled, kinds, reader))
+    if form:
+        return [
+            attempted(by, partial(_of_measures, assignment, form, labelled, reader, body))
+            for by, body in parts
+        ]
     counts = {
-        assignment.label(role): int((np.abs(values[role]) > 0).sum()) for role in _MEASURED if role in values
+        assignment.label(role): sum(int(np.count_nonzero(np.abs(body.values[role]) > 0)) for _, body in parts)
+        for role in _MEASURED
+        if role in kinds
     }
     notes = reader.percent_notes(counts, assignment.label("mean"))
-    values = in_one_unit(assignment, values)
+    return [
+        attempted(by, partial(_of_means, assignment, labelled, reader, notes, body)) for by, body in parts
+    ]
+
+
+def _kind(role: str, form: Form | None) -> Kind:
+    if form:
+        return COLUMNS[role].kind if role in COLUMNS else Kind.COUNT
+    return _KINDS.get(role, Kind.SIGNED)
+
+
+def _of_means(
+    assignment: Assignment, labelled: list[int], reader: NumberReader, notes: tuple[Note, ...], body: Body
+) -> Groups:
+    body = body.with_values(in_one_unit(assignment, body.values))
     for label in labelled:
         refuse_coefficients(body.cells[label], body.lines)
-    values = _without_hidden_total(assignment, body, labelled, values)
-    # A mean left blank or NA means no data, whatever else the row holds. A NaN is the trace of a failed sum.
-    for row in np.flatnonzero(np.isnan(values["mean"])).tolist():
-        if body.cells[roles["mean"]][row].strip().lower() != "nan":
-            for column in values.values():
-                column[row] = np.nan
-    names = _names(assignment, labelled, body)
-    level = stated_level(assignment, values)
-    cells = {role: body.cells[column] for role, column in measures.items()}
-    precision = Precision(assignment, cells, values, body.lines, level)
+    body = _without_row(assignment, body, labelled, _hidden_total(body, labelled))
+    # A mean left blank or NA means no data, whatever else the row holds.
+    blank = np.isnan(body.values["mean"]) & ~body.typed_nan
+    for column in body.values.values():
+        column[blank] = np.nan
+    names, level = _names(assignment, labelled, body), stated_level(assignment, body.values)
+    cells = {role: body.cells[column] for role, column in assignment.roles.items() if column in body.cells}
+    precision = Precision(assignment, cells, body.values, body.lines, level)
     source, form, columns = _in_a_form(assignment, precision)
-    varied = {
-        table.name(c): covariate.read(body.cells[c], body.lines, reader)
-        for c, covariate in covariates.items()
-    }
-    groups = summaries(form, columns, names=names, covariates=varied, place=body.place)
+    groups = _groups(
+        assignment, form, body.with_values(columns), names, reader, _uses(assignment, source, precision)
+    )
     if source == "se" and role_of(assignment.header("se")) == "sd" and "se" not in assignment.said.roles:
         notes += (Note("sd-as-se", "With no sizes, the sd column is taken to describe the estimates."),)
-    what = f"{len(groups):,} groups" + ("" if names else ", numbered by row")
-    reading = assignment.account(what, _uses(assignment, source, precision), covariates)
-    return replace(groups, reading=reading, notes=(*groups.notes, *notes))
+    return replace(groups, notes=(*groups.notes, *notes)) if notes else groups
 
 
-def read_measures(assignment: Assignment, form: Form) -> Groups:
-    """A row of counts, a ratio, a correlation or two arms for each group."""
-    table, roles = assignment.table, assignment.roles
-    labelled = [roles["group"]] if "group" in roles else assignment.name_candidates
-    body, covariates = _Body(assignment, labelled), assignment.covariate_readers()
-    measures = {role: column for role, column in roles.items() if role != "group"}
-    reader = assignment.number_reader([*measures.values(), *covariates])
-    values = {
-        role: reader.column(
-            body.cells[c], body.lines, table.label(c), COLUMNS[role].kind if role in COLUMNS else Kind.COUNT
-        )
-        for role, c in measures.items()
-    }
+def _of_measures(
+    assignment: Assignment, form: Form, labelled: list[int], reader: NumberReader, body: Body
+) -> Groups:
+    measures, values = list(body.values), body.values
     for size, others in NON_EVENTS.items():
         if others in values:
             values[size] = values[size.replace("n", "events")] + values.pop(others)
-    values = _without_sum(assignment, body, labelled, values)
-    names, level = _names(assignment, labelled, body), stated_level(assignment, values)
-    values.pop("level", None)
-    uses = [f"{assignment.label(role)} as {ROLES[role][0]}" for role in ("group", *measures) if role in roles]
+    body = _without_row(assignment, body, labelled, _sum_of_others(body))
+    names, level = _names(assignment, labelled, body), stated_level(assignment, body.values)
+    body.values.pop("level", None)
+    uses = [f"{assignment.label(r)} as {ROLES[r][0]}" for r in ("group", *measures) if r in assignment.roles]
     if level is not None:
         if "bounds" in assignment.said.settings:
             raise field_error("columns", "bounds cannot be used with ratios, whose bounds are normal")
-        values["level"] = np.broadcast_to(np.where(level == 0.95, np.nan, level), body.lines.shape)
+        body.values["level"] = np.broadcast_to(np.where(level == 0.95, np.nan, level), body.lines.shape)
         uses.append(f"the bounds at {listed([percent(each) for each in np.unique(level[level > 0])], 3)}")
+    return _groups(assignment, form, body, names, reader, [f"column {uses[0]}", *uses[1:]])
+
+
+def _groups(
+    assignment: Assignment,
+    form: Form,
+    body: Body,
+    names: list[str] | None,
+    reader: NumberReader,
+    uses: list[str],
+) -> Groups:
+    covariates = assignment.covariate_readers()
     varied = {
-        table.name(c): covariate.read(body.cells[c], body.lines, reader)
-        for c, covariate in covariates.items()
+        assignment.table.name(column): covariate.read(body.cells[column], body.lines, reader)
+        for column, covariate in covariates.items()
     }
-    groups = summaries(form, values, names=names, covariates=varied, place=body.place)
+    groups = summaries(
+        form, body.values, names=names, covariates=varied, place=body.place, orders=assignment.category_orders
+    )
     what = f"{len(groups):,} groups" + ("" if names else ", numbered by row")
-    return replace(groups, reading=assignment.account(what, [f"column {uses[0]}", *uses[1:]], covariates))
+    return replace(groups, reading=assignment.account(what, uses, covariates))
 
 
-def _without_sum(assignment: Assignment, body: _Body, labelled: list[int], values: Values) -> Values:
+def _sum_of_others(body: Body) -> int | None:
     """A row whose counts and sizes are all the sums of the others', whatever it is called."""
     additive = [
-        np.nan_to_num(values[role]) for role in values if role.rstrip("12") in ("events", "n", "exposure")
+        np.nan_to_num(values)
+        for role, values in body.values.items()
+        if role.rstrip("12") in ("events", "n", "exposure")
     ]
     if len(additive) < 2 or body.lines.size < 3:
-        return values
+        return None
     sums = np.all([np.isclose(2 * column, column.sum(), rtol=1e-3) for column in additive], axis=0)
-    return _without_row(assignment, body, labelled, values, int(sums.argmax()) if sums.sum() == 1 else None)
+    return int(sums.argmax()) if sums.sum() == 1 else None
 
 
-def _without_hidden_total(assignment: Assignment, body: _Body, labelled: list[int], values: Values) -> Values:
-    names = body.cells[labelled[0]] if labelled else ["?"] * body.lines.size
-    unnamed = np.array([not name.strip() for name in names])
+def _hidden_total(body: Body, labelled: list[int]) -> int | None:
+    values, unnamed = body.values, np.zeros(body.lines.size, bool)
+    if labelled and not all(map(str.strip, names := body.cells[labelled[0]])):
+        unnamed = np.array([not name.strip() for name in names])
     # Anything in proportion to the standard errors will do.
     se = values.get("se", values.get("margin"))
     if se is None and "variance" in values:
         se = np.sqrt(np.abs(values["variance"]))
     elif se is None and "lower" in values:
         se = values["upper"] - values["lower"]
-    return _without_row(
-        assignment, body, labelled, values, row_that_sums_up(unnamed, values["mean"], values.get("n"), se)
-    )
+    return row_that_sums_up(unnamed, values["mean"], values.get("n"), se)
 
 
-def _without_row(
-    assignment: Assignment, body: _Body, labelled: list[int], values: Values, row: int | None
-) -> Values:
+def _without_row(assignment: Assignment, body: Body, labelled: list[int], row: int | None) -> Body:
     said = assignment.said.settings.get("totals")
     if row is None or said == "keep":
-        return values
+        return body
     if said is None:
         raise summary_doubt(body.cells[labelled[0]][row] if labelled else "?", body.lines[row])
     assignment.table.skip(int(body.lines[row]), "a total")
-    body.drop(row)
-    return {role: np.delete(column, row) for role, column in values.items()}
+    return body.without(row)
 
 
 def _in_a_form(assignment: Assignment, precision: Precision) -> tuple[str, Form, Values]:
@@ -210,11 +197,14 @@ def _uses(assignment: Assignment, source: str, precision: Precision) -> list[str
     return [f"column {uses[0]}", *uses[1:]]
 
 
-def _names(assignment: Assignment, candidates: list[int], body: _Body) -> list[str] | None:
+def _names(assignment: Assignment, candidates: list[int], body: Body) -> list[str] | None:
     """From the first candidate whose names are all different, with words preferred to numbers."""
     table, repeated = assignment.table, None
     for column in sorted(candidates, key=lambda column: all(map(is_number, body.cells[column][:20]))):
-        names = [tidy_name(cell) or body.place(row) for row, cell in enumerate(body.cells[column])]
+        cells = body.cells[column]
+        names = list(map(str.strip if all(map(str.isascii, cells)) else tidy_name, cells))
+        if not all(names):
+            names = [name or body.place(row) for row, name in enumerate(names)]
         if len(set(names)) == len(names):
             assignment.roles["group"] = column
             return names

@@ -2,20 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, compress, repeat
-from operator import itemgetter
-
-import numpy as np
+from itertools import accumulate, chain, repeat
 
 from ...errors import InputError, listed, quoted
-from ...numerics.arrays import Array
 from ...records import Note
 from .asking import WIDE_CHOICES, Doubt, Preview
+from .batch import Batch, Cells, ParsedBatch, Wanted
 from .cells import is_missing, is_number
 from .compound import Compound, compound_in, holds_numbers
-from .header import SEARCHED_ROWS, Cells, filled, find_header, without_lead_in
+from .header import SEARCHED_ROWS, Header, filled, find_header, without_lead_in
 from .instructions import Instructions
 from .spellings import role_of
 
@@ -30,37 +27,9 @@ _LISTED_SKIPS = 6
 _PREVIEW_ROWS = 8
 
 
-class Batch:
-    def __init__(self, rows: list[Cells], lines: Array) -> None:
-        self.rows, self.lines = rows, lines
-        self._columns: dict[int, list[str]] = {}
-        self._distinct: dict[int, set[str]] = {}
-
-    def column(self, index: int) -> list[str]:
-        if index not in self._columns:
-            self._columns[index] = list(map(itemgetter(index), self.rows))
-        return self._columns[index]
-
-    def distinct(self, index: int) -> set[str]:
-        if index not in self._distinct:
-            self._distinct[index] = set(self.column(index))
-        return self._distinct[index]
-
-    def where(self, keep: list[bool]) -> "Batch":
-        return Batch(list(compress(self.rows, keep)), self.lines[np.array(keep, dtype=bool)])
-
-    def after(self, count: int) -> "Batch":
-        return Batch(self.rows[count:], self.lines[count:])
-
-    @classmethod
-    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
-        return cls(
-            [row for batch in batches for row in batch.rows], np.concatenate([b.lines for b in batches])
-        )
-
-
 def is_blank_or_rule(row: Cells) -> bool:
-    return not filled(row) or _RULE.fullmatch("".join(row)) is not None
+    text = "".join(row)
+    return not text.strip() or _RULE.fullmatch(text) is not None
 
 
 class FileTable:
@@ -72,10 +41,18 @@ class FileTable:
         separator: str,
         said: Instructions,
         sheet: str = "",
+        *,
         hidden: Sequence[int] = (),
+        wanted: Wanted | None = None,
+        header: Header | None = None,
     ) -> None:
-        """`hidden` are the lines that the batches leave out, filled in as they are read."""
-        self._hidden = hidden
+        """`hidden` are the lines that the batches leave out, filled in as they are read.
+
+        `wanted` is shared with a source that can parse columns, and `header` given by one that knows it.
+        """
+        self._hidden, self._wanted = hidden, wanted or Wanted()
+        # By column: the levels of a category, where the source gives them an order.
+        self.categories: Mapping[int, Sequence[str]] = {}
         self.separator, self.sheet, self._rest, self._said = separator, sheet, batches, said
         self._spaced = separator not in (",", ";", "\t", "|")
         self._skipped: list[tuple[int, str]] = []
@@ -83,7 +60,7 @@ class FileTable:
         self._compounds: list[Compound] = []
         self._names_have_hashes = False
         opening = self._opening()
-        found = find_header(opening.rows, said)
+        found = header or find_header(opening.rows, said)
         if not found.width:
             raise InputError(f"no table of numbers was found in the first {SEARCHED_ROWS} lines")
         self.named = found.row is not None
@@ -177,15 +154,23 @@ class FileTable:
                 row += rest
         return Batch(rows, batch.lines)
 
+    def expect(self, texts: Collection[int], numbers: Collection[int]) -> None:
+        """Say which columns will be used. A repeat of the header is caught by its failing as a number."""
+        numbers = set(numbers) - set(texts)
+        if not self._compounds and any(not is_number(self.header[column]) for column in numbers):
+            self._wanted.width, self._wanted.texts, self._wanted.numbers = self._width, set(texts), numbers
+
     def batches(self) -> Iterator[Batch]:
         rest = (self._split(self._evened(batch)) for batch in self._rest)
-        return (batch for batch in chain([self.first], rest) if batch.rows)
+        return (batch for batch in chain([self.first], rest) if len(batch))
 
     def _evened(self, batch: Batch) -> Batch:
+        if isinstance(batch, ParsedBatch):
+            return batch
         rows, width = batch.rows, self._width
         if set(map(len, rows)) == {width}:
             # An empty row, a comment or a repeated header would show in the first column.
-            firsts = batch.distinct(0)
+            firsts = set(batch.distinct(0))
             plain = firsts.isdisjoint(self._header_row[:1]) and "#" not in "".join(firsts)
             if plain and ("" not in firsts or all(map(any, rows))):
                 return batch

@@ -5,7 +5,7 @@ import contextlib
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -13,17 +13,21 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
+from ... import progress
 from ...errors import InputError, field_error, quoted
 from .asking import Choice, Doubt
-from .header import SEARCHED_ROWS, Cells, find_header
+from .batch import Batch, Cells, Wanted
+from .header import SEARCHED_ROWS, find_header
 from .instructions import Instructions
-from .table import Batch, FileTable, is_blank_or_rule, parted
+from .plain_lines import parsed
+from .table import FileTable, is_blank_or_rule, parted
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 MAX_LINE = 1_000_000
 BLOCK_BYTES = 2**16
+_LARGEST_BLOCK = 2**18
 _BATCH_CELLS = 2**14
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _OFFERED_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")
@@ -36,10 +40,10 @@ class TextFile:
     """Keeps its opening lines, so that other readings can be tried on them."""
 
     def __init__(self, head: bytes, rest: BinaryIO, encoding: str | None) -> None:
-        self._blocks = _line_blocks(chain([head], iter(partial(rest.read, BLOCK_BYTES), b"")), encoding)
+        self._blocks = _text_blocks(chain([head], _later_blocks(rest)), encoding)
         self._opening: list[str] = []
-        for lines in self._blocks:
-            self._opening += lines
+        for block in self._blocks:
+            self._opening += _lines_of(block)
             if len(self._opening) >= SEARCHED_ROWS:
                 break
         text = "".join(self._opening)[:BLOCK_BYTES]
@@ -55,8 +59,8 @@ class TextFile:
             separator, lines[0] = declared[1].replace('"', ","), "\n"
         else:
             separator = self._separator(said)
-        rest = () if opening_only else chain.from_iterable(self._blocks)
-        return FileTable(_text_batches(chain(lines, rest), separator), separator, said)
+        blocks, wanted = chain(["".join(lines)], () if opening_only else self._blocks), Wanted()
+        return FileTable(_text_batches(blocks, separator, wanted), separator, said, wanted=wanted)
 
     def _separator(self, said: Instructions) -> str:
         if (wide := "wide" in said.settings) not in self._separators:
@@ -70,8 +74,25 @@ class TextFile:
         return self._separators[wide]
 
 
-def _line_blocks(blocks: Iterator[bytes], encoding: str | None) -> Iterator[list[str]]:
-    """The encodings that we detect read ASCII alike, so the choice waits for a block that is not ASCII."""
+def _later_blocks(file: BinaryIO) -> Iterator[bytes]:
+    """Small at first, since the layout is not yet known, and then large enough to parse quickly."""
+    size = BLOCK_BYTES
+    while block := file.read(min(size, _LARGEST_BLOCK)):
+        yield block
+        size += BLOCK_BYTES
+
+
+def _lines_of(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def _line_count(text: str) -> int:
+    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    return int(np.count_nonzero(data == ord("\n"))) or text.count("\r")
+
+
+def _text_blocks(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+    """Whole lines. The encodings that we detect read ASCII alike, so the choice waits for what is not."""
     decoder = _decoder(encoding) if encoding else None
     count, unfinished = 0, ""
     for block in chain(blocks, [b""]):
@@ -87,13 +108,13 @@ def _line_blocks(blocks: Iterator[bytes], encoding: str | None) -> Iterator[list
             raise _undecodable(error, count, encoding) from None
         except UnicodeError as error:
             raise field_error("encoding", str(error)) from None
-        lines = io.StringIO(text, newline="").readlines()
-        # A line may go on in the next block, and so may its ending of \r\n.
-        unfinished = lines.pop() if block and lines and not lines[-1].endswith("\n") else ""
-        count += len(lines)
-        if len(unfinished) > MAX_LINE:
+        if len(text) > MAX_LINE and not re.search("[\r\n]", text[: MAX_LINE + 1]):
             raise InputError(f"line {count + 1} is longer than the limit of {MAX_LINE:,} characters")
-        yield lines
+        # A line may go on in the next block, and so may its ending of \r\n.
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if block else len(text)
+        text, unfinished = text[:end], text[end:]
+        count += _line_count(text)
+        yield text
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
@@ -151,24 +172,52 @@ def _fitness(sample: list[str], said: Instructions, separator: str) -> tuple[boo
     return header.known, round(header.fit, 1)
 
 
-def _text_batches(lines: Iterable[str], separator: str) -> Iterator[Batch]:
-    reader, size = _csv(lines, separator), SEARCHED_ROWS
-    while True:
-        start = reader.line_num
-        try:
-            rows = list(islice(reader, size))
-        except csv.Error:
-            raise InputError(f"a quotation mark before line {reader.line_num} is never closed") from None
-        if not rows:
-            return
-        numbers = np.arange(start + 1, start + 1 + len(rows))
-        if reader.line_num - start != len(rows):
-            breaks = np.array([len(re.findall(r"\r\n?|\n", "".join(row))) for row in rows])
-            numbers += breaks.cumsum() - breaks
-            _refuse_swallowed_rows(rows, numbers.tolist(), separator)
-        yield Batch(rows, numbers)
-        characters = sum(map(len, rows[-1])) // 50
-        size = max(1, _BATCH_CELLS // max(2, len(rows[-1]), characters))
+def _text_batches(blocks: Iterator[str], separator: str, wanted: Wanted) -> Iterator[Batch]:
+    """Each block goes by the fast route if it can. The careful one reads on to the end of a quoted cell."""
+    waiting, done, size = deque[str](), 0, SEARCHED_ROWS
+
+    def careful_lines() -> Iterator[str]:
+        for block in chain([""], blocks):
+            waiting.extend(_lines_of(block))
+            while waiting:
+                yield waiting.popleft()
+
+    for text in blocks:
+        progress.report(f"Reading line {done:,}")
+        # Splitting at \n alone is right unless some line ends in \r alone, which NumPy then refuses.
+        lines = text.removesuffix("\n").split("\n") if wanted.numbers else []
+        if batch := parsed(text, lines, done + 1, separator, wanted, partial(_rows_of, lines, separator)):
+            done += len(batch)
+            yield batch
+            continue
+        waiting.extend(_lines_of(text))
+        while waiting:
+            batch, used = _careful_batch(careful_lines(), min(size, len(waiting)), done + 1, separator)
+            done += used
+            yield batch
+            characters = sum(map(len, batch.rows[-1])) // 50
+            size = max(1, _BATCH_CELLS // max(2, len(batch.rows[-1]), characters))
+
+
+def _rows_of(lines: list[str], separator: str) -> list[Cells]:
+    return list(_csv(lines, separator))
+
+
+def _careful_batch(lines: Iterator[str], size: int, first_line: int, separator: str) -> tuple[Batch, int]:
+    """With the number of lines that it took."""
+    reader = _csv(lines, separator)
+    try:
+        rows = list(islice(reader, size))
+    except csv.Error:
+        raise InputError(
+            f"a quotation mark before line {first_line - 1 + reader.line_num} is never closed"
+        ) from None
+    numbers = np.arange(first_line, first_line + len(rows))
+    if reader.line_num != len(rows):
+        breaks = np.array([len(re.findall(r"\r\n?|\n", "".join(row))) for row in rows])
+        numbers += breaks.cumsum() - breaks
+        _refuse_swallowed_rows(rows, numbers.tolist(), separator)
+    return Batch(rows, numbers), reader.line_num
 
 
 def _refuse_swallowed_rows(rows: list[Cells], lines: list[int], separator: str) -> None:

@@ -10,7 +10,8 @@ from ...errors import InputError, listed, quoted
 from ...numerics.arrays import Array
 from ..groups import MAX_GROUPS
 from .asking import Doubt
-from .table import Batch, FileTable
+from .batch import Batch
+from .table import FileTable
 
 _QUALIFIED = r"(?: \(.*\))?:?"
 # No group is called these, unless it is an oil company.
@@ -28,7 +29,7 @@ _SUBTOTAL = r".+ (?:average|avg|mean|sum|count|stddev)"
 # These are also states, countries and people, so they count only beside one of the above.
 _STATISTIC = r"s\.?d\.?|s\.?e\.?m?|std|n|count|min(?:imum)?|max(?:imum)?|range|var|%? ?(?:cv|rsd) ?%?"
 # Every total and summary holds one of these.
-_HINTS = re.compile("total|all|model|mean|av|med|sum|pool|comb|effect|pred|weigh|grand|cons|st|var| count")
+_HINTS = "total|all|model|mean|av|med|sum|pool|comb|effect|pred|weigh|grand|cons|st|var| count"
 _LONGEST = 100
 _LONGEST_FOOTER = 10
 # A row is a summary of the others if it is this close to one, as a share of their spread or of its se.
@@ -41,8 +42,12 @@ def _is(pattern: str, name: str) -> bool:
     )
 
 
+def _has_hint(text: str) -> bool:
+    return any(map(text.__contains__, _HINTS.split("|")))
+
+
 def is_summary_name(name: str) -> bool:
-    return _HINTS.search(name.lower()) is not None and _is(f"{_TOTAL}|{_SUMMARY}|{_SUBTOTAL}", name)
+    return _has_hint(name.lower()) and _is(f"{_TOTAL}|{_SUMMARY}|{_SUBTOTAL}", name)
 
 
 def is_statistic(name: str) -> bool:
@@ -63,16 +68,17 @@ def without_totals(
         return
     known: set[str] = set()
     for batch, last in _with_footers_whole(table.batches(), labels):
-        fresh = set().union(*map(batch.distinct, labels)) - known
+        names = [name for label in labels for name in batch.distinct(label)]
+        fresh = set(names) - known if raw else names
         # One search of all the names together clears most batches.
-        suspects = set(filter(is_summary_name, fresh)) if _HINTS.search("".join(fresh).lower()) else set()
+        suspects = set(filter(is_summary_name, fresh)) if _has_hint("".join(fresh).lower()) else set()
         lone = (
             raw
             and last
-            and any(is_statistic(batch.rows[-1][c]) and batch.rows[-1][c] not in known for c in labels)
+            and any(is_statistic(name := batch.cell(-1, c)) and name not in known for c in labels)
         )
         if raw and len(known) < MAX_GROUPS:
-            known |= fresh - suspects
+            known |= set(fresh) - suspects
         if suspects or lone:
             batch = _without_summaries(table, batch, labels, said, last=last, lone=lone, raw=raw)
         yield batch
@@ -83,8 +89,8 @@ def _with_footers_whole(batches: Iterator[Batch], labels: Sequence[int]) -> Iter
     batch = next(batches)
     for ahead in batches:
         held = 0
-        while held < min(_LONGEST_FOOTER, len(batch.rows) - 1) and any(
-            is_statistic(batch.rows[-1 - held][c]) for c in labels
+        while held < min(_LONGEST_FOOTER, len(batch) - 1) and any(
+            is_statistic(batch.cell(-1 - held, c)) for c in labels
         ):
             held += 1
         if held:

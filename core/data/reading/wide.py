@@ -35,11 +35,13 @@ def read_wide(assignment: Assignment) -> Groups:
         assignment.number_reader([*columns, *covariates]),
         Labels("of names", settings.get("spelling")),
     )
-    tally = Tally([table.name(column) for column in covariates], labels.group_name, "line")
+    tally = Tally(
+        [table.name(column) for column in covariates], labels.group_name, "line", assignment.category_orders
+    )
     labelled = sorted({0, *assignment.roles.values()} - {*columns, *covariates})
     rows_read, nonzero = 0, Counter[str]()
     for batch in without_totals(table, labelled, settings.get("totals"), raw=not by_rows):
-        count = len(batch.rows)
+        count = len(batch)
         values = np.column_stack(
             [reader.column(batch.column(c), batch.lines, table.label(c)) for c in columns]
         )

@@ -14,9 +14,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ...errors import InputError, field_error, quoted
 from .asking import Choice, Doubt
+from .batch import Batch
 from .header import SEARCHED_ROWS, Header, filled, find_header
 from .instructions import Instructions
-from .table import Batch, FileTable
+from .table import FileTable
 from .xlsx_layout import SheetLayout, sheet_parts, survey
 
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -64,7 +65,7 @@ class Workbook:
 
         batches = islice(self._batches(name), 1 if opening_only else None)
         return FileTable(
-            map(shown, batches) if hidden and told != "keep" else batches, "\t", said, name, skipped
+            map(shown, batches) if hidden and told != "keep" else batches, "\t", said, name, hidden=skipped
         )
 
     def _chosen(self, said: Instructions) -> str:

@@ -11,7 +11,7 @@ from ...numbers import SMALLEST
 from ...numerics.arrays import Array, distinct
 from ...numerics.interval import Interval
 from ...numerics.mixture import Mixture
-from ...numerics.normal import cdf_for, density
+from ...numerics.normal import density
 from ...numerics.roots import find_roots
 from ...numerics.stretched_grid import EvenGrids
 from ...numerics.tabulated import Areas
@@ -124,9 +124,9 @@ class PooledCounts:
             unbounded[pooled] = ~self.model.columns.two_sided[self.place[rows]]
         mean = float(self.weight @ self.lattice.mu)
         if new.any():
-            parts[:, new] = self._new_group.interval(level, cdf_for(self.weight.size)).parts()
+            parts[:, new] = self._new_group.interval(level).parts()
             if self.tau_moments <= 1:
-                parts[0, new] = self._new_group.interval(SMALLEST, cdf_for(self.weight.size)).lower
+                parts[0, new] = self._new_group.interval(SMALLEST).lower
         if centre.any():
             ends = self._mu_quantiles(np.array([tail, 1 - tail, *([0.5] if self.tau_moments <= 1 else [])]))
             sd = 0.0 if self.model.mu is not None else math.sqrt(self.weight @ (self.lattice.mu - mean) ** 2)

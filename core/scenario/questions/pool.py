@@ -1,15 +1,20 @@
 """A fit, and the questions that follow it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...analysis.basis import basis_of_intervals, basis_record
 from ...analysis.checks import Checks, check
 from ...analysis.probabilities import Comparison, Exceedance
+from ...data.segments import Segments
 from ...fit import Fit
+from ...fits import Fits, Mapper
+from ...fitting import pool
 from ...numerics.arrays import Array
 from ...records import Columns, Record, named
 from ...result import Result
+from ..entries import Entries
 from ..request import Request
 
 if TYPE_CHECKING:
@@ -75,45 +80,69 @@ class PoolAnswer(Result):
 
 
 def ask_pool(request: Request) -> PoolAnswer:
-    entries = request.entries
-    if not entries.value("ranks"):
+    _refuse_unused(request)
+    return _answer(request.entries, request.fit())
+
+
+def ask_segments(request: Request, segments: Segments, mapper: Mapper) -> Fits:
+    _refuse_unused(request)
+    return replace(
+        pool(segments, **request.pooling()), answer=partial(_answer, request.entries), mapper=mapper
+    )
+
+
+def _refuse_unused(request: Request) -> None:
+    if not request.entries.value("ranks"):
         request.refuse("without --ranks, since nothing else is drawn at random", "seed")
-    fit = request.fit()
+
+
+def _answer(entries: Entries, fit: Fit) -> PoolAnswer:
     answer = PoolAnswer(
         fit=fit,
-        above=_above(request),
+        above=_above(entries, fit),
         checks=check(fit) if entries.value("check") else None,
-        ranks=ask_ranks(request) if entries.value("ranks") else None,
-        sensitivity=ask_priors(request) if entries.value("sensitivity") else None,
-        why=ask_why(request) if entries.value("why") else None,
+        ranks=_ranks(entries, fit) if entries.value("ranks") else None,
+        sensitivity=_priors(fit) if entries.value("sensitivity") else None,
+        why=_why(entries, fit) if entries.value("why") else None,
         with_moments=bool(entries.value("moments")),
     )
     return answer.sorted_by(key) if (key := entries.value("sort")) else answer
 
 
-def _above(request: Request) -> Exceedance | None:
-    threshold = request.entries.number("threshold")
-    return None if threshold is None else request.fit().above(threshold)
+def _above(entries: Entries, fit: Fit) -> Exceedance | None:
+    threshold = entries.number("threshold")
+    return None if threshold is None else fit.above(threshold)
+
+
+def _ranks(entries: Entries, fit: Fit) -> "Ranks":
+    from ...analysis.ranking import ranks
+
+    above = _above(entries, fit)
+    return replace(ranks(fit, **entries.keywords("seed")), above=above)
+
+
+def _priors(fit: Fit) -> "Sensitivity":
+    from ...analysis.sensitivity import prior_sensitivity
+
+    return prior_sensitivity(fit)
+
+
+def _why(entries: Entries, fit: Fit) -> "Explanation":
+    from ...analysis.explanation import explain
+
+    return explain(fit, entries.text("why") or fit.names[0])
 
 
 def ask_ranks(request: Request) -> "Ranks":
-    from ...analysis.ranking import ranks
-
-    above = _above(request)
-    return replace(ranks(request.fit(), **request.entries.keywords("seed")), above=above)
+    return _ranks(request.entries, request.fit())
 
 
 def ask_priors(request: Request) -> "Sensitivity":
-    from ...analysis.sensitivity import prior_sensitivity
-
-    return prior_sensitivity(request.fit())
+    return _priors(request.fit())
 
 
 def ask_why(request: Request) -> "Explanation":
-    from ...analysis.explanation import explain
-
-    fit = request.fit()
-    return explain(fit, request.entries.text("why") or fit.names[0])
+    return _why(request.entries, request.fit())
 
 
 def ask_compare(request: Request, first: str, second: str) -> Comparison:

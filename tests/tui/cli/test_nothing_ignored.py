@@ -32,7 +32,7 @@ VALUES = {
     "--have": "3", "--groups": "5", "--assurance": "0.6", "--budget": "11", "--objective": "worst",
     "--tau": "3", "--datasets": "30", "--events": "1,0,2,1", "--exposure": "4,5,6,9", "--measure": "rd",
     "--scale": "log", "--rate": "0.2", "--for": "difference", "--icc": "0.3", "--total-sd": "5",
-    "--size": "12", "--cost-group": "9", "--cost-observation": "3", "--sort": "-estimate",
+    "--size": "12", "--cost-group": "9", "--cost-observation": "3", "--sort": "-estimate", "--by": "1",
 }  # fmt: skip
 LINES = [
     "group --tau2 4 --sigma2 9 --n 5",
@@ -92,7 +92,7 @@ KEYWORDS = {
     "ar1": 0.2, "variance": 0.3, "half_width": 2, "reliability": 0.6, "have": 3, "groups": 5,
     "assurance": 0.6, "objective": "worst", "events": SIZES // 2, "exposure": SIZES, "measure": "rd",
     "scale": "log", "rate": 0.2, "for_": "difference", "icc": 0.3, "total_sd": 5, "size": 12, "cost_group": 9,
-    "cost_observation": 3, "budget": 900,
+    "cost_observation": 3, "budget": 900, "columns": "mean=1", "by": "x",
 }  # fmt: skip
 CALLS = [
     (pool, [SCHOOLS], {"se": SCHOOLS_SE}),

@@ -66,7 +66,7 @@ class PoolPage(Page["Overview"]):
 
     def _under_the_table(self, result: "Overview", room: int) -> list[Block]:
         from ...output.views.checks import components_table
-        from ...output.views.pool import intervals_table
+        from ...output.views.tables import intervals_table
 
         blocks: list[Block] = [picture._replace(height=_LEAST_PLOTS) for picture in result.pictures]
         if room >= _ROOM_FOR_MORE:

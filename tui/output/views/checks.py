@@ -10,7 +10,7 @@ from partialpool.core.numbers import percent, rounded
 from ...text import ALERT, FAINT, STRONG
 from ..document import Block, Paragraph, Table, View, pictures_of
 from .common import component_texts, probability
-from .pool import intervals_table
+from .tables import intervals_table
 
 _COMPONENTS = {"tau": "τ, between groups", "sigma": "σ, within groups", "icc": "intraclass correlation"}
 

@@ -1,7 +1,9 @@
 """How intervals are written."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.interval import Interval
@@ -12,26 +14,26 @@ if TYPE_CHECKING:
     from partialpool.core.analysis.probabilities import Exceedance
     from partialpool.core.model.components import Component
 
+# By a group's side: 0, 1 or −1.
+SIDE_MARKS = ("", "▲", "▼")
 SIDES_MEAN = "▲ ▼: wholly above or below the centre."
 METHOD_STYLES = {"known": RAW, "plugin": PLUGIN, "integrated": INTEGRATED}
 
 
-def bounds(interval: Interval[float], beside: float | None = None) -> str:
+def bounds(interval: Interval[float], beside: float = 0.0) -> str:
     return " to ".join(interval.figures(beside)[1:])
 
 
-def side_by_side(result: Mapping[str, Interval[float]]) -> list[str]:
+def side_by_side(result: Mapping[str, Interval[Any]]) -> list[list[str]]:
+    """A column for each method."""
     beside = shared_precision(result)
-    return [interval.text(beside) for interval in result.values()]
+    return [interval.texts(beside) for interval in result.values()]
 
 
-def shared_precision(result: Mapping[str, Interval[float]]) -> float:
+def shared_precision(result: Mapping[str, Interval[Any]]) -> Any:
     """For all the methods' intervals for one quantity."""
-    return result["plugin"].precision() or result["integrated"].precision()
-
-
-def side_mark(side: int) -> str:
-    return ("", "▲", "▼")[side]
+    plugin = result["plugin"].precision()
+    return np.where(plugin, plugin, result["integrated"].precision())
 
 
 def probability(value: float) -> str:

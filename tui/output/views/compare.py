@@ -8,7 +8,8 @@ from partialpool.core.numerics.interval import Interval
 
 from ..document import Block, Paragraph, View
 from .common import probability
-from .pool import cautions, intervals_table
+from .pool import cautions
+from .tables import intervals_table
 
 
 def verdict(result: Comparison) -> str:

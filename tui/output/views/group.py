@@ -57,7 +57,7 @@ def true_value(answer: GroupAnswer) -> list[str]:
 
     intervals = {method: interval.at(answer.index) for method, interval in fit.intervals.items()}
     each = (
-        f"{METHOD_LABELS[method]} {text}"
+        f"{METHOD_LABELS[method]} {text[0]}"
         for method, text in zip(intervals, side_by_side(intervals), strict=True)
     )
     return [f"θ of {fit.names[answer.index]}: {'; '.join(each)}."]

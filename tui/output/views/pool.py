@@ -1,22 +1,26 @@
 """A fit: each group's intervals, μ, a new group and τ, then whichever further parts were asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from partialpool.core.analysis.basis import basis_of_intervals, basis_of_probabilities
 from partialpool.core.analysis.notes import show_tau, tau_summary
 from partialpool.core.analysis.probabilities import Exceedance
 from partialpool.core.fit import Fit
-from partialpool.core.model.methods import METHOD_LABELS, ByMethod
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.arrays import Array
-from partialpool.core.numerics.interval import Interval
+from partialpool.core.numerics.rounding import rounded_each
 from partialpool.core.records import Note
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
 from ..document import Block, Paragraph, Picture, Table, View
-from .common import SIDES_MEAN, component_texts, new_group_above, probability, side_by_side, side_mark
+from .common import SIDE_MARKS, SIDES_MEAN, component_texts, new_group_above, probability, side_by_side
+from .tables import intervals_table, method_labels
+
+Column = Callable[[Array], list[str]]
 
 MOMENT_HEADINGS = ("mean", "variance", "sd", "shrinkage")
 
@@ -24,7 +28,7 @@ MOMENT_HEADINGS = ("mean", "variance", "sd", "shrinkage")
 def pool_view(answer: PoolAnswer) -> View:
     fit, above = answer.fit, answer.above
     blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
-    blocks += [Paragraph(basis_of_intervals(fit)), _in_order(_groups_table(fit, above), answer.order)]
+    blocks += [Paragraph(basis_of_intervals(fit)), _groups_table(fit, above, answer.order)]
     if answer.with_moments:
         blocks += [
             Paragraph(f"Conditional moments, {moments_basis(fit)}:"),
@@ -78,44 +82,47 @@ def _components_sentence(fit: Fit) -> str:
     return said
 
 
-def method_labels(fit: Pooling) -> list[str]:
-    return [METHOD_LABELS[method] for method in fit.methods.names]
+def _groups_table(fit: Fit, above: Exceedance | None, order: Array | None) -> Table:
+    groups, given = fit.groups, fit.groups.given
 
+    def typed(values: Array) -> Column:
+        return lambda rows: list(map(as_typed, values[rows].tolist()))
 
-def _groups_table(fit: Fit, above: Exceedance | None) -> Table:
-    groups, intervals = fit.groups, fit.intervals
-
-    columns: dict[str, Callable[[int], str]] = {}
+    before: dict[str, Column] = {"group": lambda rows: list(map(groups.names.__getitem__, rows.tolist()))}
     if groups.counted:
-        columns["events"] = lambda j: as_typed(groups.given["events"][j])
+        before["events"] = typed(given["events"])
     if (groups.n > 0).any():
-        columns["n"] = lambda j: as_typed(groups.n[j])
+        before["n"] = typed(groups.n)
     elif groups.counted:
-        columns["exposure"] = lambda j: as_typed(groups.given["exposure"][j])
+        before["exposure"] = typed(given["exposure"])
     if fit.scale.title:
-        columns["raw"] = lambda j: rounded(fit.scale.reported(groups.mean[j]))
+        before["raw"] = lambda rows: rounded_each(fit.scale.reported(groups.mean[rows]))
     else:
-        columns["effect" if groups.measure else "mean"] = lambda j: rounded(groups.mean[j], beside=fit.se[j])
-    if not groups.counted:
-        columns["se"] = lambda j: rounded(fit.se[j])
-    after: dict[str, Callable[[int], str]] = {"widening": lambda j: rounded(fit.width_ratio[j], beside=1)}
-    if above:
-        after[f"P(>{as_typed(above.threshold)})"] = lambda j: probability(above.groups[j])
-    if fit.outlying.any() or fit.apart.any() or fit.side.any():
-        after["note"] = lambda j: (
-            "apart" if fit.apart[j] else "outlier" if fit.outlying[j] else side_mark(fit.side[j])
+        before["effect" if groups.measure else "mean"] = lambda rows: rounded_each(
+            groups.mean[rows], fit.se[rows]
         )
+    if not groups.counted:
+        before["se"] = lambda rows: rounded_each(fit.se[rows])
+    after: dict[str, Column] = {"widening": lambda rows: rounded_each(fit.width_ratio[rows], 1)}
+    if above:
+        after[f"P(>{as_typed(above.threshold)})"] = lambda rows: list(
+            map(probability, above.groups[rows].tolist())
+        )
+    marks = np.where(fit.apart, 4, np.where(fit.outlying, 3, fit.side % 3))
+    if marks.any():
+        after["note"] = lambda rows: np.array([*SIDE_MARKS, "outlier", "apart"], object)[marks[rows]].tolist()
+    intervals = fit.intervals
 
-    def row(j: int) -> list[str]:
-        results = side_by_side({method: interval.at(j) for method, interval in intervals.items()})
+    def columns(places: Array) -> list[list[str]]:
+        rows = places if order is None else order[places]
+        results = side_by_side({method: interval.take(rows) for method, interval in intervals.items()})
         return [
-            groups.names[j],
-            *(cell(j) for cell in columns.values()),
+            *(cells(rows) for cells in before.values()),
             *results,
-            *(cell(j) for cell in after.values()),
+            *(cells(rows) for cells in after.values()),
         ]
 
-    return Table(["group", *columns, *method_labels(fit), *after], len(groups), row)
+    return Table.by_columns([*before, *method_labels(fit), *after], len(groups), columns)
 
 
 def moments_basis(fit: Pooling) -> str:
@@ -134,12 +141,6 @@ def moment_cells(fit: Pooling, j: int) -> list[str]:
 def _moments_table(fit: Pooling) -> Table:
     return Table(
         ["group", *MOMENT_HEADINGS], len(fit.groups), lambda j: [fit.names[j], *moment_cells(fit, j)]
-    )
-
-
-def intervals_table(fit: Pooling, heading: str, results: Mapping[str, ByMethod[Interval[float]]]) -> Table:
-    return Table.of(
-        [heading, *method_labels(fit)], [[name, *side_by_side(each)] for name, each in results.items()]
     )
 
 

@@ -6,7 +6,7 @@ from partialpool.core.numbers import as_typed, percent, rounded
 
 from ...text import FAINT, STRONG
 from ..document import Paragraph, Table, View, pictures_of
-from .common import SIDES_MEAN, bounds, new_group_above, probability, side_mark
+from .common import SIDE_MARKS, SIDES_MEAN, bounds, new_group_above, probability
 
 
 def ranks_view(ranks: Ranks) -> View:
@@ -20,7 +20,7 @@ def ranks_view(ranks: Ranks) -> View:
             str(place + 1),
             fit.names[j],
             interval.figures()[0],
-            f"{bounds(interval)} {side_mark(fit.side[j]):1}",
+            f"{bounds(interval)} {SIDE_MARKS[fit.side[j]]:1}",
             f"{ranks.expected[j]:.1f}",
             f"{ranks.lower[j]} to {ranks.upper[j]}",
             *map(probability, chances),

@@ -10,9 +10,9 @@ from partialpool.core.analysis.sorting import order_by
 from partialpool.core.fit import Fit
 from partialpool.core.scenario.sheet import Sheet
 
-from .pasting import number_in
-from .widgets.dialogs import Choice
-from .workspace import Workspace
+from ..pasting import number_in
+from ..workspace import Workspace
+from .dialogs import Choice
 
 # By their keys in `Fit.sortable`. They sort with the highest first.
 _RESULTS = {

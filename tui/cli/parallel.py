@@ -1,0 +1,35 @@
+"""Many small fits, shared among the machine's cores."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+# Starting a process costs about as much as this many fits, and past a few more of them gain little.
+_FITS_A_PROCESS, _MOST_PROCESSES = 50, 8
+_FITS_A_MESSAGE = 25
+
+# Forked processes inherit it, so neither it nor its data are copied to them.
+_function: Callable[[int], Any]
+
+
+def _apply(place: int) -> Any:
+    return _function(place)
+
+
+def on_all_cores(function: Callable[[int], Any], count: int) -> Iterator[Any]:
+    """In order. Forking is safe only on Linux."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    if (processes := min(cores, _MOST_PROCESSES, count // _FITS_A_PROCESS)) < 2:
+        yield from map(function, range(count))
+        return
+    import multiprocessing
+
+    global _function
+    _function = function
+    # ctrl+c is for the parent, which then ends them.
+    with multiprocessing.get_context("fork").Pool(
+        processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as workers:
+        yield from workers.imap(_apply, range(count), _FITS_A_MESSAGE)

@@ -1,0 +1,21 @@
+"""Each method's interval for a few quantities."""
+
+from collections.abc import Mapping
+
+from partialpool.core.model.methods import METHOD_LABELS, ByMethod
+from partialpool.core.model.pooling import Pooling
+from partialpool.core.numerics.interval import Interval
+
+from ..document import Table
+from .common import side_by_side
+
+
+def method_labels(fit: Pooling) -> list[str]:
+    return [METHOD_LABELS[method] for method in fit.methods.names]
+
+
+def intervals_table(fit: Pooling, heading: str, results: Mapping[str, ByMethod[Interval[float]]]) -> Table:
+    return Table.of(
+        [heading, *method_labels(fit)],
+        [[name, *(texts[0] for texts in side_by_side(each))] for name, each in results.items()],
+    )
