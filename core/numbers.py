@@ -89,6 +89,8 @@ def exact(value: Number) -> Fraction:
 
 def finite(value: Number, field: str) -> float:
     try:
+        if isinstance(value, bool | bytes) or getattr(value, "ndim", 0):
+            raise TypeError
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         raise field_error(field, f"must be one number within ±1e100, not {quoted(str(value))}") from None

@@ -54,7 +54,7 @@ class Result:
             raise InputError("this result has no plot")
         from matplotlib.axes import Axes
 
-        chart = charts[choice(which or next(iter(charts)), tuple(charts), "which")]()
+        chart = charts[choice(next(iter(charts)) if which is None else which, tuple(charts), "which")]()
         if ax is None:
             from matplotlib import pyplot
 
@@ -73,7 +73,9 @@ class Result:
 
         installed = [name for name in FRAME_LIBRARIES if find_spec(name)]
         usual = next((name for name in installed if name in sys.modules), next(iter(installed), "pandas"))
-        chosen = choice(library or self.frame_library or usual, FRAME_LIBRARIES, "library")
+        chosen = choice(
+            (self.frame_library or usual) if library is None else library, FRAME_LIBRARIES, "library"
+        )
         if chosen not in installed:
             raise InputError(f"a data frame needs {chosen}; install it with: pip install {chosen}")
         data = {name: _plain(values) for name, values in self.columns().flat().items()}

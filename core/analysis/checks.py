@@ -12,7 +12,7 @@ from ..charts.groups import funnel, normal_quantiles
 from ..errors import listed
 from ..model.left_out import heterogeneity, most_extreme, rough_tail_areas, tail_area
 from ..model.methods import Methods
-from ..model.pooling import Pooling
+from ..model.pooling import Pooling, require_fit
 from ..model.spreads import Spreads
 from ..numbers import rounded
 from ..numerics.arrays import Array
@@ -71,6 +71,7 @@ class Checks(OfFit):
 def check(fit: Pooling) -> Checks:
     from scipy.special import chdtrc, fdtrc
 
+    require_fit(fit)
     if isinstance(fit.methods, Methods):
         q, df, within_df = heterogeneity(fit.methods)
     else:

@@ -16,7 +16,7 @@ from ..data.groups import summaries
 from ..data.sequences import in_one_order, vector
 from ..errors import InputError, field_error
 from ..model.methods import Methods
-from ..model.pooling import Pooling
+from ..model.pooling import Pooling, require_fit
 from ..model.posterior import Posterior
 from ..model.priors import Prior
 from ..model.settings import Settings
@@ -26,6 +26,7 @@ from ..numerics.interval import Interval
 from ..numerics.normal import coverage_from_width
 from ..progress import report as report_progress
 from ..records import Columns, Record, named
+from ..vocabulary import as_switch
 from .basis import OfFit
 from .notes import needs_scale
 
@@ -194,6 +195,11 @@ def coverage(
     `prior` and `level` are the fit's unless given. `progress` receives the share done after each batch,
     and may raise to cancel.
     """
+    estimate_sigma = as_switch(estimate_sigma, "estimate_sigma")
+    if like is not None:
+        require_fit(like, "like")
+    if not (progress is None or callable(progress)):
+        raise field_error("progress", "must be a function of the share done")
     design = {"n": n, "sigma2": sigma2, "se": se, "df": df, "estimate_sigma": estimate_sigma or None}
     if like is not None and (given := [name for name, value in design.items() if value is not None]):
         raise field_error(given[0], "cannot be used with a fit, which brings its own design")

@@ -10,7 +10,7 @@ from ..charts.densities import against_tau, both_methods
 from ..charts.groups import quantity_label
 from ..charts.tau import tau_label
 from ..errors import InputError, quoted
-from ..model.pooling import Pooling
+from ..model.pooling import Pooling, require_fit
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..records import Columns, Record
@@ -76,6 +76,7 @@ class Explanation(OfFit):
 
 
 def explain(fit: Pooling, name: str) -> Explanation:
+    require_fit(fit)
     index, methods, level = fit.groups.index(name), fit.methods, fit.settings.level
     if fit.groups.counted and fit.apart[index]:
         raise InputError(f"{quoted(name)} is set apart, so its intervals do not differ")

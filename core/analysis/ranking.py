@@ -10,7 +10,7 @@ from .. import progress
 from ..charts.chart import Charts
 from ..charts.groups import caterpillar
 from ..errors import InputError, field_error
-from ..model.pooling import Pooling
+from ..model.pooling import Pooling, require_fit
 from ..numbers import Number, whole
 from ..numerics.arrays import BLOCK, Array, blocks
 from ..records import Columns, Record, named
@@ -97,6 +97,7 @@ class Ranks(OfFit):
 
 
 def ranks(fit: Pooling, *, draws: Number | None = None, seed: Number = 1) -> Ranks:
+    require_fit(fit)
     groups, posterior = len(fit.groups), fit.methods[fit.leading_method]
     if groups > MAX_RANKED:
         raise InputError(f"ranks are limited to {MAX_RANKED:,} groups, and there are {groups:,}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..charts.chart import Charts
 from ..charts.tau import against_prior, under_each_prior
-from ..model.pooling import Pooling
+from ..model.pooling import Pooling, require_fit
 from ..model.priors import Prior
 from ..numbers import percent
 from ..numerics.arrays import Array
@@ -80,6 +80,7 @@ def standard_priors(fit: Pooling) -> list[Prior]:
 
 
 def prior_sensitivity(fit: Pooling) -> Sensitivity:
+    require_fit(fit)
     base, results = fit.integrated, []
     for prior in dict.fromkeys((fit.settings.prior, *standard_priors(fit))):
         other = fit.with_settings(prior=prior)

@@ -370,3 +370,8 @@ class Pooling:
             for name in self.methods.names
         }
         return [ByMethod({name: each.at(i) for name, each in found.items()}) for i in range(len(of.x))]
+
+
+def require_fit(value: object, field: str = "fit") -> None:
+    if not isinstance(value, Pooling):
+        raise field_error(field, f"must be one fit, as pool returns it, not {type(value).__name__}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..data.sequences import vector
 from ..numerics.arrays import Array
 from ..records import Record, named
 from ..vocabulary import choice
@@ -66,7 +67,7 @@ class Tau:
         return math.inf if self.distribution is None else self.distribution.mode
 
     def density(self, tau: Array) -> Array:
-        tau = np.asarray(tau, dtype=float)
+        tau = vector(tau, "tau")
         return np.zeros_like(tau) if self.distribution is None else self.distribution.density(tau)
 
     def record(self) -> Record:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..model.priors import Prior
 from ..numbers import Number, proportion, whole
+from ..vocabulary import as_switch
 
 STUDIES = 1024
 MOST_SIMULATED_GROUPS = 10_000
@@ -26,7 +27,7 @@ class Simulation:
             assurance=USUAL_ASSURANCE if assurance is None else proportion(assurance, "assurance"),
             prior=Prior() if prior is None else Prior.parse(prior),
             seed=1 if seed is None else whole(seed, "seed"),
-            estimate_sigma=estimate_sigma,
+            estimate_sigma=as_switch(estimate_sigma, "estimate_sigma"),
         )
 
 

@@ -24,7 +24,9 @@ class Correlation:
     def of(cls, correlation: Number | None = None, ar1: Number | None = None) -> "Correlation":
         if correlation is not None and ar1 is not None:
             raise InputError("give correlation or ar1, not both", "ar1")
-        field, rho = ("correlation", correlation or 0) if ar1 is None else ("ar1", ar1)
+        field, rho = (
+            ("correlation", 0 if correlation is None else correlation) if ar1 is None else ("ar1", ar1)
+        )
         if not -1 < finite(rho, field) < 1:
             raise field_error(field, f"must be between -1 and 1, not {as_typed(rho)}")
         return cls(exact(rho), ar1 is not None)

@@ -12,7 +12,7 @@ from ..analysis.notes import needs_scale
 from ..data.scales import LOGIT
 from ..errors import InputError, field_error
 from ..model.components import SigmaPoints
-from ..model.pooling import Pooling
+from ..model.pooling import Pooling, require_fit
 from ..model.tau import TauDistribution, weighted_quantile
 from ..numbers import Number, proportion
 from ..numerics.arrays import Array
@@ -237,6 +237,7 @@ def plan_from_pilot(
     **options: Any,
 ) -> PilotPlan:
     """`options` are the target and the other arguments of `plan`. A `sigma2` replaces the pilot's own."""
+    require_fit(fit)
     for name in options.keys() & {"tau2", "icc", "total_sd"}:
         raise field_error(name, "cannot be used with pilot data, which estimate it; call plan instead")
     if "prior" in options:

@@ -89,7 +89,7 @@ class Scope:
         largest_size: float,
     ) -> "Scope":
         costs = None
-        if (cost_group, cost_observation, budget) != (None, None, None):
+        if any(given is not None for given in (cost_group, cost_observation, budget)):
             if cost_group is None or cost_observation is None:
                 missing = "cost_group" if cost_group is None else "cost_observation"
                 raise field_error(

@@ -3,10 +3,14 @@
 NumPy loads only when the table is read, which lets the app draw its first frame without it.
 """
 
+import contextlib
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ..data.forms import COVARIATE, MEAN, MEANS, NAME, Column, Form
@@ -18,6 +22,9 @@ if TYPE_CHECKING:
     from ..data.groups import Groups
 
 Row = tuple[str, ...]
+
+# Cells of these alone mean what `float` makes of them.
+_PLAIN = re.compile(r"[-.0-9e]*")
 
 
 @dataclass(frozen=True)
@@ -95,14 +102,24 @@ class Sheet:
 
     @cached_property
     def used_rows(self) -> list[int]:
-        return [row for row, cells in enumerate(self.rows) if any(cells)]
+        return list(compress(range(len(self.rows)), map(any, self.rows)))
 
-    @property
+    def _used_cells(self, place: int) -> list[str]:
+        whole = len(self.used_rows) == len(self.rows)
+        return list(
+            map(itemgetter(place), self.rows if whole else map(self.rows.__getitem__, self.used_rows))
+        )
+
+    @cached_property
     def names(self) -> list[str]:
-        return list(map(self.name, self.used_rows))
+        names = list(map(str.strip, self._used_cells(0)))
+        return names if all(names) else list(map(self.name, self.used_rows))
 
     def _origins(self) -> tuple[str | None, ...]:
-        return tuple(map(self.name, range(len(self.rows)))) if self.origins is None else self.origins
+        if self.origins is not None:
+            return self.origins
+        whole = len(self.used_rows) == len(self.rows)
+        return tuple(self.names if whole else map(self.name, range(len(self.rows))))
 
     def _edited(self, rows: Sequence[Row], origins: Sequence[str | None]) -> "Sheet":
         """An edited table no longer describes the file, or the raw rows, that it came from."""
@@ -231,7 +248,14 @@ class Sheet:
         return replace(groups, within=within, residuals=residuals, reading=self.reading, notes=notes)
 
     def _numbers(self, place: int) -> list[float]:
-        values, column = [], self.columns[place]
+        values, column, cells = [], self.columns[place], self._used_cells(place)
+        if _PLAIN.fullmatch("".join(cells)):
+            with contextlib.suppress(ValueError):
+                return (
+                    list(map(float, cells))
+                    if all(cells)
+                    else [float(cell) if cell else math.nan for cell in cells]
+                )
         for row in self.used_rows:
             try:
                 values.append(cell_value(self.rows[row][place], column))
@@ -242,6 +266,7 @@ class Sheet:
 
 def cell_value(cell: str, column: Column = MEAN) -> float:
     """NaN for an empty cell."""
-    if cell.lstrip("-").replace(".", "", 1).isdecimal() and not cell.startswith("--"):
-        return float(cell)
+    if _PLAIN.fullmatch(cell):
+        with contextlib.suppress(ValueError):
+            return float(cell)
     return parse_value(cell, column.name, column.kind) if cell.strip() else math.nan

@@ -102,7 +102,10 @@ def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
     )
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = [f'  "{key}": {encode(value)}' for key, value in msgspec.to_builtins(stored).items()]
-    lines.append('  "rows": [' + ",".join(f"\n    {encode(row)}" for row in sheet.rows) + "\n  ]")
+    rows = (
+        msgspec.json.Encoder().encode_lines(sheet.rows).decode().removesuffix("\n").replace("\n", ",\n    ")
+    )
+    lines.append(f'  "rows": [\n    {rows}\n  ]' if rows else '  "rows": []')
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 

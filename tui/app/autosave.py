@@ -6,9 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_state_path
 
 from partialpool.core.errors import InputError
@@ -17,6 +16,9 @@ from partialpool.core.scenario.scenario import Scenario
 from partialpool.core.scenario.storage import SourceFile
 
 from ..output.writing import write_atomically
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _PAUSE_BETWEEN_WRITES = 0.2
 
@@ -65,6 +67,8 @@ class Autosave:
 
     def claim(self, path: Path) -> bool:
         """Whether this copy may write the file, which it may unless another holds it."""
+        from filelock import FileLock, Timeout
+
         with self._disk:
             if path not in self._locks:
                 lock = FileLock(path.with_suffix(".lock"), mode=0o600, blocking=False, thread_local=False)

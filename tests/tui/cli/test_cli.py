@@ -123,7 +123,12 @@ def test_names_stay_text(command, tmp_path):
     assert outputs["csv"].splitlines()[1].startswith("'=1+1,")
     assert "| a\\|b |" in outputs["markdown"]
     assert "\\<b\\>\\*\\_" in outputs["markdown"]
-    assert len({cell_len(line) for line in outputs["table"].split("\n\n")[1].splitlines()}) == 1
+    assert (
+        len(
+            {cell_len(line.rpartition(")")[0]) for line in outputs["table"].split("\n\n")[1].splitlines()[1:]}
+        )
+        == 1
+    )
 
 
 def test_a_scenario_is_a_file_and_options_override_it(command, tmp_path):

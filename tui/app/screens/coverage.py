@@ -37,7 +37,6 @@ class CoveragePage(Page["Coverage"]):
         Binding("ctrl+r", "rerun"),
     ]
     AUTO_FOCUS = "DocumentPane"
-    ARRIVES_IN_PARTS = True
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -47,10 +46,12 @@ class CoveragePage(Page["Coverage"]):
     def body(self) -> Iterator[Widget]:
         yield DocumentPane().add_class("body", "result")
 
-    def results(self, request: Request) -> "Iterator[Coverage]":
+    def compute(self, request: Request) -> "Coverage":
         from partialpool.core.scenario.questions.coverage import coverage_so_far
 
-        return coverage_so_far(request)
+        for result in coverage_so_far(request):
+            self.publish(result)
+        return result
 
     def hear(self, generation: int, doing: str, share: float | None) -> None:
         super().hear(generation, doing, share)

@@ -57,7 +57,6 @@ class Page(QuietScreen, Generic[R]):
     COMMAND: ClassVar[str] = "pool"
     SWITCH: ClassVar[str] = ""
     KEYS: ClassVar[str] = "tab field|^e export|[] nudge"
-    ARRIVES_IN_PARTS: ClassVar[bool] = False
     # What to do when there is nothing to work on.
     EMPTY: ClassVar[str] = "There are no groups yet. Type them on Pool (F2), or press ctrl+o to open a file."
     BINDINGS = [Binding("pagedown", "read(1)"), Binding("pageup", "read(-1)")]  # noqa: RUF012
@@ -67,7 +66,7 @@ class Page(QuietScreen, Generic[R]):
         self.workspace = workspace
         self.result: R | None = None
         self.error: InputError | None = None
-        self.generation, self._shown, self._part_shown = 0, -1, -1
+        self.generation, self._shown, self._part_shown, self._working_on = 0, -1, -1, 0
         self._asked: object = None
         self._computing = self._kept_waiting = False
         self._timer: Timer | None = None
@@ -87,9 +86,9 @@ class Page(QuietScreen, Generic[R]):
         """What export and copy write."""
         raise NotImplementedError
 
-    def results(self, request: Request) -> Iterator[R]:
-        """Each is shown as it arrives, and the last is the whole."""
-        yield self.compute(request)
+    def publish(self, part: R) -> None:
+        """From `compute`: show this much while the rest is worked out."""
+        self.app.from_thread(partial(self._show_part, part, self._working_on))
 
     def applies(self, name: str) -> bool:
         """Whether to show a field that is blank."""
@@ -205,11 +204,9 @@ class Page(QuietScreen, Generic[R]):
     def _work(self, request: Request, generation: int) -> Callable[[], None]:
         outcome: R | InputError | None
         try:
-            outcome, self._doing = None, "Computing"
+            self._doing, self._working_on = "Computing", generation
             with progress.listening(partial(self.hear, generation)):
-                for outcome in self.results(request):
-                    if self.ARRIVES_IN_PARTS:
-                        self.app.from_thread(partial(self._show_part, outcome, generation))
+                outcome = self.compute(request)
             if self._prior_field is not None:
                 from partialpool.core.analysis.sensitivity import standard_priors
 
@@ -251,7 +248,7 @@ class Page(QuietScreen, Generic[R]):
             return
         self._shown, self.error = generation, outcome if isinstance(outcome, InputError) else None
         with self.app.batch_update():
-            if not isinstance(outcome, InputError) and outcome is not self.result:
+            if not isinstance(outcome, InputError):
                 self.result = outcome
                 self.present(outcome)
             self.mark_wrong(self.error)

@@ -72,7 +72,6 @@ class PlanPage(Page[Shown]):
     )
     AUTO_FOCUS = "#goal"
     EMPTY = "Type the target, then τ² and σ², with tab between them. An ICC and a total sd will do instead."
-    ARRIVES_IN_PARTS = True
 
     def _typed(self, *names: str) -> bool:
         return any(map(self.workspace.scenario.fields.get, names))
@@ -123,7 +122,7 @@ class PlanPage(Page[Shown]):
         yield Horizontal(Answer(id="known"), Answer(id="assured"), id="answers")
         yield DocumentPane().add_class("body", "result")
 
-    def results(self, request: Request) -> Iterator[Shown]:
+    def compute(self, request: Request) -> Shown:
         """The exact answers never wait for the simulated ones."""
         from partialpool.core.scenario.questions.plans import Plans, ask_plans
 
@@ -132,12 +131,12 @@ class PlanPage(Page[Shown]):
 
         if isinstance(answer := ask_plans(request), Plans):
             first = answer.answers[0]
-            yield (shown := Shown(answer, first, [], known_tables(answer), plan_basis(first, answer.varied)))
-            yield shown._replace(blocks=shown.blocks + assured_tables(answer))
-            return
-        yield _of_one(answer, simulated=False)
+            shown = Shown(answer, first, [], known_tables(answer), plan_basis(first, answer.varied))
+            self.publish(shown)
+            return shown._replace(blocks=shown.blocks + assured_tables(answer))
         if answer.planned and answer.planned.simulated:
-            yield _of_one(answer, simulated=True)
+            self.publish(_of_one(answer, simulated=False))
+        return _of_one(answer, simulated=True)
 
     def forget(self) -> None:
         super().forget()

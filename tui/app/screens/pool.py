@@ -1,7 +1,9 @@
 """Pool: the table of groups with both intervals, over the τ posterior and the variance curve."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 _LEAST_PLOTS, _PLOTS_WHEN_TALL, _TALL = 5, 10, 40
 # With this much room under the table, the variance components join them.
 _ROOM_FOR_MORE = 20
+_TIME_TO_PAINT = 0.04
 
 
 class PoolPage(Page["Overview"]):
@@ -37,6 +40,7 @@ class PoolPage(Page["Overview"]):
     )
     AUTO_FOCUS = "GroupsTable"
     _below: tuple[object, int] = (None, 0)
+    _can_plot = False
 
     def body(self) -> Iterator[Widget]:
         self.table = GroupsTable(self.workspace).add_class("body", "result")
@@ -60,7 +64,7 @@ class PoolPage(Page["Overview"]):
         self.plots.display = bool(below)
         self.table.styles.height = rows if self.plots.display and below == room - rows else "1fr"
         self.plots.styles.height = "1fr" if below == room - rows else below
-        if self.result and self._below != (self.result, below):
+        if self.result and self._can_plot and self._below != (self.result, below):
             self._below = self.result, below
             self.plots.show(self._under_the_table(self.result, below))
 
@@ -84,9 +88,18 @@ class PoolPage(Page["Overview"]):
 
         return Overview(request, self.table.marks)
 
+    def _load_plots(self) -> Callable[[], None]:
+        """plotext takes longer to load than the first numbers do, so they are painted first."""
+        time.sleep(_TIME_TO_PAINT)
+        import_module("plotext")
+        self._can_plot = True
+        return self._arrange
+
     def present(self, result: "Overview") -> None:
         self._arrange()
         self.table.show(result)
+        if not self._can_plot:
+            self.app.in_background(self._load_plots)
         self.fill(sigma2=result.fit.sigma2)
 
     def on_groups_table_marked(self) -> None:
@@ -100,7 +113,7 @@ class PoolPage(Page["Overview"]):
 
     def advise(self, advice: str) -> None:
         """Under the table, which must not move while it is typed into."""
-        if self.result is None:
+        if self.result is None or not self._can_plot:
             self.plots.show([Paragraph(advice, STRONG)])
 
     def advice(self, error: InputError) -> str:

@@ -1,0 +1,67 @@
+"""A fit for each segment or outcome is the fit of its own rows."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from partialpool.core import InputError, pool, read
+from partialpool.core.data.reading import raw
+
+RANDOM = np.random.default_rng(3)
+ROWS = pd.DataFrame(
+    {
+        "year": RANDOM.integers(2020, 2023, 900),
+        "region": RANDOM.choice(["north", "south"], 900),
+        "group": RANDOM.choice(list("abcde"), 900),
+        "reading": RANDOM.normal(size=900),
+        "maths": RANDOM.normal(size=900),
+        "x": RANDOM.normal(size=900),
+    }
+)
+
+
+def test_segments_and_outcomes_of_raw_rows(monkeypatch):
+    monkeypatch.setattr(raw, "_CELLS_HELD", 600)
+    fits = pool(ROWS, by=["year", "region"], columns="value=reading,maths", covariates="x")
+    assert len(fits) == 12
+    for year, region, outcome in fits:
+        own = ROWS.query("year == @year and region == @region")
+        alone = pool(own, columns=f"group=group,value={outcome}", covariates="x")
+        assert fits[year, region, outcome].integrated.upper == pytest.approx(alone.integrated.upper)
+    table = fits.to_frame()
+    assert list(table.columns[:4]) == ["year", "region", "outcome", "name"]
+    assert table["tau_median"].iloc[-1] == fits[year, region, outcome].tau.median
+
+
+def test_a_segment_that_fails_is_reported_and_the_rest_go_on(command, tmp_path):
+    good = "".join(f"k{k},g{j},{j * k % 7},1\n" for k in range(120) for j in range(4))
+    (file := tmp_path / "t.csv").write_text(f"site,group,mean,se\nbad,a,1,0\n{good}")
+    segments = command.json(f"pool {file} --by site --threshold 1")["segments"]
+    assert segments[0] == {"by": {"site": "bad"}, "error": segments[0]["error"]}
+    assert "line 2, group 'a'" in segments[0]["error"]
+    alone = command.json("pool --means 0,3,6,2 --se 1,1,1,1 --names g0,g1,g2,g3 --threshold 1")
+    assert (segments[4]["by"], segments[4]["groups"], segments[4]["tau"]) == (
+        {"site": "k3"},
+        alone["groups"],
+        alone["tau"],
+    )
+    rows = list(csv.DictReader(io.StringIO(command(f"pool {file} --by site --format csv"))))
+    assert (len(rows), bool(rows[0]["error"]), rows[1]["error"]) == (481, True, "")
+    assert float(rows[13]["mu_integrated_estimate"]) == alone["mu"]["integrated"]["estimate"]
+    assert "Not fitted, bad: line 2" in command(f"pool {file} --by site")
+
+
+def test_counts_by_segment():
+    text = b"year,ward,events,n\n" + b"".join(
+        b"%d,w%d,%d,50\n" % (y, w, y + 3 * w) for y in (1, 2) for w in range(4)
+    )
+    fits = pool(read(io.BytesIO(text), by="year"))
+    assert fits["2"].integrated.upper == pytest.approx(pool(events=[2, 5, 8, 11], n=50).integrated.upper)
+
+
+def test_where_no_segment_can_be_fitted_that_is_an_error():
+    with pytest.raises(InputError, match=r"no segment could be fitted.*σ²"):
+        pool(pd.DataFrame({"site": list("aabb"), "n": 3, "mean": [1, 2, 3, 5]}), by="site").to_frame()
