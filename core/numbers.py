@@ -89,7 +89,7 @@ def exact(value: Number) -> Fraction:
 
 def finite(value: Number, field: str) -> float:
     try:
-        if isinstance(value, bool | bytes) or getattr(value, "ndim", 0):
+        if isinstance(value, bool | bytes) or getattr(value, "shape", None):
             raise TypeError
         number = float(value)
     except (TypeError, ValueError, OverflowError):

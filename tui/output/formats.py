@@ -46,14 +46,14 @@ def _shown(cells: Sequence[str]) -> Sequence[str]:
 
 def _padded(table: Table, columns: Sequence[Sequence[str]]) -> str:
     """No name is cut short here."""
-    padded = []
+    padded: list[Iterable[str]] = []
     for place, (cells, size) in enumerate(zip(map(_shown, columns), table.widths, strict=True)):
         if place != table.name_at:
             padded.append(map(str.rjust, cells, repeat(size)))
         elif all(map(str.isascii, cells)):
             padded.append(map(str.ljust, cells, repeat(size)))
         else:
-            padded.append(map(text.fitted, cells, (max(size, text.width_of(cell)) for cell in cells)))
+            padded.append([text.fitted(cell, max(size, text.width_of(cell))) for cell in cells])
     return "\n".join(map(str.rstrip, map("  ".join, zip(*padded, strict=True)))) + "\n"
 
 

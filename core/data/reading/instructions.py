@@ -63,9 +63,7 @@ class Instructions:
                 )
             if SETTINGS.get(name):
                 text = choice(text, SETTINGS[name], f"columns, {name}")
-            if name == "value" and text and said.get(name) not in (None, "", text):
-                said[name] += f",{text}"
-            elif said.setdefault(name, text) != text:
+            if said.setdefault(name, text) != text:
                 raise field_error(
                     "columns", f"{name} is given twice, as {quoted(said[name])} and {quoted(text)}"
                 )
