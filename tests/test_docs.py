@@ -20,8 +20,10 @@ SESSIONS = [
 
 
 @pytest.mark.parametrize(("line", "shown"), SESSIONS, ids=[line for line, _ in SESSIONS])
-def test_commands(line, shown, command, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_commands(line, shown, command, monkeypatch, tmp_path):
+    for folder in ("core", "docs", "tests"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
     assert doctest.OutputChecker().check_output(shown, command(line), doctest.ELLIPSIS)
 
 

@@ -174,14 +174,15 @@ def summaries(
         return f"{place(row) + ', ' if place else ''}group {quoted(labels[row])}"
 
     # Views of one number, since there may be a million rows.
-    blank, infinite = np.broadcast_to(_BLANK_AND_INFINITE, (2, count))
-    given: Values = dict.fromkeys(form.column_names, blank)
+    constants = np.broadcast_to(_BLANK_AND_INFINITE, (2, count))
+    blank, infinite = constants[0, :], constants[1, :]
+    given = dict.fromkeys(form.column_names, blank)
     for name, cells in columns.items():
         given[name] = first_column if name == leading else vector(cells, name, count)
         _check_column(COLUMNS[name], given[name], where)
     chosen = MEASURES[measure or form.measures[0]] if form.measures else None
     summarised = _measured(form, chosen, given, where) if chosen else form.summarise(given)
-    values: Values = dict.fromkeys(COLUMNS, blank) | summarised
+    values = dict.fromkeys(COLUMNS, blank) | summarised
     observed, has_se = ~np.isnan(values["mean"]), values["se"] > 0
     if not chosen:
         _check_rows(form, values, observed, has_se, where)
