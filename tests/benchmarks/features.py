@@ -8,23 +8,37 @@ import csv
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import openpyxl
-from timing import PROGRAM, counts_file, process, raw_file, row, seconds, summary_file
+from timing import PROGRAM, counts_file, process, raw_file, row, seconds, summary_design, summary_file
 
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
 from driving import drive  # isort: skip
 from partialpool.core import check, coverage, plan_from_pilot, pool, prior_sensitivity, ranks, read
+from partialpool.core.charts.image import image
 from partialpool.core.scenario.scenario import Scenario
 from partialpool.core.scenario.sheet import Sheet
 from partialpool.tui.output.formats import render
 from partialpool.tui.output.views.pool import pool_view
 
+Z = np.array([0, -1.96, 1.96])
+STUDY = {"target": "half-width", "goal": "1", "groups": "20"}
+
 
 def both(fit):
     return fit.plugin, fit.integrated, fit.tau.median
+
+
+def assured(fit):
+    return plan_from_pilot(fit, half_width=1, groups=20).integrated
+
+
+def figure(fit):
+    return image([chart() for chart in fit.charts().values()], "svg", "")
 
 
 def export(fit):
@@ -51,9 +65,15 @@ JOBS = {
         ["f4"],
         lambda fit: plan_from_pilot(fit, reliability=0.8).n,
     ),
+    "ratios": ("ratios", "pool", "flat", [], both),
+    "two arms": ("arms", "pool", "flat", [], both),
+    "weights": ("weighted", "pool --columns weight=w", "flat", [], both),
+    "assured plan": ("raw", "plan --half-width 1 --groups 20", "flat", ["f4"], assured),
     "checks": ("raw", "pool --check", "flat", ["f6"], check),
     "priors": ("summary", "pool --sensitivity", "flat", ["f7"], prior_sensitivity),
     "ranks": ("summary", "pool --ranks", "flat", ["f8"], ranks),
+    "sort": ("summary", "pool --sort rank", "flat", None, lambda fit: PoolAnswer(fit).sorted_by("rank")),
+    "figure": ("summary", "pool --figure {folder}/figure.svg", "flat", None, figure),
     "export": ("summary", "pool --format csv", "flat", None, export),
     "coverage": ("summary", "coverage --tau 1", "flat", ["f5"], lambda fit: coverage(fit, tau=1)),
     "coverage, unknown σ": ("raw", "coverage --tau 1", "flat", ["f5"], lambda fit: coverage(fit, tau=1)),
@@ -65,15 +85,31 @@ def files(folder, groups):
     for cells in csv.reader(raw.read_text().splitlines()):
         book.active.append([cells[0], cells[1] if cells[1] == "value" else float(cells[1])])
     book.save(sheet := Path(folder) / f"{groups}.xlsx")
-    return {
+    paths = {
         "summary": summary_file(folder, groups),
         "counts": counts_file(folder, groups),
         "raw": raw,
         "xlsx": sheet,
     }
+    y, se = summary_design(groups)
+    others = {
+        "ratios": [
+            "study,HR,lower,upper",
+            *(f"s{j}," + ",".join(f"{v:.5g}" for v in np.exp(y[j] + se[j] * Z)) for j in range(groups)),
+        ],
+        "arms": [
+            "study,n1,mean1,sd1,n2,mean2,sd2",
+            *(f"s{j},20,{y[j]:.3f},{1 + se[j]:.3f},25,0.1,2" for j in range(groups)),
+        ],
+        "weighted": raw.read_text().replace("value,x", "value,w").replace(",0\n", ",0.5\n").splitlines(),
+    }
+    for kind, lines in others.items():
+        paths[kind] = Path(folder) / f"{kind}{groups}.csv"
+        paths[kind].write_text("\n".join(lines))
+    return paths
 
 
-def in_app(groups, prior, keys):
+def in_app(groups, fields, keys):
     """From an edit to its results, on a screen that is already open."""
     taken = []
 
@@ -87,20 +123,17 @@ def in_app(groups, prior, keys):
             taken.append(time.perf_counter() - start)
 
     with tempfile.TemporaryDirectory() as state:
-        drive(script, Scenario({"prior": prior, "tau": "1"}, Sheet.of(groups)), folder=Path(state))
+        drive(script, Scenario(fields, Sheet.of(groups)), folder=Path(state))
     return sorted(taken)[1]
 
 
 def measure(paths, kind, line, prior, keys, work):
-    command, *options = line.split()
-    covariates = ["x"] * ("--covariates" in options)
-    python = seconds(lambda: work(pool(read(paths[kind], covariates=covariates), prior=prior)), 0.2)
+    command, *options = line.format(folder=paths[kind].parent).split()
+    reading = {flag[2:]: value for flag, value in pairwise(options) if flag in ("--covariates", "--columns")}
+    python = seconds(lambda: work(pool(read(paths[kind], **reading), prior=prior)), 0.2)
     whole = process(PROGRAM, command, paths[kind], *options, "--prior", prior, runs=3)[0]
-    return (
-        python,
-        whole,
-        "–" if keys is None else in_app(read(paths[kind], covariates=covariates), prior, keys),
-    )
+    fields = {"prior": prior, "tau": "1"} | (STUDY if "--groups" in options else {})
+    return python, whole, "–" if keys is None else in_app(read(paths[kind], **reading), fields, keys)
 
 
 if __name__ == "__main__":

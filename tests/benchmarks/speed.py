@@ -3,7 +3,7 @@
 python tests/benchmarks/speed.py [PYTHON]
 
 Needs Rscript with metafor and lme4. PYTHON is an interpreter that has statsmodels and PyMC;
-without it they are skipped.
+a peer that it lacks is skipped.
 """
 
 import os
@@ -71,11 +71,12 @@ def race(job, ours, peers, rounds):
 
 
 def whole_processes(folder, python):
-    def python_peer(name, job, path):
-        return {name: (python, HERE / "peers.py", job, path)} if python else {}
+    def python_peer(name, library, job, path):
+        found = python and not subprocess.call([python, "-c", f"import {library}"], stderr=subprocess.DEVNULL)
+        return {name: (python, HERE / "peers.py", job, path)} if found else {}
 
     eight, million = summary_file(folder, 8), raw_file(folder, 10**6, 1000)
-    peers = {"metafor script": (*R, "metafor", eight)} | python_peer("PyMC script", "pymc", eight)
+    peers = {"metafor script": (*R, "metafor", eight)} | python_peer("PyMC script", "pymc", "pymc", eight)
     race("`pool`, 8 groups", ("pool", eight), peers, 5)
     for line in ("plan --tau2 2.25 --sigma2 4 --variance 0.25", "group --tau2 4 --sigma2 9 --n 5"):
         race(
@@ -84,14 +85,12 @@ def whole_processes(folder, python):
             {"`import numpy`": (sys.executable, "-c", "import numpy")},
             15,
         )
-    peers = {"lmer script": (*R, "lmer", million)} | python_peer("MixedLM script", "mixedlm", million)
+    peers = {"lmer script": (*R, "lmer", million)} | python_peer(
+        "MixedLM script", "statsmodels", "mixedlm", million
+    )
     race("`pool`, 1,000,000 rows", ("pool", million), peers, 5)
-    for job, path in (
-        ("100,000 groups", summary_file(folder, 10**5)),
-        ("10,000,000 rows", raw_file(folder, 10**7, 1000)),
-    ):
-        time_taken, megabytes = process(PROGRAM, "pool", path, "--format", "json", runs=1)
-        row(f"`pool`, {job}, JSON", time_taken, "", "", f"{megabytes:.0f} MB")
+    time_taken, megabytes = process(PROGRAM, "pool", raw_file(folder, 10**7, 1000), runs=1)
+    row("`pool`, 10,000,000 rows", time_taken, "", "", f"{megabytes:.0f} MB")
 
 
 def session(command, signs, keys):

@@ -85,3 +85,35 @@ def counts_file(folder, groups):
     events = random.binomial(n, 1 / (1 + np.exp(-random.normal(-2.5, 0.4, groups))))
     path.write_text("group,events,n\n" + "".join(f"g{j},{events[j]},{n[j]}\n" for j in range(groups)))
     return path
+
+
+def large_summary_file(folder, groups):
+    """Every group has a standard error of its own, and one of 99 sites."""
+    random, path = np.random.default_rng(groups), Path(folder) / f"large{groups}.csv"
+    se, site = random.lognormal(0, 0.5, groups), random.integers(99, size=groups)
+    rows = enumerate(zip(random.normal(0, np.hypot(se, 1)).tolist(), se.tolist(), site.tolist(), strict=True))
+    path.write_text("group,mean,se,site\n" + "".join(f"g{j},{y:.6f},{e:.6f},s{s}\n" for j, (y, e, s) in rows))
+    return path
+
+
+def widened(path, columns):
+    """With further columns of numbers, up to this many in all."""
+    extra = np.random.default_rng(columns).integers(1000, size=(997, columns - 2)) / 10
+    tails = [",".join(map(str, row)) for row in extra.tolist()]
+    header, *lines = path.read_text().splitlines()
+    names = ",".join(f"x{k}" for k in range(columns - 2))
+    wide = path.with_stem(f"{path.stem}x{columns}")
+    wide.write_text(
+        f"{header},{names}\n" + "".join(f"{line},{tails[k % 997]}\n" for k, line in enumerate(lines))
+    )
+    return wide
+
+
+def segmented(path, rows_each):
+    """With a first column that parts its rows into segments."""
+    header, *lines = path.read_text().splitlines()
+    parted = path.with_stem(f"{path.stem}by{rows_each}")
+    parted.write_text(
+        f"segment,{header}\n" + "".join(f"k{k // rows_each},{line}\n" for k, line in enumerate(lines))
+    )
+    return parted
