@@ -34,7 +34,7 @@ def thinned(integral: Integral) -> Nodes:
 
 def _count(movement: float, rarity: float) -> int:
     """The nodes needed where the answer moves by √movement of its own sds for each posterior sd."""
-    return max(3, math.ceil((DEPTH - 1 + 2 * rarity) / math.log1p(1 / movement)))
+    return max(3, math.ceil((DEPTH - 1 + 2 * rarity) / math.log1p(1 / max(movement, _FLOOR))))
 
 
 def _variance(x: Array, mass: Array) -> Array:

@@ -15,6 +15,8 @@ from ..records import Record
 
 # Where groups are traded against size. The search takes about the square root of this many steps.
 MOST_TRADED_GROUPS = 1_000_000
+# It looks further, to tell a best design within the limit from one that is only pressed against it.
+_MOST_SEARCHED = 2 * MOST_TRADED_GROUPS
 
 # Each takes n, and the number of groups.
 Meets = Callable[[int, int | None], bool]
@@ -162,7 +164,7 @@ class Scope:
 
     def _cheapest(self, meets: Meets, costs: Costs, near: Design) -> Design:
         """Branch and bound on the number of groups. More groups break a tie."""
-        most = min(self.most_groups, MOST_TRADED_GROUPS)
+        most = min(self.most_groups, _MOST_SEARCHED)
         groups = near.groups if near.groups and meets(self.largest_size, near.groups) else None
         groups = groups or smallest(
             lambda j: meets(self.largest_size, j), self.fewest_groups, most, near.groups
@@ -193,7 +195,7 @@ class Scope:
             return Design(size(self.groups), self.groups)
         if self.size is not None:
             return Design(self.size, min(self.most_groups, costs.groups_for(money, self.size)))
-        most = min(self.most_groups, MOST_TRADED_GROUPS, costs.groups_for(money, 1))
+        most = min(self.most_groups, _MOST_SEARCHED, costs.groups_for(money, 1))
         first = min(most, near.groups or self.fewest_groups)
         best, ranges = (error(size(first), first), -first), [(self.fewest_groups, most)]
         while ranges:

@@ -269,7 +269,7 @@ def _variances(
 def _refuse_past_limits(result: Plan) -> None:
     """A target that is out of reach is an answer. One that only a limit of ours stands before is not."""
     scope, target = result.scope, result.target
-    if scope.sought == "both" and result.groups == MOST_TRADED_GROUPS:
+    if scope.sought == "both" and (result.groups or 0) > MOST_TRADED_GROUPS:
         raise field_error("cost_group", f"the best design is past the limit of {MOST_TRADED_GROUPS:,} groups")
     if result.found:
         return

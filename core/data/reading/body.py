@@ -70,8 +70,7 @@ def bodies(
             typed_nan = np.zeros(len(batch), bool)
             if "mean" in values and roles["mean"] not in batch.numbers and np.isnan(values["mean"]).any():
                 typed_nan = np.array([cell.strip().lower() == "nan" for cell in batch.column(roles["mean"])])
-            if len(batch):
-                pieces.append((segmenter.of(batch), batch.lines, typed_nan, *values.values()))
+            pieces.append((segmenter.of(batch), batch.lines, typed_nan, *values.values()))
             for column, so_far in cells.items():
                 so_far += batch.column(column)
     if not count:

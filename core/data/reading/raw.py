@@ -139,8 +139,7 @@ def read_raw(assignment: Assignment) -> list[Segment]:
         for batch in without_totals(
             table, columns.labelled, assignment.said.settings.get("totals"), raw=True
         ):
-            if len(batch):
-                tallies.add(segmenter.of(batch), columns.rows(batch))
+            tallies.add(segmenter.of(batch), columns.rows(batch))
         tallies.deal_out()
     notes = [
         columns.reader.percent_notes({label: columns.nonzero[label]})

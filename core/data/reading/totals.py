@@ -81,7 +81,8 @@ def without_totals(
             known |= set(fresh) - suspects
         if suspects or lone:
             batch = _without_summaries(table, batch, labels, said, last=last, lone=lone, raw=raw)
-        yield batch
+        if len(batch):
+            yield batch
 
 
 def _with_footers_whole(batches: Iterator[Batch], labels: Sequence[int]) -> Iterator[tuple[Batch, bool]]:

@@ -134,3 +134,7 @@ def test_the_command(command):
     assert "2.25 3 7 15" in " ".join(command("plan --tau2 1,2.25 --sigma2 4 --variance 1,0.5,0.25").split())
     assert "third list" in command("plan --tau2 1,2 --sigma2 3,4 --variance 1,2", status=2)
     assert "separators" in command("plan --tau2 1,000 --sigma2 4 --variance 1", status=2)
+
+
+def test_a_prior_far_from_the_truth_still_gives_an_answer():
+    assert plan(tau2=1e40, sigma2=2, variance=0.3, groups=3, level=0.5, prior="half-normal:0.01").integrated.n

@@ -122,3 +122,10 @@ def test_nothing_is_kept(line, data, tmp_path):
         terminal.read_until("\x1b[?1049l")
         terminal.process.wait(60)
     assert not list(tmp_path.rglob("autosave-*"))
+
+
+def test_a_long_command_shows_progress_and_stops_on_ctrl_c():
+    with Terminal(f"{PROGRAM} coverage --se 1,2,3,4 --tau 1 --datasets 10000000") as terminal:
+        assert b"Simulating: " in terminal.read_until("ctrl+c stops")
+        terminal.send("\x03")
+        assert terminal.process.wait(60) == 130

@@ -97,3 +97,8 @@ def test_a_sheet_reads_as_it_is_shown(left):
 def test_a_formula_with_no_result_is_not_a_blank():
     with pytest.raises(InputError, match="line 3, column 'mean': '#UNCALCULATED!'"):
         table(workbook([["group", "mean", "se"], ["A", 1, 1], ["B", "=B2+1", 1]]))
+
+
+def test_a_wide_table_of_nothing_but_a_total():
+    with pytest.raises(InputError, match="no observations"):
+        table("name,a,b\nTotal,1,2\n", columns="wide=columns")
