@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any, overload
 
 from numpy.typing import ArrayLike
@@ -53,7 +54,7 @@ def pool(  # type: ignore[misc]
     measure: str | None = None,
     scale: str | None = None,
 ) -> Fit | Fits:
-    """Pool a data frame, what `read` returns, or lists.
+    """Pool a data frame, a file, what `read` returns, or lists.
 
     The lists are means with `se`, `n` and `sigma2`, or `n` and `sd`; or `events` with `n` or `exposure`.
     """
@@ -61,14 +62,14 @@ def pool(  # type: ignore[misc]
     reading: dict[str, Any] = {
         name: value for name, value in {"columns": columns, "by": by}.items() if value is not None
     }
-    if is_frame(means):
+    if is_frame(means) or isinstance(means, str | PathLike):
         from .data.reading import read
 
         if covariates is not None and (is_frame(covariates) or isinstance(covariates, Mapping)):
-            raise field_error("covariates", "with a data frame, give the names of its columns")
+            raise field_error("covariates", "with a table, give the names of its columns")
         means, covariates = read(means, covariates=() if covariates is None else covariates, **reading), None
     elif reading:
-        raise field_error(next(iter(reading)), "goes with a data frame; for a file, give it to read")
+        raise field_error(next(iter(reading)), "goes with a data frame or a path")
     if means is None and events is None:
         raise InputError("give means, events or a table")
     if isinstance(means, Groups | Segments) and any(

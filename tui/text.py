@@ -19,7 +19,7 @@ _WORDS = {
     "√": "sqrt ", "∞": "inf", "≤": "<=", "≥": ">=", "±": "+/-", "→": "->", "←": "<-", "↑": "up", "↓": "down",
     "ν": "nu",
 }  # fmt: skip
-ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲▼✓", "--x*~=-[]||:.o#+#=:><^vv")
+ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲▼✓", "--x*~=-[]||:.o#+#=%><^vv")
 _TO_ASCII = str.maketrans(_WORDS) | ONE_CELL
 
 # A sign and a digit, without which a number would read as another.

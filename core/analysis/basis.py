@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..data.covariates import covariate_of
 from ..errors import listed
 from ..model.fixed_part import varying_covariates
 from ..model.pooling import Pooling
@@ -37,6 +38,7 @@ def basis_record(fit: Pooling) -> Record:
         "apart": list(settings.apart) or None,
         "measure": fit.groups.measure.name if fit.groups.measure else None,
         "scale": fit.scale.name,
+        "covariates": list(dict.fromkeys(map(covariate_of, fit.groups.covariates))) or None,
     }
 
 

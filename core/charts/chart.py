@@ -96,6 +96,7 @@ class Forest:
     names: Sequence[str]
     integrated: Interval[Array]
     plugin: Interval[Array] | None = None
+    observed: Interval[Array] | None = None  # of the groups alone, where it belongs on the same axis
     label: str = "integrated"
     log: bool = False
     no_effect: float | None = None

@@ -49,6 +49,9 @@ def forest(fit: Pooling, order: Array | None = None) -> Forest:
         names=[*(fit.names[j] for j in rows.tolist()), *summaries],
         integrated=intervals("integrated"),
         plugin=intervals("plugin"),
+        observed=None
+        if fit.settings.effects or (fit.groups.within and not fit.settings.at_own)
+        else fit.raw.take(rows),
         log=on_log_axis(fit),
         no_effect=no_effect(fit),
         summaries=len(summaries),

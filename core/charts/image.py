@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import InputError, escape_controls
+from ..numerics.interval import Interval
 from .chart import AnyChart, Chart, Forest, Ink, extent
 
 if TYPE_CHECKING:
@@ -25,14 +26,14 @@ _DASHES = {"│": "-", "─": "-", "┊": "--", "┈": "--"}
 # Past this many rows a forest drops its names; past this many marks, they are embedded as pixels.
 _MOST_NAMED, _MOST_AS_SHAPES = 200, 5000
 _LONGEST_NAME = 40
-_INCHES_WIDE, _INCHES_HIGH, _INCHES_A_ROW, _INCHES_A_NAME = 7.5, 3.6, 0.24, 0.12
+_INCHES_WIDE, _INCHES_HIGH, _INCHES_A_ROW, _INCHES_A_NAME = 7.5, 3.6, 0.26, 0.12
 
 
 def size_of(chart: AnyChart) -> tuple[float, float]:
     """In inches."""
     if isinstance(chart, Forest):
         rows = len(chart.names) if len(chart.names) <= _MOST_NAMED else 25
-        return _INCHES_WIDE, 1.3 + _INCHES_A_ROW * rows
+        return _INCHES_WIDE, 1.6 + _INCHES_A_ROW * rows
     ticks = _ticks(chart)
     return max(_INCHES_WIDE, 1 + _INCHES_A_NAME * len(ticks)), _INCHES_HIGH + _crowded(ticks)
 
@@ -70,10 +71,15 @@ def draw(chart: AnyChart, axes: "Axes") -> None:
     axes.set_xlabel(f"group, by {chart.x_label}" if by_name else chart.x_label, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     if labels := axes.get_legend_handles_labels()[1]:
-        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
         if isinstance(chart, Forest):
-            place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": len(labels)}
-        for text in axes.legend(frameon=False, borderaxespad=0, **place).get_texts():
+            place = {
+                "loc": "upper center",
+                "bbox_to_anchor": (0.5, 0),
+                "borderaxespad": 3.2,
+                "ncols": len(labels),
+            }
+        for text in axes.legend(frameon=False, **place).get_texts():
             text.set_parse_math(False)
 
 
@@ -145,7 +151,10 @@ def _draw_chart(chart: Chart, axes: "Axes") -> None:
 
 def _draw_forest(forest: Forest, axes: "Axes") -> None:
     count, main = len(forest.names), forest.integrated
-    ends = extent(main, forest.plugin or main, log=forest.log)
+    observed = forest.observed if count <= _MOST_NAMED else None
+    # The observed estimates are all in sight, though their intervals may run off the axis.
+    points = Interval(*[observed.estimate] * 4) if observed else main
+    ends = extent(main, forest.plugin or main, points, log=forest.log)
     if forest.log:
         ends = min(ends[0], 1), max(ends[1], 1)
     low, high = _limits(*ends, forest.log, 0.03)
@@ -155,6 +164,10 @@ def _draw_forest(forest: Forest, axes: "Axes") -> None:
     # The summaries stand a little apart.
     summary, named = np.arange(count) >= count - forest.summaries, count <= _MOST_NAMED
     y, many = np.arange(count) + summary * max(0.6, count / 100), count > _MOST_AS_SHAPES
+    if observed:
+        above, grey = y[~summary] - 0.33, _COLOURS[Ink.FAINT]
+        axes.hlines(above, *np.clip([observed.lower, observed.upper], low, high), color=grey, lw=0.6)
+        axes.plot(observed.estimate, above, "s", ms=3, color=grey, label="observed, unpooled")
     if forest.plugin:
         bounds = np.clip([forest.plugin.lower, forest.plugin.upper], low, high)
         axes.hlines(
@@ -172,7 +185,7 @@ def _draw_forest(forest: Forest, axes: "Axes") -> None:
     figures = axes.secondary_yaxis("right")
     figures.set_yticks(y[rows], [main.at(j).text() for j in rows])
     if forest.plugin:
-        axes.text(1.01, 1.01, forest.label, transform=axes.transAxes, va="bottom")
+        axes.annotate(forest.label, (1, 1), (4, 4), "axes fraction", "offset points", weight="bold")
     for each in (axes, figures):
         each.tick_params("y", length=0)
         each.spines[["left", "right"]].set_visible(False)

@@ -51,7 +51,7 @@ def _fewer_ratios(integral: Integral, nodes: Nodes) -> Nodes:
     sigma2 = np.vecdot(nodes.weight, nodes.sigma**2).sum(axis=1, keepdims=True)
     rate = (integral.chosen_rule.steepest / sigma2 + 1) * (2 / np.tanh(u)) ** 2
     count = _count(float((spread[:, None] * rate * (mass > _LIGHT)).max()), integral.rarity)
-    if count > u.size / 2:
+    if count > u.size / 2 or (mass > _FLOOR).sum(axis=1).min() <= count:
         return nodes
     points, weights = gauss_rule(u, mass, count)
     fewer = integral.evaluate(points)

@@ -159,7 +159,7 @@ _FIT = (
     ),
     Option(
         "measure", Kind.CHOICE, choices=ARM_MEASURES, passed_to=_POOL, commands=_FITTING, placeholder="M",
-        palette="Measure: what to make of two arms",
+        palette="Measure of two arms: odds ratio, risk ratio or a difference",
         help="of arm 1 against arm 2 (md for means and or for counts by default)",
     ),
     Option(
@@ -208,7 +208,7 @@ _POOL_PARTS = (
     ),
     Option(
         "sort", Kind.TEXT, commands="pool", placeholder="KEY",
-        help="order the groups by rank, estimate, name or any column; -KEY puts the highest first",
+        help="order the groups by rank, estimate, name or any column of the CSV; -KEY puts the highest first",
     ),
     Option("moments", Kind.SWITCH, commands="pool", help="add the conditional mean, variance and shrinkage"),
     Option("check", Kind.SWITCH, commands="pool", help="add checks of the model"),
@@ -348,7 +348,7 @@ _PLAN = (
         "observation's).",
     ),
     Option(
-        "cost_observation", Kind.POSITIVE, label="of an observation", width=6,
+        "cost_observation", Kind.POSITIVE, label="cost of an observation", width=6,
         commands="plan", placeholder="C", help="the cost of an observation",
         meaning="What each observation costs. With both costs, the plan finds the cheapest design.",
     ),

@@ -65,3 +65,10 @@ def test_counts_by_segment():
 def test_where_no_segment_can_be_fitted_that_is_an_error():
     with pytest.raises(InputError, match=r"no segment could be fitted.*σ²"):
         pool(pd.DataFrame({"site": list("aabb"), "n": 3, "mean": [1, 2, 3, 5]}), by="site").to_frame()
+
+
+def test_one_column_names_the_groups_in_every_segment():
+    rows = pd.DataFrame(
+        {"part": list("xxyy"), "trial": [1, 2, 3, 4], "author": list("abcc"), "yi": [1, 2, 4, 8], "sei": 1}
+    )
+    assert pool(rows, by="part").to_frame()["name"].tolist() == [1, 2, 3, 4]

@@ -135,7 +135,13 @@ class PartialPool(SteadyApp):
 
     def action_switch(self, name: str) -> None:
         scenario, choices = self.workspace.scenario, OPTIONS[name].choices
-        if len(choices) <= 2:
+        titles = list(choices)
+        if name == "measure":
+            from partialpool.core.data.measures import MEASURES
+
+            choices = scenario.sheet.form.measures if len(scenario.sheet.form.measures) > 1 else ()
+            titles = [MEASURES[measure].title for measure in choices]
+        elif len(choices) <= 2:
             self._set_field(name, "" if scenario.fields.get(name) else (choices or ("yes",))[-1])
             return
         from .widgets.dialogs import Choice
@@ -144,7 +150,7 @@ class PartialPool(SteadyApp):
             if index is not None:
                 self._set_field(name, ("", *choices)[index])
 
-        self.push_screen(Choice(f"{OPTIONS[name].palette}:", ["the default", *choices]), chosen)
+        self.push_screen(Choice(f"{OPTIONS[name].palette}:", ["the default", *titles]), chosen)
 
     def _set_field(self, name: str, text: str) -> None:
         self.workspace.edit(self.workspace.scenario.with_field(name, text))

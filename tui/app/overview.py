@@ -21,10 +21,10 @@ from partialpool.core.scenario.request import Request
 from ..output.document import Picture
 from ..output.views.common import METHOD_STYLES, SIDE_MARKS, SIDES_MEAN, shared_precision
 from ..output.views.compare import contrasts, verdict
-from ..output.views.pool import MOMENT_HEADINGS, moment_cells, moments_basis
+from ..output.views.pool import moment_cells, moment_headings, moments_basis
 from ..plots.axis import Axis
 from ..plots.forest import LEAST_WIDTH, forest_row
-from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, STRONG, Line, fitted, printable, width_of
+from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, RAW, STRONG, Line, fitted, printable, width_of
 from .columns_shown import ColumnsShown
 
 _MEASURED_ROWS = 100
@@ -72,9 +72,9 @@ class Overview:
         ]
         self._numbers, self._layout = cache(self._numbers_of), cache(self._layout_for)
         self._moments = self._block(
-            moments_basis(fit),
+            f"conditional on {moments_basis(fit)}",
             METHOD_STYLES["known" if fit.known else "plugin"],
-            MOMENT_HEADINGS,
+            moment_headings(fit),
             self._moment_cells,
         )
         spread = tau_summary(fit) if fit.proper else "unbounded"
@@ -173,6 +173,9 @@ class Overview:
             title, METHOD_STYLES[method], headings, lambda row: self._numbers(row)[method][-count:]
         )
 
+    def _observed(self, row: Row) -> list[str]:
+        return ["" if isinstance(row, str) else rounded(self.fit.scale.reported(self.fit.groups.mean[row]))]
+
     def _widening(self, row: Row) -> list[str]:
         return ["" if isinstance(row, str) else rounded(self.fit.width_ratio[row], beside=1)]
 
@@ -180,6 +183,9 @@ class Overview:
         """The most that fits, and the forest's width."""
         full = [self._method(method, 3) for method in self._intervals]
         brief = [*(self._method(method, 2) for method in list(self._intervals)[:-1]), full[-1]]
+        observed = self._block("", RAW, ["observed"], self._observed)
+        if self.fit.groups.measure:
+            full.insert(0, observed)
         everything = [*full, self._block("times", "", ["wider"], self._widening), self._moments]
         least = [full[-1]], [self._method("integrated", 2)], list[_Block]()
         choices: list[tuple[list[_Block], int]] = {
@@ -188,7 +194,7 @@ class Overview:
                 (full, 0), (brief, 0), (brief[-2:], 0),
             ],
             ColumnsShown.MOMENTS: [([self._moments], 0)],
-            ColumnsShown.FOREST: [([full[-1]], _AMPLE_FOREST), ([], LEAST_WIDTH)],
+            ColumnsShown.FOREST: [([observed, full[-1]], _AMPLE_FOREST), ([observed], 0)],
         }[shown] + [(blocks, 0) for blocks in least]  # fmt: skip
         for blocks, forest in choices:
             if (left := room - sum(block.width for block in blocks) - 2) >= forest or (
@@ -205,6 +211,11 @@ class Overview:
             else [self._method("plugin", 2), self._method("integrated", 3)]
         )
         return sum(block.width for block in blocks) + 1
+
+    def corner(self, shown: ColumnsShown, room: int) -> str:
+        """What the numbers are, where there is no forest to say so."""
+        level = f"{percent(self.fit.settings.level)}, " * (shown is not ColumnsShown.MOMENTS)
+        return "" if self._layout(shown, room)[1] else level + quantity_label(self.fit)
 
     def header(self, shown: ColumnsShown, room: int) -> tuple[Line, Line]:
         blocks, forest = self._layout(shown, room)

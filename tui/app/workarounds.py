@@ -128,6 +128,11 @@ class QuietScreen(Screen[None]):
     # Textual's own repaints the whole screen at every change of focus.
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
+    @property
+    def focus_chain(self) -> list[Widget]:
+        """In the order composed. Its own goes by position, which a field that has just appeared lacks."""
+        return sorted(super().focus_chain, key=self.walk_children(Widget).index)
+
 
 class Menu(OptionList):
     """OptionList's page keys crash it if they arrive before its first layout."""

@@ -3,7 +3,6 @@
 import contextlib
 import shlex
 import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from ..output.formats import render
 from ..text import printable
 from .grammar import Invocation
 from .requests import request_of
+from .waiting import say_aside
 
 
 def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
@@ -45,7 +45,7 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
     if form == "csv":
         # CSV has no room for these, and no result may go without them.
         for sentence in view.cautions:
-            print(printable(sentence), file=sys.stderr)
+            say_aside(printable(sentence))
     form = "markdown" if report else form
     return render(
         view,

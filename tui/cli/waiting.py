@@ -35,6 +35,11 @@ class _Line:
         self.shown, self.since = False, time.monotonic()
 
 
+def say_aside(sentence: str) -> None:
+    """On standard error, in place of the line if that is showing."""
+    sys.stderr.write(_ERASE * sys.stderr.isatty() + sentence + "\n")
+
+
 @contextlib.contextmanager
 def showing_progress() -> Iterator[Callable[[Iterable[str]], None]]:
     """Gives a way to write to standard output that does not tangle with the line."""

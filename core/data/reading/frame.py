@@ -130,6 +130,11 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if is_absent(value) else str(value)
 
 
+def _as_keyword(flag: re.Match[str]) -> str:
+    return f"{'_'.join(filter(None, flag.group(1, 2)))}={flag[3] or flag[4]!r}"
+
+
 def in_rows(message: str) -> str:
-    """A frame has rows, where a file has lines."""
+    """A frame has rows where a file has lines, and keywords where a command has flags."""
+    message = re.sub(r"(?<= )--(\w+)-?(\w*) (?:'([^']*)'|(\S+))", _as_keyword, message)
     return re.sub(r"\bline (?=\d)", "row ", message)

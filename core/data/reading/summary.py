@@ -38,6 +38,12 @@ def read_summary(assignment: Assignment) -> list[Segment]:
     kinds = {role: _kind(role, form) for role in roles if role != "group"}
     reader = assignment.number_reader([*map(roles.__getitem__, kinds), *assignment.covariates])
     parts = list(bodies(assignment, labelled, kinds, reader))
+    if len(parts) > 1:
+        # One column names the groups in every segment.
+        distinct = [
+            c for c in labelled if all(len(set(body.cells[c])) == body.lines.size for _, body in parts)
+        ]
+        labelled = distinct or labelled
     if form:
         return [
             attempted(by, partial(_of_measures, assignment, form, labelled, reader, body))
@@ -118,7 +124,7 @@ def _groups(
     groups = summaries(
         form, body.values, names=names, covariates=varied, place=body.place, orders=assignment.category_orders
     )
-    what = f"{len(groups):,} groups" + ("" if names else ", numbered by row")
+    what = f"{len(groups):,} group{'s' * (len(groups) > 1)}" + ("" if names else ", numbered by row")
     return replace(groups, reading=assignment.account(what, uses, covariates))
 
 

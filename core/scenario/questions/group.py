@@ -114,7 +114,7 @@ def _from_fit(fit: "Fit", index: int, given: dict[str, Any], remarks: list[str])
     groups, name = fit.groups, fit.names[index]
     if groups.counted:
         raise InputError(
-            "counts are not shrunk by this arithmetic; Why shows a group's interval, or type τ², σ² and n"
+            "this arithmetic is for means, and the groups are counts; to try it, type τ², σ² and n"
         )
     if fit.scale.title:
         remarks.append(f"The arithmetic is on the {fit.scale.title} scale, and θ is taken back from it.")

@@ -121,8 +121,8 @@ def test_no_field_hides_a_leading_digit(text):
 def test_a_given_tau_is_shown_with_its_own_shrinkage_and_a_vast_one_stops_nothing():
     async def script(user):
         await user.set("tau2", "4")
-        await user.press("ctrl+p", *"moments", "enter")
-        assert "given τ² = 4" in user.text
+        await user.press("left", "ctrl+k")
+        assert "conditional on τ² = 4" in user.text
         assert "A 4 2.9 1.68 2.00 1.41 0.500" in user.text
         await user.press("ctrl+k", "ctrl+k")
         await user.set("tau2", "")

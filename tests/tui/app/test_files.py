@@ -173,3 +173,15 @@ def test_options_typed_beside_a_file_come_back_with_it(data, tmp_path, monkeypat
     drive(first, folder=tmp_path)
     assert storage.loads(next(tmp_path.iterdir()).read_bytes()).sheet.rows == ()
     drive(second, folder=tmp_path)
+
+
+def test_a_role_moves_to_the_column_that_is_given_it(tmp_path):
+    (path := tmp_path / "t.csv").write_text("trial,source,yi,sei\n1,Ely,1,1\n2,Rye,2,1\n3,Wye,5,1\n")
+
+    async def script(user):
+        await user.press("ctrl+o", *str(path), "enter")
+        await user.press("ctrl+p", *"another way", "enter")
+        await user.press("g", "enter")
+        assert user.workspace.scenario.sheet.names == ["Ely", "Rye", "Wye"]
+
+    drive(script)

@@ -129,3 +129,12 @@ def test_a_long_command_shows_progress_and_stops_on_ctrl_c():
         assert b"Simulating: " in terminal.read_until("ctrl+c stops")
         terminal.send("\x03")
         assert terminal.process.wait(60) == 130
+
+
+def test_a_burst_of_keys_reaches_the_field_that_it_brings_up():
+    with Terminal() as terminal:
+        terminal.read_until(READY)
+        terminal.send("\x1bOS")
+        terminal.read_until("ICC")
+        terminal.send("1\t\t\t0.05\t10")
+        assert b"4.75" in terminal.read_until("4.75")

@@ -138,14 +138,28 @@ class PlanPage(Page[Shown]):
             self.publish(_of_one(answer, simulated=False))
         return _of_one(answer, simulated=True)
 
+    def described(self, error: InputError) -> str:
+        return super().described(error).replace("at most:", "The target:").replace("at least:", "The target:")
+
+    def show_status(self) -> None:
+        super().show_status()
+        self.query_one("#answers").set_class(self.error is not None, "stale")
+
+    def on_resize(self) -> None:  # type: ignore[override]
+        if self.result:
+            self.present(self.result)
+
     def forget(self) -> None:
         super().forget()
         self.query_one("#answers").display = False
 
     def present(self, result: Shown) -> None:
-        self.query_one("#answers").display = bool(result.headlines)
-        for answer, headline in zip(self.query(Answer), result.headlines, strict=False):
-            answer.show(headline, self.app.size.width // 2)
+        answers, room = self.query_one("#answers"), self.app.size.width // 2
+        pairs = zip(self.query(Answer), result.headlines, strict=False)
+        answers.styles.height = height = max(
+            (answer.show(headline, room) for answer, headline in pairs), default=0
+        )
+        answers.display = bool(height)
         self.show_document([*result.blocks, Paragraph(result.basis)])
         first = result.first
         self.fill(

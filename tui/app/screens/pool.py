@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from textual.binding import Binding
 from textual.widget import Widget
 
 from partialpool.core.data.forms import MEANS
@@ -38,6 +39,11 @@ class PoolPage(Page["Overview"]):
         "^k columns|^r sort|^o open|^e export|tab fields|[] nudge|space compare|^z undo|^x apart|^d delete"
         "|^s save"
     )
+    # The footer offers these, so they work from a field too, where ctrl+k would delete text.
+    BINDINGS = [  # noqa: RUF012
+        Binding("ctrl+k", "in_table('next_columns')", priority=True),
+        Binding("ctrl+r", "in_table('sort')", priority=True),
+    ]
     AUTO_FOCUS = "GroupsTable"
     _below: tuple[object, int] = (None, 0)
     _can_plot = False
@@ -151,6 +157,9 @@ class PoolPage(Page["Overview"]):
 
     def flags(self) -> dict[str, str]:
         return {"moments": "yes"} if self.table.shown is ColumnsShown.MOMENTS else {}
+
+    async def action_in_table(self, action: str) -> None:
+        await self.table.run_action(action)
 
     def action_leave_fields(self) -> None:
         self.table.focus()

@@ -13,7 +13,7 @@ from .panel import Panel
 if TYPE_CHECKING:
     from ...output.views.plan_words import Headline
 
-_DIGIT_WIDTH, _LEAST_WORDS = 3, 24
+_DIGIT_WIDTH, _DIGIT_HEIGHT, _LEAST_WORDS = 3, 3, 24
 
 
 class Answer(Horizontal):
@@ -22,17 +22,15 @@ class Answer(Horizontal):
         yield self._digits
         yield self._words
 
-    def show(self, headline: "Headline | None", room: int) -> None:
-        title, number, unit, detail = headline or ("", "", "", "")
-        large = bool(number) and not text.ascii_only and _DIGIT_WIDTH * len(number) + _LEAST_WORDS < room
-        self._digits.display = large
+    def show(self, headline: "Headline", room: int) -> int:
+        """Returns the lines that it takes."""
+        title, number, unit, detail = headline
+        size = _DIGIT_WIDTH * len(number) + 1
+        self._digits.display = large = bool(number) and not text.ascii_only and size + _LEAST_WORDS <= room
         if self._digits.value != number:
             self._digits.update(number)
-        counted = [(unit, "")] if large or not number else [(f"{number} {unit}", STRONG)]
-        self._words.show(
-            lambda width, height: [
-                line
-                for words, style in ((title, STRONG), *counted, (detail, FAINT))
-                for line in wrapped(words, width, style)
-            ]
-        )
+        counted = (unit, "") if large or not number else (f"{number} {unit}", STRONG)
+        parts = ((title, STRONG), counted, *((part, FAINT) for part in detail.split("; ")))
+        lines = [line for words, style in parts for line in wrapped(words, room - size * large, style)]
+        self._words.say(*lines)
+        return max(_DIGIT_HEIGHT, len(lines))

@@ -136,6 +136,13 @@ class ColumnsDialog(Dialog[Answer]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         answers: list[Answer] = [*(offer.options for offer in self._offers), *self._extras]
+        # A role given to another column leaves the one that was read as it.
+        moved = {role for column, role in self._roles.items() if self._preview.roles.get(column) != role}
+        self._roles = {
+            column: role
+            for column, role in self._roles.items()
+            if role in _SHARED_ROLES or role not in moved or self._preview.roles.get(column) != role
+        }
         roles = Counter(role for role in self._roles.values() if role not in _SHARED_ROLES)
         if event.option_index < len(answers):
             self.action_answer(answers[event.option_index])

@@ -77,6 +77,8 @@ class Grid:
                 column.width, min(most, wanted), min(_WIDEST_HEADING, width_of(printable(column.name)))
             )
         if overview:
+            # The population's rows are named across the typed columns.
+            self.widths[0] += max(0, 1 + max(map(width_of, overview.population), default=0) - self._used)
             short = overview.least_room(shown) - (width - self._used)
             self.widths[0] = max(min(self.widths[0], _NARROWEST_NAME), self.widths[0] - max(0, short))
         self.room = width - self._used
@@ -87,7 +89,11 @@ class Grid:
 
     def header(self, line: int) -> Line:
         names = ["group", *self.sheet.headers[1:]]
-        cells = "".join(" " + fitted(names[c] * line, self.widths[c], right=c > 0) for c in self.columns)
+        cells = "".join(" " + fitted(names[c], self.widths[c], right=c > 0) for c in self.columns)
+        if not line:
+            cells = (
+                fitted(" " + self.overview.corner(self.shown, self.room), self._used) if self.overview else ""
+            )
         return [
             (cells, STRONG),
             *(self.overview.header(self.shown, self.room)[line] if self.overview else []),

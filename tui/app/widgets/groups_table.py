@@ -48,6 +48,7 @@ class GroupsTable(Result, can_focus=True):
         self._edit: Hashable = None  # stands for the cell edit in progress
         self._home: int | None = None  # the column that Enter returns to, after tabbing along a row
         self._sought = ""
+        self._column_before_forest = 0
 
     def _first_cell(self) -> Cursor:
         """The first mean, or in an empty table the first name."""
@@ -269,7 +270,14 @@ class GroupsTable(Result, can_focus=True):
             self._workspace.change_sheet(lambda sheet: sheet.without_row(row))
 
     def action_next_columns(self) -> None:
+        row, column = self.cursor
+        if self.shown is ColumnsShown.FOREST:
+            self.go(row, column or self._column_before_forest)
         self.shown = self.shown.following
+        if self.shown is ColumnsShown.FOREST:
+            # A lone column of numbers beside the forest would read as its estimates.
+            self._column_before_forest = column
+            self.go(row, 0)
         self._redraw()
 
     def action_sort(self) -> None:

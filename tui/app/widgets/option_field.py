@@ -19,6 +19,7 @@ from ..pasting import PastedTable
 from ..workspace import Change, Workspace
 from .panel import strip_of
 
+_WIDEST = 24
 # These are keys of the app's, even inside a field.
 _RESERVED = ("?", "[", "]")
 
@@ -94,6 +95,7 @@ class OptionField(Input):
 
     def watch_value(self, value: str) -> None:
         # At once, and not by message, so that a key that follows straight on sees the edit.
+        self._make_room()
         if self.is_mounted and value != self._synced:
             self._synced = value
             text = f"{value}^2" if self.as_sd and value.strip() else value
@@ -103,6 +105,16 @@ class OptionField(Input):
 
     def on_focus(self) -> None:
         self._visit = object()
+        self._make_room()
+
+    def on_blur(self) -> None:
+        self.styles.width = self.option.width
+
+    def _make_room(self) -> None:
+        """A list is shown whole while it is typed."""
+        if isinstance(usual := self.option.width, int) and self.is_mounted:
+            is_list = self.has_focus and " " in self.value.strip()
+            self.styles.width = max(usual, min(len(self.value) + 1, _WIDEST)) if is_list else usual
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return character not in _RESERVED and super().check_consume_key(key, character)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.arrays import Array
+from partialpool.core.planning.planned import Planned
 from partialpool.core.planning.search import Design
 from partialpool.core.planning.target import SUBJECTS
 from partialpool.core.scenario.questions.plan import PlanAnswer
@@ -87,13 +88,16 @@ def budget_blocks(allocation: "Allocation") -> list[Block]:
     ]
 
 
+def _sought(planned: Planned) -> str:
+    return {"size": "size", "groups": "groups"}.get(planned.scope.sought, "groups × size")
+
+
 def _known_cells(answer: PlanAnswer) -> dict[str, str]:
     """By heading. The first is the answer, and the rest say more of it."""
     cells = {}
     if plan := answer.plan:
-        sought = {"size": "size", "groups": "groups"}.get(plan.scope.sought, "groups × size")
         cells = {
-            sought: words.design_figure(plan, plan.design),
+            _sought(plan): words.design_figure(plan, plan.design),
             f"{plan.target.kind} reached": rounded(plan.value, 4),
         }
         if plan.scope.sought == "nothing":
@@ -110,18 +114,24 @@ def _known_cells(answer: PlanAnswer) -> dict[str, str]:
 
 
 def _pilot_cells(answer: PlanAnswer) -> dict[str, str]:
-    return {"assured over τ": words.design_figure(answer.pilot, answer.pilot.design)} if answer.pilot else {}
+    return (
+        {_sought(answer.pilot): words.design_figure(answer.pilot, answer.pilot.design)}
+        if answer.pilot
+        else {}
+    )
 
 
 def _assured_cells(answer: PlanAnswer) -> dict[str, str]:
     planned = answer.planned
     if planned is None or (assured := planned.integrated) is None:
         return {}
-    cells = {"assured": words.design_figure(planned, Design(assured.n, assured.groups))}
+    cells = {_sought(planned): words.design_figure(planned, Design(assured.n, assured.groups))}
+    if planned.scope.money is not None:
+        cells[f"{planned.target.kind}\nassured"] = rounded(assured.value, 4)
     if planned.scope.costs:
         cells["cost"] = "–" if assured.cost is None else words.money(assured.cost)
     chance = "–" if planned.probability is None else percent(planned.probability, 0)
-    return cells | {"chance at the first answer": chance}
+    return cells | {"chance with the\ndesign above": chance}
 
 
 def known_tables(plans: Plans) -> list[Block]:
@@ -145,6 +155,8 @@ def _with_assurance(plans: Plans, title: str) -> str:
     planned = plans.answers[0].planned
     if planned is None or "assurance" in plans.varied:
         return title
+    if planned.scope.money is not None:
+        title += ", the most precise that the money buys"
     return f"{title}, with {percent(planned.simulation.assurance)} assurance"
 
 

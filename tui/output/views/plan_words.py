@@ -79,7 +79,8 @@ def known_headline(answer: PlanAnswer, plan: Plan) -> Headline:
 
 
 def pilot_headline(pilot: "PilotPlan") -> Headline:
-    return _headline("Allowing for uncertain τ", pilot, pilot.design, f"{percent(pilot.assurance)} assurance")
+    detail = "the most precise" if pilot.scope.money is not None else f"{percent(pilot.assurance)} assurance"
+    return _headline("Allowing for uncertain τ", pilot, pilot.design, detail)
 
 
 def integrated_headline(planned: Planned, *, ready: bool) -> Headline:
@@ -91,6 +92,8 @@ def integrated_headline(planned: Planned, *, ready: bool) -> Headline:
             title, "", why_not_simulated(planned) or "Type the number of groups, or their size.", ""
         )
     detail = f"{percent(planned.simulation.assurance)} assurance"
+    if planned.scope.money is not None:
+        detail += f" of {planned.target.kind} ≤ {rounded(assured.value, 4)}"
     return _headline(title, planned, Design(assured.n, assured.groups), detail)
 
 
@@ -137,12 +140,14 @@ def known_sentence(plan: Plan, at: str = "") -> str:
     else:
         by_groups = scope.sought == "groups"
         fewer = Design(plan.n, (plan.groups or 1) - 1) if by_groups else Design(plan.n - 1, plan.groups)
-        said = f"It takes {name} for {_aim(plan)}{at}: that gives {value}"
+        possible = (fewer[by_groups] or 0) >= scope.fewest_groups if by_groups else plan.n > 0
+        there = plan.value_at(fewer.n or 0, fewer.groups) if possible else None
+        digits = next((k for k in range(4, 12) if rounded(there, k) != rounded(plan.value, k)), 4)
+        said = f"It takes {name} for {_aim(plan)}{at}: that gives {rounded(plan.value, digits)}"
         if plan.n == 0:
             said += ", before any data"
-        elif not by_groups or (fewer.groups or 0) >= scope.fewest_groups:
-            there = rounded(plan.value_at(fewer.n or 0, fewer.groups), 4)
-            said += f", and {fewer[by_groups]:,} would give {there}"
+        elif there is not None:
+            said += f", and {fewer[by_groups]:,} would give {rounded(there, digits)}"
         said += "."
     return said + ("" if plan.cost is None else f" It costs {money(plan.cost)}.")
 
@@ -177,6 +182,8 @@ def integrated_sentence(planned: Planned) -> str:
     if not planned.scope.found(design):
         sought = "size" if planned.scope.sought == "nothing" else _sought(planned)
         return f"No {sought} makes it meet the target in {assurance} of studies."
+    if design == planned.known_design and planned.scope.money is None:
+        return ""
     cost = "" if assured.cost is None else f", at a cost of {money(assured.cost)}"
     if planned.scope.money is not None:
         reached = f"{planned.target.kind} ≤ {rounded(assured.value, 4)} in {assurance} of studies"

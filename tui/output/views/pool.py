@@ -22,8 +22,6 @@ from .tables import intervals_table, method_labels
 
 Column = Callable[[Array], list[str]]
 
-MOMENT_HEADINGS = ("mean", "variance", "sd", "shrinkage")
-
 
 def pool_view(answer: PoolAnswer) -> View:
     fit, above = answer.fit, answer.above
@@ -31,7 +29,7 @@ def pool_view(answer: PoolAnswer) -> View:
     blocks += [Paragraph(basis_of_intervals(fit)), _groups_table(fit, above, answer.order)]
     if answer.with_moments:
         blocks += [
-            Paragraph(f"Conditional moments, {moments_basis(fit)}:"),
+            Paragraph(f"Moments, conditional on {moments_basis(fit)}:"),
             _in_order(_moments_table(fit), answer.order),
         ]
     blocks.append(intervals_table(fit, "population", fit.population))
@@ -127,12 +125,17 @@ def _groups_table(fit: Fit, above: Exceedance | None, order: Array | None) -> Ta
 
 def moments_basis(fit: Pooling) -> str:
     if fit.settings.tau2 is not None:
-        return f"given τ² = {fit.settings.tau2:.6g}"
-    return f"given the plug-in τ² = {rounded(fit.moments.tau**2)}"
+        return f"τ² = {fit.settings.tau2:.6g}"
+    return f"the plug-in τ² = {rounded(fit.moments.tau**2)}"
+
+
+def moment_headings(fit: Pooling) -> list[str]:
+    scale = f" ({fit.scale.name})" if fit.target_scale.title else ""
+    return ["mean", f"variance{scale}", f"sd{scale}", "shrinkage"]
 
 
 def moment_cells(fit: Pooling, j: int) -> list[str]:
-    """Under MOMENT_HEADINGS."""
+    """Under `moment_headings`."""
     moments = fit.moments
     interval, variance = fit.intervals["known" if fit.known else "plugin"].at(j), float(moments.variance[j])
     return [interval.figures()[0], rounded(variance), rounded(variance**0.5), f"{moments.shrinkage[j]:.3f}"]
@@ -140,7 +143,7 @@ def moment_cells(fit: Pooling, j: int) -> list[str]:
 
 def _moments_table(fit: Pooling) -> Table:
     return Table(
-        ["group", *MOMENT_HEADINGS], len(fit.groups), lambda j: [fit.names[j], *moment_cells(fit, j)]
+        ["group", *moment_headings(fit)], len(fit.groups), lambda j: [fit.names[j], *moment_cells(fit, j)]
     )
 
 

@@ -22,11 +22,11 @@ _FIGURES = {
     "moments_variance": "conditional\nvariance",
     "tau_median": "τ\nmedian",
     "sigma2": "σ²",
-    "mu_integrated_estimate": "μ",
 }
+_OF_SEGMENTS = ("tau_median", "sigma2")
 # What a note's code means, for those that a reader of the table must know of.
 _CAUTIONS = {
-    "too-few-groups": "Too few groups to pool",
+    "too-few-groups": "Too few groups to bound τ, so the integrated intervals are the raw ones",
     "tau-zero": "The plug-in estimates τ as 0",
     "outlying-group": "An outlying group",
     "outlying-observation": "An outlying observation",
@@ -40,28 +40,35 @@ _CAUTIONS = {
 
 def segments_view(fits: Fits) -> View:
     table, by = fits.columns(), fits.by_headings
-    fitted = np.flatnonzero([error is None for error in table["error"]])
     methods = [method for method in METHOD_LABELS if f"{method}_lower" in table]
     figures = {name: np.array(table[name], float) for name in _FIGURES if name in table}
+    keys = list(zip(*(table[heading] for heading in by), strict=True))
+    # Each segment's last row is shown twice: the second time for its μ.
+    fitted = np.flatnonzero([error is None for error in table["error"]])
+    last = [row for row in fitted.tolist() if keys[row + 1 : row + 2] != [keys[row]]]
+    order = (both := np.append(fitted, last)).argsort(kind="stable")
+    source, is_centre = both[order], order >= fitted.size
 
     def columns(places: Array) -> list[list[str]]:
-        rows = fitted[places]
-        names = ([str(table[heading][row]) for row in rows.tolist()] for heading in (*by, "name"))
-        intervals = {
-            method: Interval(
-                *(table[f"{method}_{part}"][rows] for part in ("estimate", "sd", "lower", "upper"))
-            )
-            for method in methods
-        }
-        return [
-            *names,
-            *side_by_side(intervals),
-            *(rounded_each(values[rows]) for values in figures.values()),
+        rows, centre = source[places], is_centre[places]
+
+        def interval(method: str) -> Interval[Array]:
+            own = (f"{method}_{part}" for part in ("estimate", "sd", "lower", "upper"))
+            return Interval(*(np.where(centre, table[f"mu_{name}"][rows], table[name][rows]) for name in own))
+
+        labels = ([str(table[heading][row]) for row in rows.tolist()] for heading in by)
+        names = [
+            "centre μ" if of_all else table["name"][row] for row, of_all in zip(rows, centre, strict=True)
         ]
+        rest = (
+            rounded_each(np.where(centre & (name not in _OF_SEGMENTS), np.nan, values[rows]))
+            for name, values in figures.items()
+        )
+        return [*labels, names, *side_by_side({method: interval(method) for method in methods}), *rest]
 
     header = [*by, "group", *map(METHOD_LABELS.__getitem__, methods), *map(_FIGURES.__getitem__, figures)]
     said = _cautions(table, by) + _failures(fits)
-    blocks: list[Block] = [Paragraph(fits.caption()), Table.by_columns(header, fitted.size, columns)]
+    blocks: list[Block] = [Paragraph(fits.caption()), Table.by_columns(header, source.size, columns)]
     return View("Partial pooling", [*blocks, *map(Paragraph, said)], fits, [fits.data.reading, *said])
 
 

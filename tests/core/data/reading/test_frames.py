@@ -95,3 +95,8 @@ def test_importing_the_package_loads_nothing_heavy():
     before, after = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     assert before == "False"
     assert not {"pandas", "polars", "narwhals", "matplotlib", "scipy"} & set(after.split())
+
+
+def test_a_question_offers_keywords():
+    with pytest.raises(InputError, match="columns='value=maths'"):
+        pool(pd.DataFrame({"school": list("aabb"), "maths": [1.5, 2, 3, 4], "art": [2.5, 1, 0, 7]}))
