@@ -4,8 +4,8 @@ from .analysis.explanation import explain as explain
 from .analysis.ranking import ranks as ranks
 from .analysis.sensitivity import prior_sensitivity as prior_sensitivity
 from .data.groups import Groups as Groups
+from .data.observations import observations as observations
 from .data.reading import read as read
-from .data.tally import observations as observations
 from .errors import InputError as InputError
 from .fit import Fit as Fit
 from .fits import Fits as Fits

@@ -111,6 +111,10 @@ class Fits(Result):
 
     def columns(self) -> Columns:
         """A row for each group, or one for a segment that failed."""
+        return Columns(self._stacked)
+
+    @cached_property
+    def _stacked(self) -> Columns:
         tables = [Columns(error=[table]) if isinstance(table, str) else table[0] for table in self._tables]
         counts, keys = (
             [table.count for table in tables],

@@ -29,7 +29,7 @@ class Repeated:
         return repeat(self._value, self._count)
 
 
-def _as_list(values: Any) -> list[Any]:
+def as_list(values: Any) -> list[Any]:
     return list(values.tolist() if hasattr(values, "tolist") else values)
 
 
@@ -97,12 +97,8 @@ class Columns(dict[str, Any]):
                     [part if hasattr(part, "dtype") else np.full(len(part), part[0], float) for part in parts]
                 )
             else:
-                joined[name] = [cell for part in parts for cell in _as_list(part)]
+                joined[name] = [cell for part in parts for cell in as_list(part)]
         return joined
-
-    def records(self) -> list[Record]:
-        values = (Columns(v).records() if isinstance(v, dict) else _as_list(v) for v in self.values())
-        return list(map(dict, map(zip, repeat(list(self)), zip(*values, strict=True))))
 
     def stating(self, facts: Mapping[str, Any]) -> "Columns":
         """With what holds for every row as further columns, so that a table alone says what it assumed."""

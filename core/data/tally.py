@@ -1,70 +1,27 @@
 """Raw observations, folded into group summaries a batch at a time so that memory follows groups."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress, count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..errors import InputError, field_error
 from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST, as_typed
 from ..numerics.arrays import Array, triangle
 from ..records import Note
-from ..vocabulary import as_switch
 from .covariates import Coder, Orders
 from .forms import PROPORTIONS, form_with
 from .groups import MAX_GROUPS, Groups, Residuals, Within, summaries
-from .sequences import as_columns, as_sized, in_one_order, is_absent, vector
+from .rows import Rows
 
 CHECKED_ROWS = 50_000
 # The most numbers held for the groups' own cross-products: groups × (varying covariates + 1)².
 MAX_CROSS_PRODUCTS = 25_000_000
 # A direction in which the covariates, each scaled to length one, vary less than this does not vary.
 LEAST_VARIATION = 1e-9
-
-
-_BY_ROW = ("values", "lines", "weights", "repeats", "arms")
-
-
-class Rows(NamedTuple):
-    """A batch of observations. A row's variance is σ²/weight, and it stands for `repeats` equal rows."""
-
-    labels: Sequence[Any]
-    values: Array
-    lines: Array
-    covariates: Sequence[Any] = ()
-    weights: Array | None = None
-    repeats: Array | None = None
-    arms: Sequence[str] | Array | None = None
-    # Where the labels are only the distinct ones: each row's place among them.
-    places: Array | None = None
-
-    @property
-    def each_label(self) -> Array:
-        labels = np.fromiter(self.labels, object)
-        return labels if self.places is None else labels[self.places]
-
-    def take(self, rows: Array) -> "Rows":
-        """Of rows that have been `joined`, and so hold arrays alone."""
-        own = {
-            name: getattr(self, name)[rows]
-            for name in ("labels", *_BY_ROW)
-            if getattr(self, name) is not None
-        }
-        return Rows(covariates=[column[rows] for column in self.covariates], **own)
-
-    @classmethod
-    def joined(cls, pieces: Sequence["Rows"]) -> "Rows":
-        def join(parts: Iterable[Any]) -> Any:
-            arrays = [np.array(part, object) if isinstance(part, list) else part for part in parts]
-            return None if arrays[0] is None else np.concatenate(arrays)
-
-        own = {name: join(getattr(piece, name) for piece in pieces) for name in _BY_ROW}
-        covariates = list(map(join, zip(*(piece.covariates for piece in pieces), strict=True)))
-        return cls(labels=join(piece.each_label for piece in pieces), covariates=covariates, **own)
 
 
 class Tally:
@@ -302,32 +259,3 @@ def _grown(array: Array, *shape: int) -> Array:
     grown = np.zeros(shape)
     grown[tuple(map(slice, array.shape))] = array
     return grown
-
-
-def observations(
-    group: Sequence[Any],
-    value: ArrayLike,
-    covariates: Mapping[str, Sequence[Any]] | None = None,
-    *,
-    weight: ArrayLike | None = None,
-    repeats: ArrayLike | None = None,
-    as_normal: bool = False,
-) -> Groups:
-    """Summarise raw rows. A value of NaN or None is missing, and rows of 0 and 1 are counts."""
-    extra = as_columns(covariates, "covariates")
-    given = {"value": value, "group": as_sized(group, "group"), "weight": weight, "repeats": repeats}
-    columns, _ = in_one_order(given | {f"covariate {name!r}": cells for name, cells in extra.items()})
-    labels, varied = list(columns["group"]), list(columns.values())[len(given) :]
-    for name, cells in zip(extra, varied, strict=True):
-        if len(cells) != len(labels):
-            raise field_error("covariates", f"{name!r} has {len(cells)} values for {len(labels)} rows")
-    weights, times = (
-        None if columns[name] is None else vector(columns[name], name, len(labels))
-        for name in ("weight", "repeats")
-    )
-    values, lines = vector(columns["value"], "value", len(labels)), np.arange(1, len(labels) + 1)
-    tally = Tally(list(map(str, extra)), lambda label: "" if is_absent(label) else str(label))
-    if not all(isinstance(label, Hashable) for label in labels):
-        raise field_error("group", "must be names or numbers")
-    tally.add(Rows(labels, values, lines, varied, weights, times))
-    return tally.groups(as_normal=as_switch(as_normal, "as_normal"))

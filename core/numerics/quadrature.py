@@ -43,9 +43,14 @@ def integrated_series(series: Array) -> Array:
 def evaluate_series(series: Array, x: Array) -> Array:
     """Each series (last axis) at its own x."""
     # Powers of exp(iθ) give cos kθ several times faster than the cosine does.
-    turns = np.exp(1j * np.arccos(x.clip(-1, 1)))[..., None].repeat(series.shape[-1], axis=-1)
-    turns[..., 0] = 1
-    return np.asarray(np.vecdot(turns.cumprod(axis=-1, out=turns).real, series))
+    count, turn = series.shape[-1], x.clip(-1, 1)
+    turn = turn + 1j * np.sqrt((1 - turn) * (1 + turn))
+    powers, done = np.empty((count, *x.shape), complex), 1
+    powers[0] = 1
+    while done < count:
+        np.multiply(powers[: min(done, count - done)], turn, out=powers[done : 2 * done])
+        turn, done = turn * turn, 2 * done
+    return np.asarray(np.einsum("k...,...k->...", powers.real, series))
 
 
 def series_quantile(area: Array, probability: Array) -> Array:

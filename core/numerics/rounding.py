@@ -1,22 +1,35 @@
 """`rounded`, for a column at a time."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..numbers import MOST_DECIMALS, MOST_ZEROS, rounded
 from .arrays import Array
 
-_FORMATS = np.array([f"z.{decimals}f" for decimals in range(MOST_DECIMALS + 1)], object)
+# Below this many units of the last place, scaling a number errs by less than the margin round a tie.
+_MOST_UNITS, _NEAR_A_TIE = 1e9, 1e-6
+_PLACES = MOST_DECIMALS + 1
 
 
 def rounded_each(values: Array, beside: Array | float = 0.0, digits: int = 3) -> list[str]:
-    """Those with a plain decimal form are made here, and the rest by `rounded`."""
+    """Rounded numbers recur, so each plain decimal is written once. The rest are left to `rounded`."""
     beside = np.broadcast_to(beside, values.shape)
     with np.errstate(all="ignore"):
         unit = np.abs(np.where((beside != 0) & np.isfinite(beside), beside, values))
         decimals = digits - 1 - np.floor(np.log10(unit))
-    plain = (decimals >= -MOST_ZEROS) & (decimals <= MOST_DECIMALS) & np.isfinite(values)
-    formats = _FORMATS[np.where(plain, decimals, 0).clip(0).astype(int)]
-    texts = list(map(float.__format__, values.astype(float).tolist(), formats.tolist()))
+        places = decimals.clip(0)
+        units = np.rint(scaled := values * 10**places)
+        plain = (decimals >= -MOST_ZEROS) & (decimals <= MOST_DECIMALS)
+        plain &= (np.abs(units) < _MOST_UNITS) & (np.abs(scaled - units) < 0.5 - _NEAR_A_TIE)
+        codes = np.where(plain, units * _PLACES + places, 0).astype(int)
+    texts = list(map(_written, codes.tolist()))
     for place in np.flatnonzero(~plain).tolist():
         texts[place] = rounded(values[place], digits, beside=beside[place])
     return texts
+
+
+@lru_cache(maxsize=2**16)
+def _written(code: int) -> str:
+    units, places = divmod(code, _PLACES)
+    return f"{units / 10**places:.{places}f}"

@@ -23,6 +23,9 @@ elif job == "fit":
 else:
     from partialpool.core import coverage, pool, read
 
-    fit, start = pool(read(sys.argv[2])), time.perf_counter()
+    fit = pool(read(sys.argv[2]))
+    # A few datasets first, so that imports are not timed.
+    coverage(fit, tau=1, datasets=10)
+    start = time.perf_counter()
     coverage(fit, tau=1)
     print(time.perf_counter() - start)

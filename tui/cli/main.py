@@ -1,5 +1,6 @@
 """The `partialpool` command: runs one calculation, or opens the app."""
 
+import atexit
 import contextlib
 import gc
 import io
@@ -21,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching freshly imported modules for garbage would be a tenth of a small command's time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)
     text.ascii_only = "--ascii" in words or text.lacks_utf8(sys.stdout)
     if isinstance(sys.stdout, io.TextIOWrapper):

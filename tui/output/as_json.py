@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
 
-from partialpool.core.records import Columns, Record
+from partialpool.core.records import Columns, Record, as_list
 
 from .. import text
 
@@ -31,7 +32,7 @@ def _pieces(value: Any, indent: str) -> Iterator[str]:
     if isinstance(value, Columns):
         yield "["
         for place, batch in enumerate(value.batches()):
-            lines = _ENCODER.encode_lines(batch.records()).decode().removesuffix("\n")
+            lines = _ENCODER.encode_lines(_rows(batch)).decode().removesuffix("\n")
             yield f"{',' if place else ''}\n{inner}" + lines.replace("\n", f",\n{inner}")
         yield f"\n{indent}]"
     elif indent and not _holds_columns(value):
@@ -43,6 +44,18 @@ def _pieces(value: Any, indent: str) -> Iterator[str]:
             yield f"{',' if place else ''}\n{inner}" + (f'"{item}": ' if keyed else "")
             yield from _pieces(value[item] if keyed else item, inner)
         yield f"\n{indent}{'}' if keyed else ']'}"
+
+
+def _rows(columns: Mapping[str, Any]) -> list[msgspec.Struct]:
+    values = (_rows(each) if isinstance(each, dict) else as_list(each) for each in columns.values())
+    return list(map(_row_type(tuple(columns)), *values))
+
+
+@cache
+def _row_type(keys: tuple[str, ...]) -> type[msgspec.Struct]:
+    """A struct is made several times as fast as a dict."""
+    fields = {f"field{place}": key for place, key in enumerate(keys)}
+    return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
 
 
 def _holds_columns(value: Any) -> bool:

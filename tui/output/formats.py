@@ -9,7 +9,7 @@ from .document import Block, Paragraph, Picture, Table, View
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
 # Cells with none of these need no escaping.
-_NOT_PLAIN = re.compile(r"[^ -~▲▼]|[\\`*\[\]<>|~&$_#+]|- ")
+_NOT_PLAIN = re.compile(r"[^0-9A-Za-z ().,:/%▲▼-]")
 
 
 def render(
@@ -79,8 +79,7 @@ def _markdown(title: str, blocks: Iterable[Block], command: str) -> Iterator[str
             yield f"| {' | '.join(headings)} |\n|{'|'.join(sides)}|\n"
             for columns in block.batches():
                 safe = (
-                    map(escaped, cells) if _NOT_PLAIN.search("".join(cells)) else _shown(cells)
-                    for cells in columns
+                    _shown(cells) if _is_plain("".join(cells)) else map(escaped, cells) for cells in columns
                 )
                 yield "| " + " |\n| ".join(map(" | ".join, zip(*safe, strict=True))) + " |\n"
         elif isinstance(block, Picture):
@@ -89,6 +88,10 @@ def _markdown(title: str, blocks: Iterable[Block], command: str) -> Iterator[str
             yield escaped(block.text) + "\n"
     if command:
         yield "\nTo reproduce this:\n\n" + _fenced("sh", command + "\n")
+
+
+def _is_plain(words: str) -> bool:
+    return "- " not in words and not _NOT_PLAIN.search(words)
 
 
 def _fenced(language: str, body: str) -> str:

@@ -9,7 +9,8 @@ from ...errors import InputError, field_error, listed, quoted
 from ...records import Note
 from ..forms import ARM_COUNTS, ARM_MEANS
 from ..groups import Groups, summaries
-from ..tally import Rows, Tally
+from ..rows import Rows
+from ..tally import Tally
 from .asking import Doubt
 from .assignment import Assignment
 from .cells import is_missing

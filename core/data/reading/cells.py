@@ -43,7 +43,9 @@ def _as_decimal(text: str) -> tuple[str, str]:
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 100 and is_decimal(_as_decimal(_without_percent(plain_digits(cell)))[0])
+    if cell[:1].isalpha() or len(cell) >= 100:
+        return False
+    return is_decimal(_as_decimal(_without_percent(plain_digits(cell)))[0])
 
 
 def _without_percent(text: str) -> str:

@@ -77,7 +77,8 @@ class _Opening:
 
     def known_names(self, index: int, said: Instructions) -> int:
         row = self.rows[index]
-        names = {role_of(cell) or said.names(cell) for cell in row} - {None}
+        cells = zip(row, self.patterns[index], strict=True)
+        names = {(not numeric and role_of(cell)) or said.names(cell) for cell, numeric in cells} - {None}
         if quantile_bounds(row) and not (row[0].strip() or any(self.numeric[:index])):
             return len(names) + 2
         if not names or self._is_like_a_neighbour(index):

@@ -10,8 +10,9 @@ from ...errors import InputError
 from ...numerics.arrays import Array
 from ...vocabulary import Kind
 from ..groups import Groups
+from ..rows import Rows
 from ..segments import OUTCOME, Segment
-from ..tally import Rows, Tally
+from ..tally import Tally
 from .arms import Arms
 from .asking import Doubt
 from .assignment import Assignment

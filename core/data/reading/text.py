@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MAX_LINE = 1_000_000
 BLOCK_BYTES = 2**16
-_LARGEST_BLOCK = 2**18
+_LARGEST_BLOCK = 2**19
 _BATCH_CELLS = 2**14
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _OFFERED_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...errors import InputError, field_error
 from ..groups import Groups
-from ..tally import Rows, Tally
+from ..rows import Rows
+from ..tally import Tally
 from .asking import Doubt
 from .assignment import Assignment
 from .labels import Labels

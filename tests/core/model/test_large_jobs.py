@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -61,7 +61,11 @@ def test_the_tabulated_area(df):
     assert shape.below(z, shape.height(z), shape.fall(z)) == pytest.approx(exact, rel=1e-8)
 
 
-@given(st.lists(st.tuples(st.floats(), st.floats()), min_size=1, max_size=5))
+TYPED = st.floats() | st.integers(-(10**6), 10**6).map(lambda units: units / 1000)
+
+
+@given(st.lists(st.tuples(TYPED, TYPED), min_size=1, max_size=5))
+@example([(0.285, 1), (2.675, 1), (-0.001, 1), (0.125, 1), (123456789.125, 1), (-12345.5, 1e4)])
 def test_a_column_is_rounded_as_each_number_is(pairs):
     values, beside = np.array(pairs).T
     assert rounded_each(values, beside) == [rounded(value, beside=size) for value, size in pairs]

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from slow_route import NumericMu
 
 from partialpool.core import observations, pool
-from partialpool.core.data.tally import Rows, Tally
+from partialpool.core.data.rows import Rows
+from partialpool.core.data.tally import Tally
 from partialpool.core.vocabulary import ESTIMATORS
 
 ERRORS = st.floats(-2, 2).map(lambda power: 10**power)

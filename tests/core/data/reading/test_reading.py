@@ -213,4 +213,4 @@ def test_memory_follows_groups_not_rows():
         assert np.array_equal(groups.n, [rows / 2] * 2)
         return used
 
-    assert peak(900_000) < 1.2 * peak(300_000)
+    assert peak(2_400_000) < 1.2 * peak(800_000)
