@@ -24,6 +24,12 @@ DESIGNS = {
     "Means and sds, n = 20, σ over 4×": ("sd", 20, 20, 4),
     "Raw rows with a covariate, n = 10, σ over 4×": ("rows", 10, 10, 4),
 }
+# What a size is, its range, and the central odds or rate.
+COUNTED = {
+    "Even odds, n = 5 to 50": ("n", 5, 50, 1),
+    "Odds of 1 to 20, n = 20 to 300": ("n", 20, 300, 0.05),
+    "Rates, with 1 to 20 events expected": ("exposure", 1, 20, 1),
+}
 
 
 def one_dataset(random, form, smallest, largest, factor):
@@ -64,6 +70,24 @@ def by_form(datasets):
         row(name, " / ".join(shares[:3]), " / ".join(shares[3:]))
 
 
+def one_counted(random, size_name, smallest, largest, centre):
+    size = np.geomspace(smallest, largest, GROUPS).round().astype(int)
+    truth = centre * np.exp(random.normal(0, 0.5, GROUPS))
+    if size_name == "n":
+        truth /= 1 + truth
+    events = random.binomial(size, truth) if size_name == "n" else random.poisson(size * truth)
+    fit = pool(events=events, **{size_name: size})
+    return [((each.lower <= truth) & (truth <= each.upper)).mean() for each in (fit.plugin, fit.integrated)]
+
+
+def of_counts(datasets):
+    print("\n| Counts | Plug-in | Integrated |\n|---|--:|--:|")
+    for name, design in COUNTED.items():
+        random = np.random.default_rng(1)
+        shares = np.mean([one_counted(random, *design) for _ in range(datasets)], 0)
+        row(name, *(f"{100 * share:.0f}" for share in shares))
+
+
 def by_prior(datasets):
     taus = [0.25, 0.5, 0.75, 1, 2, 4]
     print("\n| Equal groups | `flat` | `flat-variance` |\n|---|--:|--:|")
@@ -79,4 +103,5 @@ def by_prior(datasets):
 if __name__ == "__main__":
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
     by_form(count)
+    of_counts(count)
     by_prior(count)
