@@ -28,7 +28,8 @@ def on_all_cores(function: Callable[[int], Any], count: int) -> Iterator[Any]:
 
     global _function
     _function = function
-    # ctrl+c is for the parent, which then ends them.
+    # ctrl+c is for the parent, which then ends them. They print nothing, so need none of the locks that
+    # the progress line's thread may hold at the fork.
     with multiprocessing.get_context("fork").Pool(
         processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)
     ) as workers:
