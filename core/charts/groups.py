@@ -18,12 +18,16 @@ _SHORT_TITLES = {
 _MOST_NAMED = 80
 
 
+def _is_adjusted(fit: Pooling) -> bool:
+    return bool(fit.groups.within) and not fit.settings.at_own
+
+
 def quantity_label(fit: Pooling) -> str:
     if fit.settings.effects:
         return "effect b"
     if measure := fit.groups.measure:
         return _SHORT_TITLES.get(measure.name, measure.name)
-    return "adjusted value θ" if fit.groups.within and not fit.settings.at_own else "true value θ"
+    return "adjusted value θ" if _is_adjusted(fit) else "true value θ"
 
 
 def on_log_axis(fit: Pooling) -> bool:
@@ -49,9 +53,7 @@ def forest(fit: Pooling, order: Array | None = None) -> Forest:
         names=[*(fit.names[j] for j in rows.tolist()), *summaries],
         integrated=intervals("integrated"),
         plugin=intervals("plugin"),
-        observed=None
-        if fit.settings.effects or (fit.groups.within and not fit.settings.at_own)
-        else fit.raw.take(rows),
+        observed=None if fit.settings.effects or _is_adjusted(fit) else fit.raw.take(rows),
         log=on_log_axis(fit),
         no_effect=no_effect(fit),
         summaries=len(summaries),
@@ -60,7 +62,7 @@ def forest(fit: Pooling, order: Array | None = None) -> Forest:
 
 def caterpillar(fit: Pooling, order: Array, threshold: float | None) -> Chart:
     shown = fit.intervals[fit.leading_method]
-    estimate, _, lower, upper = (part[order] for part in shown.parts())
+    estimate, _, lower, upper = shown.take(order).parts()
     x, label = np.arange(1.0, order.size + 1), quantity_label(fit)
     rules = [Rule(fit.centre, "┈", Ink.FAINT, "centre")]
     if threshold is not None:

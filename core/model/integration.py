@@ -64,6 +64,11 @@ _FINER_RATIOS, _FINER_SIGMAS, _FURTHER_SIGMAS = 1 / 10, 1 / 12, 1 / 6
 _ONE = np.ones((1, 1, 1))
 
 
+def rarity_of(level: float) -> float:
+    """How many e-folds smaller the tail areas are than at 95%. A rule grows finer with it."""
+    return max(0.0, math.log(0.05 / (1 - level)))
+
+
 class Nodes(NamedTuple):
     """Ratios (dataset or 1, node), with their values of σ and weights (dataset, node, σ)."""
 
@@ -89,8 +94,7 @@ class Integral:
 
     @property
     def rarity(self) -> float:
-        """How many e-folds smaller the tail areas are than at 95%. The rule grows finer with it."""
-        return max(0.0, math.log(0.05 / (1 - self.level)))
+        return rarity_of(self.level)
 
     @property
     def tau_moments(self) -> float:

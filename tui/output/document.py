@@ -131,7 +131,3 @@ class View:
     def each_block(self) -> Iterator[Block]:
         yield from self.blocks
         yield from self.later()
-
-    @property
-    def pictures(self) -> list[Picture]:
-        return [block for block in self.each_block() if isinstance(block, Picture)]

@@ -33,8 +33,6 @@ def _may_be_compound(cell: str) -> bool:
 
 
 def holds_numbers(cell: str) -> bool:
-    if cell[:1].isalpha():
-        return False
     return is_number(cell) or (
         _may_be_compound(cell) and any(_match(s, cell) for s in _SHAPES if s != "bounds")
     )

@@ -10,7 +10,7 @@ import narwhals
 import numpy as np
 
 from ...errors import InputError, field_error
-from ...numbers import LARGEST
+from ...numbers import LARGEST, as_typed
 from ...vocabulary import FRAME_LIBRARIES
 from ..groups import Groups
 from ..segments import Segment
@@ -126,7 +126,7 @@ def _with_index(native: Any) -> Any:
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        return "" if value != value else repr(float(value)).removesuffix(".0")
+        return as_typed(value)
     return value if isinstance(value, str) else "" if is_absent(value) else str(value)
 
 

@@ -8,6 +8,7 @@ from ...numbers import SMALLEST
 from ...numerics import normal
 from ...numerics.arrays import Array
 from ..left_out import Heterogeneity
+from .lattice import LEAST_TAU
 from .methods import CountMethods
 from .pooled import PooledCounts
 from .unpooled import own_distribution
@@ -29,7 +30,7 @@ def most_extreme(methods: CountMethods, count: int) -> tuple[Array, Array]:
     if methods.tau_moments <= 1 or methods.between_df < 2 or not isinstance(plugin, PooledCounts):
         return np.zeros(0, int), np.zeros(0)
     counts, mu = methods.counts.take(slice(methods.pooled)), float(plugin.weight @ plugin.lattice.mu)
-    tau = max(float(plugin.lattice.taus[0]), methods.model.finest / 100)
+    tau = max(float(plugin.lattice.taus[0]), methods.model.finest * LEAST_TAU)
     mode = counts.mode(mu, tau)
     deviance = 2 * (counts.saturated - counts.log_likelihood(mode)) + ((mode - mu) / tau) ** 2
     noise = 1 / (1 + tau**2 * counts.information(mode))

@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import field_error
 from ...numerics.arrays import Array
 from ...numerics.interval import Interval
+from ..integration import rarity_of
 from ..methods import method_names
 from ..priors import Prior
 from ..quantities import Quantities
@@ -38,7 +39,7 @@ class CountMethods:
         self.tau_moments = self.between_df - settings.prior.tail_power - 1
         self.proper = self.model.has_centre and self.tau_moments > 0
         self.raw = UnpooledCounts(counts)
-        self._depth = DEPTH + max(0.0, math.log(0.05 / (1 - settings.level)))
+        self._depth = DEPTH + rarity_of(settings.level)
         self.known = None if settings.tau2 is None else self.at_tau(math.sqrt(settings.tau2))
 
     def __getitem__(self, name: str) -> CountPosterior:

@@ -88,12 +88,13 @@ class Grid:
         return sum(size + 1 for size in self.widths.values())
 
     def header(self, line: int) -> Line:
-        names = ["group", *self.sheet.headers[1:]]
-        cells = "".join(" " + fitted(names[c], self.widths[c], right=c > 0) for c in self.columns)
-        if not line:
-            cells = (
-                fitted(" " + self.overview.corner(self.shown, self.room), self._used) if self.overview else ""
-            )
+        if line:
+            names = ["group", *self.sheet.headers[1:]]
+            cells = "".join(" " + fitted(names[c], self.widths[c], right=c > 0) for c in self.columns)
+        elif self.overview:
+            cells = fitted(" " + self.overview.corner(self.shown, self.room), self._used)
+        else:
+            cells = ""
         return [
             (cells, STRONG),
             *(self.overview.header(self.shown, self.room)[line] if self.overview else []),

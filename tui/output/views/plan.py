@@ -88,7 +88,7 @@ def budget_blocks(allocation: "Allocation") -> list[Block]:
     ]
 
 
-def _sought(planned: Planned) -> str:
+def _design_heading(planned: Planned) -> str:
     return {"size": "size", "groups": "groups"}.get(planned.scope.sought, "groups × size")
 
 
@@ -97,7 +97,7 @@ def _known_cells(answer: PlanAnswer) -> dict[str, str]:
     cells = {}
     if plan := answer.plan:
         cells = {
-            _sought(plan): words.design_figure(plan, plan.design),
+            _design_heading(plan): words.design_figure(plan, plan.design),
             f"{plan.target.kind} reached": rounded(plan.value, 4),
         }
         if plan.scope.sought == "nothing":
@@ -115,7 +115,7 @@ def _known_cells(answer: PlanAnswer) -> dict[str, str]:
 
 def _pilot_cells(answer: PlanAnswer) -> dict[str, str]:
     return (
-        {_sought(answer.pilot): words.design_figure(answer.pilot, answer.pilot.design)}
+        {_design_heading(answer.pilot): words.design_figure(answer.pilot, answer.pilot.design)}
         if answer.pilot
         else {}
     )
@@ -125,7 +125,7 @@ def _assured_cells(answer: PlanAnswer) -> dict[str, str]:
     planned = answer.planned
     if planned is None or (assured := planned.integrated) is None:
         return {}
-    cells = {_sought(planned): words.design_figure(planned, Design(assured.n, assured.groups))}
+    cells = {_design_heading(planned): words.design_figure(planned, Design(assured.n, assured.groups))}
     if planned.scope.money is not None:
         cells[f"{planned.target.kind}\nassured"] = rounded(assured.value, 4)
     if planned.scope.costs:
