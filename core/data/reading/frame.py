@@ -23,6 +23,10 @@ from .table import FileTable
 
 _OPENING_CELLS, _BATCH_CELLS = 25_000, 500_000
 _FEWEST_ROWS = 200
+# A flag with its value, a line's number, or the user's own text in quotation marks, which must stay as it is.
+_FILE_TERMS = re.compile(
+    r"""(?<= )--(\w+)-?(\w*) (?:'([^']*)'|(\S+))|\bline (?=\d)|(?<!\w)(?:'.*?'|".*?")(?!\w)"""
+)
 
 
 class Frame:
@@ -130,11 +134,12 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if is_absent(value) else str(value)
 
 
-def _as_keyword(flag: re.Match[str]) -> str:
-    return f"{'_'.join(filter(None, flag.group(1, 2)))}={flag[3] or flag[4]!r}"
+def _for_a_frame(term: re.Match[str]) -> str:
+    if term[1]:
+        return f"{'_'.join(filter(None, term.group(1, 2)))}={term[3] or term[4]!r}"
+    return "row " if term[0] == "line " else term[0]
 
 
 def in_rows(message: str) -> str:
     """A frame has rows where a file has lines, and keywords where a command has flags."""
-    message = re.sub(r"(?<= )--(\w+)-?(\w*) (?:'([^']*)'|(\S+))", _as_keyword, message)
-    return re.sub(r"\bline (?=\d)", "row ", message)
+    return _FILE_TERMS.sub(_for_a_frame, message)

@@ -100,3 +100,19 @@ def test_importing_the_package_loads_nothing_heavy():
 def test_a_question_offers_keywords():
     with pytest.raises(InputError, match="columns='value=maths'"):
         pool(pd.DataFrame({"school": list("aabb"), "maths": [1.5, 2, 3, 4], "art": [2.5, 1, 0, 7]}))
+
+
+@pytest.mark.parametrize("name", ["line 1", "Ann's line 1", "a --b c"])
+def test_a_message_keeps_the_names_that_a_frame_holds(name):
+    frame = pd.DataFrame({"group": [name, name, "z"], "mean": [1.0, 2, 3], "se": [1.0, 1, 1]})
+    with pytest.raises(InputError) as refusal:
+        pool(frame)
+    assert f"row 2, column 'group': the name {name!r} repeats row 1" in str(refusal.value)
+
+
+def test_an_offer_keeps_the_names_that_a_frame_holds():
+    values = [1.0, 2, 3, 5, 2, 4, 6, 9.5]
+    frame = pd.DataFrame({"group": list("aaaabbbb"), "value": values, "arm": ["line 1", "line 2"] * 4})
+    with pytest.raises(InputError, match="columns='arm=arm,first=line 1'"):
+        pool(frame, columns="arm=arm")
+    assert read(frame, columns="arm=arm,first=line 1").mean.tolist() == [-1.5, -2.75]
