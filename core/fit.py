@@ -84,7 +84,7 @@ class Fit(Pooling, Result):
             n=sizes if np.isnan(groups.n).all() else [None if n != n else int(n) for n in groups.n.tolist()],
             mean=self.scale.reported(groups.mean),
             **{name: groups.given[name] for name in ("events", "exposure") if name in groups.given},
-            **named(self, "se", "shrinkage", "conditional_variance"),
+            **named(self, "se", "integrated_se", "shrinkage", "conditional_variance"),
             raw=self.raw.record(),
             **method_record(self.intervals),
             width_ratio=self.width_ratio,

@@ -67,7 +67,7 @@ def pool(  # type: ignore[misc]
 
         if covariates is not None and (is_frame(covariates) or isinstance(covariates, Mapping)):
             raise field_error("covariates", "with a table, give the names of its columns")
-        means, covariates = read(means, covariates=() if covariates is None else covariates, **reading), None
+        means, covariates = read(means, covariates=covariates, **reading), None
     elif reading:
         raise field_error(next(iter(reading)), "goes with a data frame or a path")
     if means is None and events is None:

@@ -153,3 +153,7 @@ def as_typed(value: Number) -> str:
 
 def percent(share: float, decimals: int | None = None) -> str:
     return f"{100 * share:.6g}%" if decimals is None else f"{100 * share:.{decimals}f}%"
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"

@@ -69,7 +69,7 @@ def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
         said.append(f"τ, se and sd{on_fitted_scale(fit)}")
     if settings.equal_sd:
         said.append("one σ assumed")
-    if fit.spread_model == "known" and fit.groups.has_se.any():
+    if fit.groups.has_se.any() and fit.likelihood.errors_as_given:
         said.append("errors taken as known")
     if settings.apart:
         said.append(f"{listed(settings.apart, 3)} set apart")

@@ -14,7 +14,7 @@ from ..model.left_out import heterogeneity, most_extreme, rough_tail_areas, tail
 from ..model.methods import Methods
 from ..model.pooling import Pooling, require_fit
 from ..model.spreads import Spreads
-from ..numbers import rounded
+from ..numbers import p_text, rounded
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
 from .basis import OfFit, basis_record, basis_without_known_tau
@@ -26,7 +26,9 @@ from .row_checks import StandardRows, outlying_rows, quantile_plot, serial_corre
 _LEFT_OUT = 5
 # A rough p-value this far above the alarm's clears a group without a refit.
 _CLEARED = 3 * ALARM
-_FINDING_KEYS = ("code", "p_value", "alarm", "text")
+# With fewer df between groups than this, or sds further apart than this, a check that passes says little.
+_TELLING_DF, _TELLING_RATIO = 7, 5
+_FINDING_KEYS = ("code", "p_value", "alarm", "verdict", "text")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,15 +133,21 @@ def _outlying_groups(fit: Pooling, *, only_alarm: bool) -> Iterator[Finding]:
         if p_value == 1:
             break
     if not p_values:
+        yield Finding(
+            "outlying-group", math.nan, "There are too few groups to tell whether one is an outlier."
+        )
         return
     odd = tuple(name for name, p_value in p_values.items() if p_value < ALARM)
-    text = "No group is an outlier when left out and predicted from the rest."
+    extreme, too_few = min(p_values, key=p_values.__getitem__), fit.between_df < _TELLING_DF
+    text = f"The group furthest from what the rest predict is {extreme} ({p_text(p_values[extreme])})."
+    if too_few:
+        text += f" {fit.pooled_count} groups are too few to tell any but a gross outlier."
     if odd:
         text = (
-            f"Far from what the other groups predict: {listed(odd)}. An outlier is pulled in too far, "
-            "and widens the other intervals; consider setting it apart."
+            f"Far from what the other groups predict: {listed(odd)} ({p_text(p_values[extreme])}). "
+            "An outlier is pulled in too far, and widens the other intervals; consider setting it apart."
         )
-    yield Finding("outlying-group", min(p_values.values()), text, odd)
+    yield Finding("outlying-group", p_values[extreme], text, odd, too_few=too_few)
 
 
 def _unequal_variances(fit: Pooling) -> Iterator[Finding]:
@@ -155,11 +163,14 @@ def _unequal_variances(fit: Pooling) -> Iterator[Finding]:
         groups.within and groups.within.leftovers is None
     ):
         return
-    text = "The groups' variances look equal, as the intervals assume."
+    low, high = spreads.sd_range
+    shown = f"{rounded(low)} to {rounded(high)}; {p_text(p_value)}"
+    text = f"The sds differ no more than chance allows ({shown})."
     if p_value < ALARM:
-        low, high = map(rounded, spreads.sd_range)
         text = (
-            f"The groups' sds differ ({low} to {high}), so with one σ for all, "
+            f"The groups' sds differ ({shown}), so with one σ for all, "
             "noisy groups' intervals are too narrow and quiet groups' too wide."
         )
-    yield Finding("unequal-variances", p_value, text)
+    elif high > _TELLING_RATIO * low:
+        text = f"The sds differ widely ({shown}), but the groups are too small to tell that from chance."
+    yield Finding("unequal-variances", p_value, text, too_few=high > _TELLING_RATIO * low)

@@ -37,12 +37,14 @@ _USUAL_DATASETS, _COUNTED_DATASETS = 2000, 200
 COUNTED_ESTIMATORS = ("moment", "reml")
 # The array elements that a small dataset takes, about as many as its nodes. They set the size of a batch.
 _KNOWN_SIGMA_COST, _UNKNOWN_SIGMA_COST = 160, 400
-_FIGURES = ("coverage", "se", "naive_se", "mean_width", "width_ratio", "predicted_coverage", "rmse")
+_WITHOUT_CENTRE = ("raw", "plugin_no_centre")
+_FIGURES = ("coverage", "centre", "se", "naive_se", "mean_width", "width_ratio", "predicted_coverage", "rmse")
 
 
 @dataclass(frozen=True, eq=False)
 class MethodCoverage:
     coverage: float
+    centre: float  # the coverage of μ; NaN where it is given, or the method has no interval for it
     se: float  # over datasets, since misses come in clumps
     naive_se: float  # as if every interval were independent
     mean_width: float
@@ -68,7 +70,7 @@ class Run:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Coverage(OfFit):
-    SHOWN = ("tau", "method", "coverage", "se", "mean_width", "rmse")
+    SHOWN = ("tau", "method", "coverage", "centre", "se", "mean_width", "rmse")
 
     fit: Pooling
     names: list[str]
@@ -141,6 +143,11 @@ class _Count:
     def __init__(self, groups: int) -> None:
         self.hits, self.widths = np.zeros(groups), np.zeros(groups)
         self.squared_shares = self.squared_errors = 0.0
+        self.centre_hits: int | None = None
+
+    def add_centre(self, interval: Interval[Array], truth: float) -> None:
+        hits = np.count_nonzero((interval.lower <= truth) & (truth <= interval.upper))
+        self.centre_hits = (self.centre_hits or 0) + int(hits)
 
     def add(self, interval: Interval[Array], truth: Array) -> None:
         estimate, _, lower, upper = (part.reshape(truth.shape) for part in interval.parts())
@@ -157,6 +164,7 @@ class _Count:
             ratios, ratio = integrated.widths / self.widths, integrated.widths.sum() / self.widths.sum()
         return MethodCoverage(
             coverage=share,
+            centre=math.nan if self.centre_hits is None else self.centre_hits / datasets,
             se=math.sqrt(max(0, self.squared_shares / datasets - share**2) / (datasets - 1)),
             naive_se=math.sqrt(share * (1 - share) / intervals),
             mean_width=float(self.widths.sum()) / intervals,
@@ -285,6 +293,8 @@ def _run(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[i
             for name, posterior in _counted(methods, data.at_truth).items():
                 count = counts.setdefault(name, _Count(likelihood.groups))
                 count.add(posterior.interval(targets, level), data.true_values)
+                if fit.settings.mu is None and name not in _WITHOUT_CENTRE:
+                    count.add_centre(posterior.interval(fit.simulated_centre, level), 0.0)
             for estimator in zeros:
                 zeros[estimator] += int((methods.estimated_by(estimator).tau == 0).sum())
         report(batch.stop)
@@ -328,6 +338,8 @@ def _run_counts(fit: Pooling, tau: float, datasets: int, seed: int, report: Call
         for name, posterior in posteriors.items():
             interval = fit.scale.interval(posterior.interval(targets, level))
             counts.setdefault(name, _Count(len(design))).add(interval, fit.scale.reported(theta)[None])
+            if fit.settings.mu is None and name not in _WITHOUT_CENTRE:
+                counts[name].add_centre(posterior.interval(fit.simulated_centre, level), centre)
         zeros += methods.estimate("reml") == 0
         report(done)
     results = {name: count.result(datasets, counts["integrated"], level) for name, count in counts.items()}

@@ -1,5 +1,6 @@
 """What a fit means, in plain sentences."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,10 +10,13 @@ from ..data.measures import SPARSE_CELL, two_by_two
 from ..errors import InputError, field_error, listed
 from ..model.pooling import Pooling
 from ..numbers import percent, rounded
+from ..numerics.arrays import Array
 from ..records import Note
 
 # With no more degrees of freedom between groups than this, the prior on τ matters.
 _FEW = 3
+# A change of width that is worth a mention.
+_NOTICED = 0.005
 
 
 def data_scale(fit: Pooling) -> float:
@@ -26,7 +30,11 @@ def data_scale(fit: Pooling) -> float:
 
 def show_tau(fit: Pooling, value: float) -> str:
     """With digits enough to tell the ends of a narrow interval apart."""
-    return rounded(value, beside=min(value, 10 * (fit.tau.upper - fit.tau.lower)))
+    return (
+        "none"
+        if math.isinf(value)
+        else rounded(value, beside=min(value, 10 * (fit.tau.upper - fit.tau.lower)))
+    )
 
 
 def tau_summary(fit: Pooling) -> str:
@@ -92,7 +100,9 @@ def fit_notes(fit: Pooling) -> Iterator[Note]:
             "few-groups", "With so few groups the prior on τ matters: compare priors before you report."
         )
     if sentence := spread_sentence(fit):
-        yield Note(f"spreads-{fit.spread_model}", sentence)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            changes = _changes(fit, fit.width_ratio / fit.width_ratio_from_tau)
+        yield Note(f"spreads-{fit.spread_model}", f"{sentence} That {changes}.")
     if fit.groups.form is ARM_COUNTS:
         yield from _sparse_cells(fit)
     if fit.spread_model != "known" and (zeros := fit.likelihood.spreads.zeros).size:
@@ -128,27 +138,43 @@ def _sparse_cells(fit: Pooling) -> Iterator[Note]:
 
 def spread_sentence(fit: Pooling) -> str:
     """Which model of the spreads the integrated intervals use; nothing where they are all known."""
-    if fit.spread_model == "known":
+    if fit.groups.counted or fit.likelihood.errors_as_given:
         return ""
     spreads = fit.likelihood.spreads
-    sds = "sds behind the estimated errors" if fit.groups.has_se.any() else "groups' sds"
+    sds = "sds behind the errors" if fit.groups.has_se.any() else "sds"
+    if spreads.at_common_effect is not None:
+        return "Each error grows with its own estimate, so the weights take the errors at the common effect."
     if fit.spread_model == "unequal":
         low, high = map(rounded, spreads.sd_range)
-        return f"The {sds} differ ({low} to {high}), so the integrated intervals estimate a σ for each group."
-    reason = f"The {sds} agree" if spreads.zeros.size == 0 else "The sds above zero agree"
+        differ = f"The {sds} {'may ' if spreads.inequality[0] < 1 else ''}differ ({low} to {high})"
+        if spreads.skew > 0.5:
+            return f"{differ} as in skewed data, so only the noisier groups get a σ of their own."
+        return f"{differ}, so each group gets its own σ{'' if spreads.inequality[0] == 1 else ' in part'}."
     if spreads.assume_equal or not spreads.testable:
-        reason = f"The {sds} are taken to agree"
-    return f"{reason}, so the integrated intervals estimate one σ, on {spreads.pooled_df:,.0f} df."
+        return f"The {sds} are taken to agree, so one σ is estimated, on {spreads.pooled_df:,.0f} df."
+    return (
+        f"The {sds} differ no more than chance allows, so one σ is estimated, on {spreads.pooled_df:,.0f} df."
+    )
+
+
+def _changes(fit: Pooling, ratio: Array) -> str:
+    """What multiplying the groups' widths by these comes to."""
+    change = np.where(np.isfinite(ratio) & (ratio > 0) & fit.pooled, ratio - 1, 0)
+
+    def most(group: int) -> str:
+        name = fit.names[group]
+        return f"by up to {percent(abs(change[group]), 0)} ({f'group {name}' if name.isdigit() else name})"
+
+    said = [f"widens intervals {most(int(change.argmax()))}"] if change.max() >= _NOTICED else []
+    if change.min() <= -_NOTICED:
+        said.append(f"narrows {'others' if said else 'intervals'} {most(int(change.argmin()))}")
+    return " and ".join(said) or "changes no interval's width"
 
 
 def _gap(fit: Pooling) -> str:
     tau = fit.tau
-    ratio = np.where(np.isfinite(fit.width_ratio), fit.width_ratio, 0)
-    widest = int(ratio.argmax())
     plugin, lower, upper = (show_tau(fit, value) for value in (tau.plugin, tau.lower, tau.upper))
-    start = f"τ could be {lower} to {upper}, not just the plug-in's {plugin}; that"
-    start += "" if fit.spread_model == "known" else ", with the doubt about σ,"
-    if ratio[widest] < 1.005:
-        return f"{start} widens no interval here."
-    name = fit.groups.names[widest]
-    return f"{start} widens intervals by up to {percent(ratio[widest] - 1, 0)} ({name})."
+    if math.isinf(tau.plugin):
+        return f"The plug-in has no estimate of τ, so it does not pool. τ could be {lower} to {upper}."
+    changes = _changes(fit, fit.width_ratio_from_tau)
+    return f"τ could be {lower} to {upper}, not just the plug-in's {plugin}; that {changes}."

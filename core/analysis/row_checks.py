@@ -49,7 +49,7 @@ def standard_rows(fit: Pooling) -> StandardRows | None:
     variance, df = np.full(n.size, squares / left), np.full(n.size, left)
     if likelihood.spread_model == "unequal":
         place = {name: row for row, name in enumerate(compress(fit.names, fit.pooled))}
-        row, own = np.array([place.get(name, -1) for name in rows.names]), likelihood.moderated
+        row, own = np.array([place.get(name, -1) for name in rows.names]), likelihood.spreads.moderated
         variance, df = (
             np.where(row < 0, variance, own.variance[0, row]),
             np.where(row < 0, df, own.df[0, row]),

@@ -10,6 +10,9 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 
+# A log axis stops here, well short of overflow.
+_FURTHEST_LOG = 1e100
+
 
 class Ink(Enum):
     """What a colour stands for. A shape or a label always says the same."""
@@ -112,6 +115,8 @@ def extent(*intervals: Interval[Array], log: bool = False) -> tuple[float, float
     """The range that holds every finite bound."""
     ends = np.concatenate([end for interval in intervals for end in (interval.lower, interval.upper)])
     ends = ends[np.isfinite(ends) & ((ends > 0) | (not log))]
+    if log:
+        ends = ends.clip(1 / _FURTHEST_LOG, _FURTHEST_LOG)
     if not ends.size:
         return 1.0, 1.0
     if log and any((interval.lower == 0).any() for interval in intervals):

@@ -26,6 +26,8 @@ _DASHES = {"│": "-", "─": "-", "┊": "--", "┈": "--"}
 # Past this many rows a forest drops its names; past this many marks, they are embedded as pixels.
 _MOST_NAMED, _MOST_AS_SHAPES = 200, 5000
 _LONGEST_NAME = 40
+# Words stay words that can be searched and edited.
+_STYLE = {"svg.fonttype": "none", "pdf.fonttype": 42, "font.size": 9}
 _INCHES_WIDE, _INCHES_HIGH, _INCHES_A_ROW, _INCHES_A_NAME = 7.5, 3.6, 0.26, 0.12
 
 
@@ -40,13 +42,13 @@ def size_of(chart: AnyChart) -> tuple[float, float]:
 
 def image(charts: Sequence[AnyChart], form: str, footnote: str) -> bytes:
     """One above another, as svg, png or pdf."""
-    from matplotlib import rc_context
+    from matplotlib import style
     from matplotlib.figure import Figure
 
     widths, heights = zip(*map(size_of, charts), strict=True)
     file = io.BytesIO()
-    # Words stay words that can be searched and edited.
-    with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42, "font.size": 9}), warnings.catch_warnings():
+    # A file looks the same whatever the user's matplotlibrc says.
+    with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         # Whatever shows an SVG brings fonts of its own.
         warnings.filterwarnings("ignore" if form == "svg" else "error", "Glyph")
         figure = Figure((max(widths), sum(heights) + 0.3), layout="constrained")

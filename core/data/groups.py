@@ -31,6 +31,17 @@ class Residuals:
     value: Array
     line: Array
 
+    def skewness_z(self, times: Array | float = 1.0) -> float | None:
+        """The groups' skewnesses, pooled; None if none has one. A row stands for `times` equal ones."""
+        group, times = self.group, np.broadcast_to(times, self.value.shape)
+        n, value = np.bincount(group, times), self.value / np.sqrt(times) / (np.abs(self.value).max() or 1)
+        second, third = (np.bincount(group, times * value**power) / n for power in (2, 3))
+        if not (told := (n > 2) & (second > SMALLEST)).any():
+            return None
+        n, skewness = n[told], third[told] / second[told] ** 1.5
+        precision = (n + 1) * (n + 3) / (6 * (n - 2))
+        return float(precision @ skewness / np.sqrt(precision.sum()))
+
 
 @dataclass(frozen=True, eq=False)
 class Within:
@@ -60,6 +71,10 @@ class Groups:
     covariates: Mapping[str, Array] = field(default_factory=dict)
     within: Within | None = None
     residuals: Residuals | None = None
+    # Of raw rows: their skewness within groups, over its standard error for normal data.
+    skewness_z: float | None = None
+    # From the form's columns, for an effect size whose se² moves with its estimate.
+    variance_at_common_effect: Callable[[Values], Array] | None = None
     reading: str = ""
     notes: tuple[Note, ...] = ()
     measure: Measure | None = None
@@ -108,7 +123,7 @@ class Groups:
         degrees = vector(df, "df")
         degrees = vector(degrees[0] if degrees.size == 1 else degrees, "df", len(self))
         _check_column(DEGREES, degrees, lambda row: f"group {quoted(self.names[row])}")
-        return replace(self, df=np.where(np.isnan(degrees), self.df, degrees))
+        return replace(self, df=np.where(np.isnan(degrees), self.df, degrees), variance_at_common_effect=None)
 
     def with_own_sd(self) -> "Groups":
         """With each group's sd/√n for a known standard error."""
@@ -198,8 +213,8 @@ def summaries(
         design = coder.named(coder.encode(list(covariates.values()), count, where))
     notes: tuple[Note, ...] = ()
     if empty := count - np.count_nonzero(observed):
-        text = f"{empty:,} of the groups had no data; such a group gets the interval for a new group."
-        notes = (Note("empty-groups", text),)
+        gets = "what its own covariates predict" if design else "the interval for a new group"
+        notes = (Note("empty-groups", f"{empty:,} of the groups had no data; such a group gets {gets}."),)
     n = np.where(observed, values["n"], 0) if empty else values["n"]
     return Groups(
         form=form,
@@ -215,6 +230,7 @@ def summaries(
         sd=np.where(observed, values["sd"], np.nan) if empty else values["sd"],
         covariates=design,
         notes=notes,
+        variance_at_common_effect=chosen.variance_at_common_effect if chosen else None,
         measure=chosen,
         scale=chosen.scale if chosen else IDENTITY,
     )

@@ -30,6 +30,7 @@ class Measure:
     summarise: Callable[[Values], Values]
     rules: Callable[[Values], list[Rule]]
     counted: bool = False  # fitted by the likelihood of the counts, with no standard error
+    variance_at_common_effect: Callable[[Values], Array] | None = None
 
 
 def _events_within(given: Values, arm: str = "") -> list[Rule]:
@@ -89,16 +90,30 @@ def _mean_difference(given: Values) -> Values:
     }
 
 
+def _hedges_correction(df: Array) -> Array:
+    # The log gammas lose digits where the usual approximation has become exact.
+    half, log_gamma = np.fmin(df, 1e4) / 2, np.vectorize(math.lgamma, otypes=[float])
+    exact = np.exp(log_gamma(half) - log_gamma(half - 0.5)) / np.sqrt(half)
+    return np.asarray(np.where(df < 1e4, exact, 1 - 3 / (4 * df - 1)))
+
+
 def _hedges_g(given: Values) -> Values:
     n1, n2 = given["n1"], given["n2"]
     df = n1 + n2 - 2
     sd = np.sqrt(((n1 - 1) * given["sd1"] ** 2 + (n2 - 1) * given["sd2"] ** 2) / df)
-    # The log gammas lose digits where the usual approximation has become exact.
-    half, log_gamma = np.fmin(df, 1e4) / 2, np.vectorize(math.lgamma, otypes=[float])
-    exact = np.exp(log_gamma(half) - log_gamma(half - 0.5)) / np.sqrt(half)
-    g = np.where(df < 1e4, exact, 1 - 3 / (4 * df - 1)) * (given["mean1"] - given["mean2"]) / sd
+    g = _hedges_correction(df) * (given["mean1"] - given["mean2"]) / sd
     se = np.sqrt(1 / n1 + 1 / n2 + g**2 / (2 * (n1 + n2)))
     return {"mean": g, "se": se, "n": n1 + n2, "weight": np.nan * g}
+
+
+def _g_at_common_effect(given: Values) -> Array:
+    """The exact variance of g (Hedges 1981), at the mean of the gs weighted by size alone."""
+    sampling = 1 / given["n1"] + 1 / given["n2"]
+    # On 2 df the variance is infinite, so that of 3 stands in.
+    df = np.maximum(given["n1"] + given["n2"] - 2, 3)
+    excess = _hedges_correction(df) ** 2 * df / (df - 2)
+    common = np.average(_hedges_g(given)["mean"], weights=1 / sampling)
+    return np.asarray(excess * sampling + (excess - 1) * common**2)
 
 
 def _arm_mean_rules(given: Values) -> list[Rule]:
@@ -132,6 +147,16 @@ def _risk_difference(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Arr
     return a / (a + b) - c / (c + d), a * b / (a + b) ** 3 + c * d / (c + d) ** 3
 
 
+def _difference_at_common_risks(given: Values) -> Array:
+    """At each arm's risk over all the trials, after Berkey et al. (1995)."""
+
+    def of_arm(events: Array, n: Array) -> Array:
+        risk = (events.sum() + 0.5) / (n.sum() + 1)
+        return np.asarray(risk * (1 - risk) / n)
+
+    return np.asarray(of_arm(given["events1"], given["n1"]) + of_arm(given["events2"], given["n2"]))
+
+
 def _arm_count_rules(given: Values) -> list[Rule]:
     empty = [(given[n] == 0, n, f"{n} is 0, so there is nothing to compare") for n in ("n1", "n2")]
     return [*_events_within(given, "1"), *_events_within(given, "2"), *empty]
@@ -146,7 +171,14 @@ MEASURES = {
         Measure("ratio", "ratios", LOG, _ratio, _ratio_rules),
         Measure("correlation", "correlations", FISHER, _correlation, _correlation_rules),
         Measure("md", f"mean differences {_LESS}", IDENTITY, _mean_difference, _arm_mean_rules),
-        Measure("smd", f"standardised differences {_LESS}", IDENTITY, _hedges_g, _arm_mean_rules),
+        Measure(
+            "smd",
+            f"standardised differences {_LESS}",
+            IDENTITY,
+            _hedges_g,
+            _arm_mean_rules,
+            variance_at_common_effect=_g_at_common_effect,
+        ),
         Measure("or", f"odds ratios {_OVER}", LOG, partial(_from_cells, _odds_ratio), _arm_count_rules),
         Measure("rr", f"risk ratios {_OVER}", LOG, partial(_from_cells, _risk_ratio), _arm_count_rules),
         Measure(
@@ -155,6 +187,7 @@ MEASURES = {
             IDENTITY,
             partial(_from_cells, _risk_difference),
             _arm_count_rules,
+            variance_at_common_effect=_difference_at_common_risks,
         ),
     )
 }

@@ -11,7 +11,7 @@ from ..vocabulary import as_switch
 from .groups import Groups
 from .rows import Rows
 from .sequences import as_columns, as_sized, in_one_order, is_absent, vector
-from .tally import Tally
+from .tally import Tally, are_counts
 
 
 def observations(
@@ -40,4 +40,4 @@ def observations(
     if not all(isinstance(label, Hashable) for label in labels):
         raise field_error("group", "must be names or numbers")
     tally.add(Rows(labels, values, lines, varied, weights, times))
-    return tally.groups(as_normal=as_switch(as_normal, "as_normal"))
+    return tally.groups(counted=are_counts([tally.binary], as_normal=as_switch(as_normal, "as_normal"))[0])

@@ -119,6 +119,8 @@ def _labels(series: Any) -> list[str]:
     return list(map(str, series.index))
 
 
-def as_list(names: str | Iterable[Any]) -> list[Any]:
-    """One name, or several."""
+def as_list(names: str | Iterable[Any] | None) -> list[Any]:
+    """One name, several, or none."""
+    if names is None:
+        return []
     return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)

@@ -46,7 +46,7 @@ class Tally:
         # Each group's own cross-products, of the response and the columns that vary within groups.
         self._varying = [0]
         self._products: Array | None = np.zeros((0, 1, 1))
-        self._sample: list[tuple[Array, Array, Array, Array]] = []
+        self._sample: list[tuple[Array, ...]] = []
         self._rows = self._missing = 0
         self._weighted = self._repeated = False
         self.binary = True  # whether every value so far is 0 or 1
@@ -87,7 +87,7 @@ class Tally:
         self.binary = self.binary and bool(((values == 0) | (values == 1)).all())
         rows = np.column_stack([values, self._coder.encode(covariates, values.size, where)])
         if (room := CHECKED_ROWS - self._rows) > 0:
-            self._sample.append((group[:room], rows[:room], weight[:room], lines[:room]))
+            self._sample.append((group[:room], rows[:room], weight[:room], lines[:room], times[:room]))
         self._rows += values.size
         self._merge(group, rows, times, weight)
 
@@ -155,14 +155,9 @@ class Tally:
             sums = np.bincount(cells.ravel(), (columns[c] * columns[c:]).ravel())
             self._products[seen, c, c:] += sums.reshape(-1, seen.size).T
 
-    def groups(self, *, as_normal: bool = False) -> Groups:
-        """Rows of 0 and 1 are events out of trials, unless `as_normal`."""
-        if not self._rows:
-            raise InputError("there are no observations with a value")
-        if as_normal and not self.binary:
-            raise field_error("as_normal", "applies only to rows of 0 and 1")
+    def groups(self, *, counted: bool) -> Groups:
         means = self.means()
-        if as_normal or not self.binary:
+        if not counted:
             return means
         if self._weighted or means.covariates:
             raise InputError(
@@ -173,6 +168,8 @@ class Tally:
         return replace(summaries(PROPORTIONS, counts, names=means.names), notes=means.notes)
 
     def means(self) -> Groups:
+        if not self._rows:
+            raise InputError("there are no observations with a value")
         names = list(self._names)
         n, means = self._n[: len(names)], self._means[: len(names)].copy()
         # A group with no rows has no covariates of its own, so it sits where a new group would.
@@ -192,12 +189,14 @@ class Tally:
         notes = groups.notes
         if self._missing:
             notes += (Note("missing-values", f"Left out {self._missing:,} of the rows, which had no value."),)
+        residuals, times = self._residuals(names, kept), np.concatenate([part[-1] for part in self._sample])
         return replace(
             groups,
             covariates=self._coder.named(means[:, 1:]),
             within=within,
             # A row that stands for several has no one place in the order.
-            residuals=None if self._repeated else self._residuals(names, kept),
+            residuals=None if self._repeated else residuals,
+            skewness_z=residuals.skewness_z(times),
             notes=notes,
         )
 
@@ -216,7 +215,7 @@ class Tally:
 
     def _residuals(self, names: list[str], kept: list[int]) -> Residuals:
         width = self._means.shape[1]
-        codes, pieces, weights, lines = zip(*self._sample, strict=True)
+        codes, pieces, weights, lines, _ = zip(*self._sample, strict=True)
         # Codes are given in order of appearance, but a group's rows may all have lacked a value.
         counts = np.bincount(code := np.concatenate(codes))
         seen, group = np.flatnonzero(counts), (np.cumsum(counts > 0) - 1)[code]
@@ -236,6 +235,13 @@ class Tally:
             free = np.maximum(1 - weight / total[group], np.finfo(float).eps)
             value = value * np.sqrt((1 - 1 / np.bincount(group)[group]) / free)
         return Residuals([names[place] for place in seen], group, value, np.concatenate(lines))
+
+
+def are_counts(binary: Sequence[bool], *, as_normal: bool) -> list[bool]:
+    """For each outcome: rows of 0 and 1 are events out of trials, unless `as_normal`."""
+    if as_normal and not any(binary):
+        raise field_error("as_normal", "applies only to rows of 0 and 1")
+    return [each and not as_normal for each in binary]
 
 
 def _refuse(wrong: Array, values: Array, rule: str, where: Callable[[int], str]) -> None:

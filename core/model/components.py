@@ -8,6 +8,7 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..numerics.roots import find_roots
 from .likelihood import Likelihood
+from .spreads import Spreads
 from .tau import TauDistribution, weighted_quantile
 from .tau_summary import Tau
 
@@ -51,10 +52,15 @@ def variance_components(
         return found
     shares, joint = 0.5 + level * np.array([0, -0.5, 0.5]), tau.distribution
     assert joint is None or isinstance(joint, TauDistribution)
-    if joint and likelihood.shares_one_sigma:
+    spreads = likelihood.spreads
+    if joint and likelihood.integrates_sigma:
         sigma, ratio = joint.sigma_quantile(shares), joint.ratio_quantile(shares)
+        sigma = sigma[0] * (sigma / sigma[0]) ** math.sqrt(spreads.pooled_df / _effective_df(spreads))
     else:
-        points = _pooled_sigma(likelihood, sigma2)
+        known = likelihood.given_sigma2 is not None or not spreads.pooled_df
+        points = (
+            SigmaPoints.of(sigma2) if known else SigmaPoints.of(spreads.pooled[0], _effective_df(spreads))
+        )
         sigma = weighted_quantile(points.sigma, points.mass, shares)
         ratio = _ratio_quantile(joint, points, shares) if joint else np.full(3, np.nan)
     return found | {
@@ -63,14 +69,11 @@ def variance_components(
     }
 
 
-def _pooled_sigma(likelihood: Likelihood, sigma2: float) -> SigmaPoints:
+def _effective_df(spreads: Spreads) -> float:
     """Unequal variances leave their pooled one fewer df than its parts have (Satterthwaite 1946)."""
-    spreads = likelihood.spreads
-    if likelihood.given_sigma2 is not None or not spreads.pooled_df:
-        return SigmaPoints.of(sigma2)
-    df, variance = spreads.df[spreads.estimated], likelihood.moderated.variance[0, spreads.estimated]
+    df, variance = spreads.df[spreads.estimated], spreads.moderated.variance[0, spreads.estimated]
     relative = variance / variance.max()
-    return SigmaPoints.of(float(spreads.pooled[0]), float((df @ relative) ** 2 / (df @ relative**2)))
+    return float((df @ relative) ** 2 / (df @ relative**2))
 
 
 def _ratio_quantile(tau: TauDistribution, points: SigmaPoints, shares: Array) -> Array:

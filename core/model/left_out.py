@@ -56,7 +56,7 @@ def tail_area(methods: Methods, row: int) -> float:
     model = methods.integral.model
     rest = Pooled.over(Integral(model.without(row), methods.integral.prior, _TAIL_LEVEL))
     unseen = Quantities.of_rows(0.0, model.x[[row]], np.array([-1]))
-    above = rest.mixture(unseen, error=model.variance[0, row]).above(model.unit * model.y[:, row]).item()
+    above = rest.mixture(unseen, error=model.own_variance[0, row]).above(model.unit * model.y[:, row]).item()
     return float(min(above, 1 - above))
 
 

@@ -17,7 +17,7 @@ from .pooled import Pooled
 from .posterior import Posterior
 from .regression import WIDEST_RATIO, Regression
 from .settings import Settings
-from .spreads import Moderated, Spreads, inflation, spreads_of
+from .spreads import Spreads, inflation, spreads_of
 from .unpooled import Unpooled
 
 
@@ -48,11 +48,7 @@ class Likelihood:
         """What the integrated intervals take the groups' variances to be: known, equal or unequal."""
         if not self.spreads.pooled_df:
             return "known"
-        return "unequal" if self.spreads.differ.all() else "equal"
-
-    @cached_property
-    def moderated(self) -> Moderated:
-        return self.spreads.moderated(differ=self.spread_model == "unequal")
+        return "unequal" if self.spreads.inequality.any() else "equal"
 
     @cached_property
     def as_reported(self) -> Regression:
@@ -74,50 +70,76 @@ class Likelihood:
     def shared_sigma2(self) -> float | None:
         return None if self.spreads.at_face_value.all() else float(self._shared[0])
 
+    @property
+    def errors_as_given(self) -> bool:
+        """Whether every method takes the same standard errors."""
+        return self.spread_model == "known" and self.spreads.at_common_effect is None
+
+    @property
+    def integrates_sigma(self) -> bool:
+        """Whether every variance is estimated, and so is a multiple of one σ that can be integrated out."""
+        return bool(self.spreads.estimated.all())
+
+    @property
+    def shares_one_sigma(self) -> bool:
+        return self.spread_model == "equal" and self.integrates_sigma
+
+    @cached_property
+    def own_variance(self) -> Array:
+        """(dataset, group): the σ² behind each integrated interval. It is never below the moderated one."""
+        return np.asarray(np.maximum(self.spreads.for_weights.variance, self.spreads.moderated.variance))
+
     @cached_property
     def allowing_for_spreads(self) -> Regression:
         """For the integrated intervals."""
-        if self.spread_model == "known":
+        if self.errors_as_given:
             return self.as_reported
         if self.shares_one_sigma:
             return self._one_sigma
-        return self._with_variances(self.moderated.variance * inflation(self.moderated.df))
+        spreads = self.spreads
+        weighting = spreads.for_weights.inflated
+        own = np.maximum(weighting, spreads.moderated.inflated)
+        if not self.integrates_sigma:
+            return self._with_variances(weighting, own)
+        # Integrating σ out brings the doubt that all the groups share.
+        shared = spreads.pooled[:, None] * inflation(np.array([spreads.pooled_df]))
+        return self._multiples_of_sigma(weighting / shared, own / shared)
 
     @cached_property
     def with_spreads_as_known(self) -> Regression:
         """At the same variances as `allowing_for_spreads`, less their uncertainty."""
-        return (
-            self.as_reported
-            if self.spread_model == "known"
-            else self._with_variances(self.moderated.variance)
-        )
-
-    @property
-    def shares_one_sigma(self) -> bool:
-        return self.spread_model == "equal" and bool(self.spreads.estimated.all())
+        return self._with_variances(self.spreads.for_weights.variance, self.own_variance)
 
     @cached_property
     def unpooled(self) -> Unpooled:
-        if self.spread_model == "known" or self.shares_one_sigma:
-            return Unpooled(self.allowing_for_spreads)
-        return Unpooled(
-            self.with_spreads_as_known, self._with_slopes(self.moderated.df, self.spreads.pooled_df)
-        )
+        if self.spread_model == "known":
+            return Unpooled(self.as_reported)
+        if self.shares_one_sigma:
+            return Unpooled(self._one_sigma)
+        df = self._with_slopes(self.spreads.moderated.df, self.spreads.pooled_df)
+        return Unpooled(self._with_variances(self.own_variance), df)
 
     @cached_property
     def _one_sigma(self) -> Regression:
-        pooled, df = self.spreads.pooled, self.spreads.pooled_df
-        unit2, variance = float(pooled[0]), self._with_slopes(1 / self.spreads.size[None], 1.0)
-        return self._regression(variance * unit2, unit2, df * pooled / unit2, df)
+        return self._multiples_of_sigma(np.ones((1, self.groups)))
 
-    def _with_variances(self, of_one_observation: Array, of_slopes: float | None = None) -> Regression:
-        variance = of_one_observation / self.spreads.size
-        unit2 = float(variance.min())
-        if len(self.x) > self.groups:
-            variance = self._with_slopes(
-                variance, of_slopes or self.given_sigma2 or self.spreads.pooled[:, None]
-            )
-        return self._regression(variance, unit2)
+    def _multiples_of_sigma(self, multiple: Array, own: Array | None = None) -> Regression:
+        pooled, df = self.spreads.pooled, self.spreads.pooled_df
+        unit2 = float(pooled[0])
+        model = self._regression(self._of_rows(multiple * unit2, unit2), unit2, df * pooled / unit2, df)
+        return model if own is None else replace(model, raised_variance=self._of_rows(own, 1.0))
+
+    def _with_variances(
+        self, of_one_observation: Array, own: Array | None = None, of_slopes: Array | float | None = None
+    ) -> Regression:
+        if of_slopes is None:
+            of_slopes = self.given_sigma2 or (self.spreads.pooled[:, None] if self.spreads.pooled_df else 1.0)
+        variance = self._of_rows(of_one_observation, of_slopes)
+        model = self._regression(variance, unit2 := float(variance[:, : self.groups].min()))
+        return model if own is None else replace(model, raised_variance=self._of_rows(own, of_slopes) / unit2)
+
+    def _of_rows(self, of_one_observation: Array, of_slopes: Array | float) -> Array:
+        return self._with_slopes(of_one_observation / self.spreads.size, of_slopes)
 
     def _with_slopes(self, of_groups: Array, of_slopes: Array | float) -> Array:
         if len(self.x) == self.groups:
@@ -142,16 +164,17 @@ class Likelihood:
         """Datasets of this design about a fixed part of zero, each with spreads of its own to estimate."""
         truth = self.spreads.true_variances()
         of_slopes = self.given_sigma2 or (float(self.spreads.pooled[0]) if self.spreads.pooled_df else 1.0)
-        variance = self._with_slopes((truth / self.spreads.size)[None], of_slopes)
+        variance = self._of_rows(truth[None], of_slopes)
         effects = tau * random.standard_normal((count, len(self.x)))
         effects[:, self.groups :] = 0
         y = effects + np.sqrt(variance) * random.standard_normal(effects.shape)
         spreads = self.spreads.resampled(truth, count, random)
-        differ = np.broadcast_to(spreads.differ, count)
+        # Those that share one σ also share their weights, which makes them far quicker to fit.
+        differ = np.broadcast_to(spreads.inequality > 0, count)
         for which in (differ, ~differ):
             if which.any():
                 part = replace(self, y=y[which], spreads=spreads if which.all() else spreads.take(which))
-                at_truth = Pooled.at_tau(part._with_variances(truth[None], of_slopes), tau)
+                at_truth = Pooled.at_tau(part._with_variances(truth[None], of_slopes=of_slopes), tau)
                 yield Simulated(part, effects[which, : self.groups], at_truth)
 
 
@@ -160,7 +183,7 @@ def likelihood_of(groups: Groups, pooled: Array, settings: Settings) -> tuple[Li
     if not np.count_nonzero(pooled):
         raise InputError("there are no groups with data: give at least one mean", "mean")
     fixed = fixed_part(groups, pooled, intercept=settings.mu is None)
-    spreads, mean = spreads_of(groups, pooled, fixed.slopes, settings), groups.mean[pooled]
+    spreads, mean = spreads_of(groups, pooled, fixed, settings), groups.mean[pooled]
     # Rough variances are enough to place the centre and the basis, which only guard against rounding.
     shared = float(spreads.pooled[0]) if spreads.pooled_df else settings.sigma2 or 1.0
     rough = np.where(spreads.at_face_value, spreads.variance[0], shared) / spreads.size

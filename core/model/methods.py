@@ -101,6 +101,19 @@ class Methods:
             return Unpooled(model)
         return Pooled.over(self.integral_of(model, vanishing=self.integral.vanishing))
 
+    @cached_property
+    def over_tau_alone(self) -> Posterior:
+        """With the standard errors fixed where the plug-in has them."""
+        model = self.likelihood.as_reported
+        if model.within_squares is not None:
+            sigma = self.plugin.sigma.item()
+            model = replace(
+                model, y=model.y * model.unit / sigma, unit=sigma, within_squares=None, within_df=0
+            )
+        if not self.proper:
+            return Unpooled(model)
+        return Pooled.over(self.integral_of(model, vanishing=self.integral.vanishing))
+
     def at_tau(self, tau: float) -> Pooled:
         return Pooled.at_tau(self.likelihood.as_reported, tau)
 

@@ -91,7 +91,7 @@ class Pooled:
         loading = of.beyond_means(model)[None, :, None, :]
         mean = own = np.zeros((1, len(of.x), 1))
         for row, sign in of.terms:
-            signal = tau2 * ((row >= 0) / model.variance.take(row, axis=1))[..., None]
+            signal = tau2 * ((row >= 0) / model.own_variance.take(row, axis=1))[..., None]
             shrinkage = 1 / (1 + signal)
             mean = mean + signal * shrinkage * (sign * model.y.take(row, axis=1))[..., None]
             own = own + shrinkage * tau2 * np.abs(sign)[:, None]
@@ -173,6 +173,11 @@ class Pooled:
             [self.mixture(block).above(threshold - block.origin) for block in self._blocks(of)]
         )
 
+    def either_side(self, of: Quantities, centre: Quantities | None) -> tuple[Array, Array]:
+        parts = [self.mixture(block).either_side(-block.origin) for block in self._blocks(of.less(centre))]
+        above, below = np.hstack(parts)
+        return above, below
+
     def density(self, of: Quantities, x: Array) -> Array:
         return self.mixture(of).density(x - of.origin)
 
@@ -190,7 +195,7 @@ class Pooled:
         tau2 = nodes.ratio[0, node, None] ** 2
         mean, variance = beta @ of.x.T, of.noise / model.unit**2
         for row, sign in of.terms:
-            shrinkage = 1 / (1 + tau2 * ((row >= 0) / model.variance[0, row]))
+            shrinkage = 1 / (1 + tau2 * ((row >= 0) / model.own_variance[0, row]))
             mean += (1 - shrinkage) * ((sign * model.y[0, row]) - beta @ (sign * model.x[row].T))
             variance = variance + shrinkage * np.abs(sign) * (tau2 * sigma**2)
         return np.asarray(of.origin + model.unit * (mean + np.sqrt(variance) * standard))

@@ -127,6 +127,10 @@ class Pooling:
         values = self._fixed.true_values(at_own=self.settings.at_own).take(self.pooled)
         return values._replace(origin=0 * values.origin)
 
+    @property
+    def simulated_centre(self) -> Quantities:
+        return self._fixed.population_mean()._replace(origin=np.zeros(1))
+
     @cached_property
     def _all_together(self) -> "Pooling":
         return self.with_settings(apart=())
@@ -248,14 +252,16 @@ class Pooling:
     def _errors(self, sigma2: float | None) -> Array:
         groups = self.groups
         with np.errstate(divide="ignore"):
-            return np.where(
-                groups.has_se, groups.se, np.sqrt((sigma2 or self._sigma2_apart or 1) / groups.weight)
-            )
+            se = np.where(groups.has_se, groups.se, np.sqrt((sigma2 or 1) / groups.weight))
+        return np.where(self.apart, self._all_together.integrated_se, se) if self.settings.apart else se
 
-    @property
-    def _sigma2_apart(self) -> float | None:
-        """For a group apart that needs a σ² which none of the others does."""
-        return self._all_together.sigma2 if self.settings.apart else None
+    @cached_property
+    def integrated_se(self) -> Array:
+        """What the integrated intervals take each standard error to be, before their doubt about it."""
+        se = self.se.copy()
+        if not (self.groups.counted or self.likelihood.errors_as_given):
+            se[self.pooled] = np.sqrt(self.likelihood.own_variance[0] / self.likelihood.spreads.size)
+        return se
 
     @cached_property
     def shrinkage(self) -> Array:
@@ -306,9 +312,20 @@ class Pooling:
 
     @cached_property
     def width_ratio(self) -> Array:
-        """The integrated interval's width over the plug-in's, on the fitted scale."""
+        """The integrated interval's width over the plug-in's, as they are reported."""
+        return self._wider_than_plugin(self.integrated)
+
+    @cached_property
+    def width_ratio_from_tau(self) -> Array:
+        """The same, had only τ been integrated over, at the plug-in's standard errors."""
+        if self.groups.counted or self.likelihood.errors_as_given:
+            return self.width_ratio
+        fitted = self._in_blocks(self.normal.over_tau_alone, self.targets)
+        return self._wider_than_plugin(self.target_scale.interval(fitted))
+
+    def _wider_than_plugin(self, interval: Interval[Array]) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.asarray(self._both("integrated")[0].width / self._both("plugin")[0].width)
+            return np.asarray(interval.width / self.plugin.width)
 
     @cached_property
     def variance_parts(self) -> VarianceParts:
@@ -325,9 +342,11 @@ class Pooling:
 
     @cached_property
     def side(self) -> Array:
-        """1 for a group whose interval lies wholly above the centre, −1 for one below it, and else 0."""
-        interval = self._interval(self.leading_method)
-        return np.asarray((interval.lower > self.centre).astype(np.int8) - (interval.upper < self.centre))
+        """1 for a group whose interval for θ − μ lies wholly above zero, −1 for one below it, and else 0."""
+        posterior, sure = self.methods[self.leading_method], (1 + self.settings.level) / 2
+        centre = None if self.settings.effects else self._fixed.population_mean()
+        above, below = posterior.either_side(self.targets, centre)
+        return np.asarray((above > sure).astype(np.int8) - (below > sure))
 
     @property
     def departures(self) -> Array:

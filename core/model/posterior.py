@@ -22,6 +22,9 @@ class Posterior(Protocol):
 
     def above(self, of: Quantities, threshold: float) -> Array: ...
 
+    def either_side(self, of: Quantities, centre: Quantities | None) -> tuple[Array, Array]:
+        """The chances that each lies above μ, and below it. With no `centre`, zero takes its place."""
+
     def density(self, of: Quantities, x: Array) -> Array:
         """Of a single quantity."""
 

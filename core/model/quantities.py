@@ -38,6 +38,12 @@ class Quantities(NamedTuple):
         terms = np.hstack([a.rows, b.rows]), np.hstack([a.signs, -b.signs])
         return Quantities(a.origin - b.origin, a.x - b.x, *terms, a.noise + b.noise)
 
+    def less(self, centre: "Quantities | None") -> "Quantities":
+        """`centre` is one quantity, with no group effect in it."""
+        return (
+            self if centre is None else self._replace(origin=self.origin - centre.origin, x=self.x - centre.x)
+        )
+
     @property
     def terms(self) -> Iterator[tuple[Array, Array]]:
         return zip(self.rows.T, self.signs.T, strict=True)

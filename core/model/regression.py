@@ -50,6 +50,12 @@ class Regression:
     # What is left within groups, where σ is estimated from it.
     within_squares: Array | None = None
     within_df: float = 0
+    # Where some groups' own intervals take more noise than their weights in the fit do.
+    raised_variance: Array | None = None
+
+    @property
+    def own_variance(self) -> Array:
+        return self.variance if self.raised_variance is None else self.raised_variance
 
     @property
     def between_df(self) -> int:
@@ -100,12 +106,19 @@ class Regression:
     def take(self, datasets: Array | slice) -> "Regression":
         squares = None if self.within_squares is None else self.within_squares[datasets]
         variance = self.variance if len(self.variance) == 1 else self.variance[datasets]
-        return replace(self, y=self.y[datasets], variance=variance, within_squares=squares)
+        return replace(
+            self, y=self.y[datasets], variance=variance, within_squares=squares, raised_variance=None
+        )
 
     def without(self, row: int) -> "Regression":
         kept = np.arange(len(self.x)) != row
         return replace(
-            self, y=self.y[:, kept], x=self.x[kept], variance=self.variance[:, kept], groups=self.groups - 1
+            self,
+            y=self.y[:, kept],
+            x=self.x[kept],
+            variance=self.variance[:, kept],
+            groups=self.groups - 1,
+            raised_variance=self.own_variance[:, kept],
         )
 
     def weights(self, ratio: Array) -> Array:

@@ -10,18 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.forms import ARM_MEANS, ESTIMATES
 from ..data.groups import Groups
 from ..errors import InputError, field_error, quoted
 from ..numbers import SMALLEST
 from ..numerics.arrays import Array
 from ..numerics.normal import t_value, z_value
 from ..numerics.special import digamma, gamma_tail, inverse_trigamma, trigamma
-from .fixed_part import Slopes
+from . import skew
+from .fixed_part import FixedPart, Slopes
 from .settings import Settings
 
-# Bartlett's p-value at or above which the groups share one σ.
-AGREEMENT = 0.05
-_NORMAL_95 = 1.645
+# As Bartlett's p falls from the first to the second, the groups move from one σ to their own.
+_P_OF_EQUAL = 0.1, 0.025
+# Each degree of freedom vouches for a variance this many times below the pooled one, up to so many of them.
+_VOUCHED_A_DF, _MOST_VOUCHING = 100.0, 8
 # Within-group squares below this share of the total are what rounding leaves of an exact fit.
 _EXACT_FIT = 1e-24
 # With fewer degrees of freedom than this, a group's squares are all rounding.
@@ -35,8 +38,13 @@ class Moderated(NamedTuple):
 
     variance: Array
     df: Array  # inf where the variance is known
-    prior_df: Array  # (dataset,); inf for one σ
+    prior_df: Array  # (dataset,)
     prior_variance: Array
+
+    @property
+    def inflated(self) -> Array:
+        """With the doubt about it taken in."""
+        return np.asarray(self.variance * inflation(self.df))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +56,10 @@ class Spreads:
     df: Array  # (group,): inf where σ² is known, and 0 where the group says nothing of it
     at_face_value: Array  # (group,): whether the plug-in uses that σ², or the pooled one
     assume_equal: bool = False
+    # From 0 to 1: the evidence that each group's sd moves with its mean.
+    skew: float = 0.0
+    # (group,): for effect sizes whose known σ² depends on the estimate, that at the groups' common effect.
+    at_common_effect: Array | None = None
 
     @cached_property
     def estimated(self) -> Array:
@@ -63,39 +75,46 @@ class Spreads:
         return np.asarray(self.variance[:, self.estimated] @ self.df[self.estimated] / self.pooled_df)
 
     @cached_property
-    def _informative(self) -> Array:
-        """An sd of zero says that the measurements were coarse, not that the group has no noise."""
-        return np.asarray(self.estimated & (self.df > _LEAST_DF) & (self.variance > 0).all(axis=0))
+    def informative(self) -> Array:
+        return np.asarray(self.estimated & (self.df > _LEAST_DF))
+
+    @cached_property
+    def credible(self) -> Array:
+        """Of the informative groups. A variance too small for its df to vouch for shows coarse measurement.
+
+        The further it falls short, the nearer it is put to the pooled one, which a variance of zero takes.
+        """
+        pooled, df = self.pooled[:, None], self.df[self.informative]
+        share, least = (
+            self.variance[:, self.informative] / pooled,
+            _VOUCHED_A_DF ** -df.clip(1, _MOST_VOUCHING),
+        )
+        return np.asarray(pooled * np.maximum(share, least**2 / np.maximum(share, least**2)))
 
     @property
     def zeros(self) -> Array:
         """The places of the groups whose observations are all the same."""
-        return np.flatnonzero(self.estimated & (self.df > _LEAST_DF) & ~self._informative)
+        return np.flatnonzero(self.informative & (self.variance[0] == 0))
 
     @property
     def sd_range(self) -> tuple[float, float]:
-        variance = self.variance[:, self._informative]
+        variance = self.variance[0, self.informative & (self.variance[0] > 0)]
         return math.sqrt(variance.min()), math.sqrt(variance.max())
-
-    @cached_property
-    def _bartlett(self) -> Array:
-        """Σdf·log(pooled/s²), from Bartlett (1937)."""
-        df, variance = self.df[self._informative], self.variance[:, self._informative]
-        return np.asarray(np.log((variance @ df / df.sum())[:, None] / variance) @ df)
 
     @property
     def testable(self) -> bool:
-        return bool(np.count_nonzero(self._informative) > 1)
+        return bool(np.count_nonzero(self.informative) > 1)
 
     @cached_property
     def p_equal(self) -> Array:
-        """Bartlett's statistic, against a gamma with its exact mean and variance; NaN if untestable.
+        """Bartlett's (1937) statistic, against a gamma with its exact mean and variance; NaN if untestable.
 
         Unlike the usual χ², that holds for groups of two or three.
         """
         if not self.testable:
             return np.full(len(self.variance), np.nan)
-        df, statistic = self.df[self._informative], self._bartlett
+        df = self.df[self.informative]
+        statistic = np.log((self.credible @ df / df.sum())[:, None] / self.credible) @ df
         # Each term has reached its limit by a million df, and past that it only loses digits.
         each, sign = np.minimum(np.append(df, df.sum()), 1e6), np.append(np.ones_like(df), -1)
         mean = sign @ (each * (np.log(each / 2) - digamma(each / 2)))
@@ -103,36 +122,57 @@ class Spreads:
         return gamma_tail(mean**2 / spread, statistic * mean / spread)
 
     @cached_property
-    def differ(self) -> Array:
-        """(dataset,): whether the integrated intervals give each group a variance of its own."""
-        between = int(np.count_nonzero(self._informative)) - 1
-        # The statistic runs above a χ², whose 95% point is above a normal's. So most data need no p-value.
-        usual = between + _NORMAL_95 * math.sqrt(2 * max(between, 0))
-        if self.assume_equal or between < 1 or self._bartlett.max() < usual:
-            return np.zeros(len(self.variance), bool)
-        return np.asarray(self.p_equal < AGREEMENT)
+    def inequality(self) -> Array:
+        """(dataset,): from 0 to 1, how far the groups get variances of their own."""
+        if self.assume_equal or not self.testable:
+            return np.zeros(len(self.variance))
+        return skew.ramp(self.p_equal, *_P_OF_EQUAL)
 
-    def moderated(self, *, differ: bool) -> Moderated:
-        """Each variance pulled towards the others: (d₀s₀² + d·s²)/(d₀ + d), on d₀ + d df (Smyth 2004)."""
-        prior_df, prior_variance = np.full(len(self.variance), np.inf), self.pooled
-        if differ:
-            prior_df, prior_variance = self._fit_prior()
-        own = np.where(self._informative, self.df, 0)
-        share = own / (prior_df[:, None] + own)
-        variance = share * self.variance + (1 - share) * prior_variance[:, None]
-        # No group can know more of its variance than all of them together do.
-        df = np.minimum(prior_df[:, None] + own, self.pooled_df)
+    @cached_property
+    def moderated(self) -> Moderated:
+        """What each group's variance is taken to be."""
+        return self._part_way(self.inequality)
+
+    @cached_property
+    def for_weights(self) -> Moderated:
+        """What μ and τ are fitted with: variances that do not move with the means."""
+        if self.at_common_effect is not None:
+            return self.moderated._replace(variance=self.at_common_effect[None])
+        return self._part_way(self.inequality * (1 - self.skew)) if self.skew else self.moderated
+
+    def _part_way(self, weight: Array) -> Moderated:
+        """In logs, from one σ to Smyth's (2004) (d₀s₀² + d·s²)/(d₀ + d), which has d₀ + d df."""
+        if not self.pooled_df:
+            infinite = np.full(self.variance.shape, np.inf)
+            return Moderated(self.variance, infinite, infinite[:, 0], np.nan * infinite[:, 0])
+        pooled, weight = self.pooled[:, None], weight[:, None]
+        prior_df, prior = (
+            (part[:, None] for part in self._fit_prior()) if weight.any() else (1 + weight, pooled)
+        )
+        own_df, squares = np.where(self.informative, self.df, 0), np.zeros_like(self.variance)
+        squares[:, self.informative] = self.credible * self.df[self.informative]
+
+        def variance_from(smyths: Array) -> Array:
+            return np.asarray(pooled * (smyths / pooled) ** weight)
+
+        def df_from(smyths: Array) -> Array:
+            # No group can know more of its variance than all of them together do.
+            return np.asarray(
+                1 / (weight / np.minimum(smyths, self.pooled_df) + (1 - weight) / self.pooled_df)
+            )
+
+        variance = variance_from((prior_df * prior + squares) / (prior_df + own_df))
         return Moderated(
             np.where(self.estimated, variance, self.variance),
-            np.where(self.estimated, df, np.inf),
-            prior_df,
-            prior_variance,
+            np.where(self.estimated, df_from(prior_df + own_df), np.inf),
+            df_from(prior_df)[:, 0],
+            variance_from(prior)[:, 0],
         )
 
     def _fit_prior(self) -> tuple[Array, Array]:
         """Smyth's moments of log s², with groups weighted by their precision as in DerSimonian–Laird."""
-        half = self.df[self._informative] / 2
-        logs = np.log(self.variance[:, self._informative]) - digamma(half) + np.log(half)
+        half = self.df[self.informative] / 2
+        logs = np.log(self.credible) - digamma(half) + np.log(half)
         noise = trigamma(half)
         w = 1 / noise
         q = (logs - (logs @ w / w.sum())[:, None]) ** 2 @ w
@@ -148,9 +188,7 @@ class Spreads:
 
     def true_variances(self) -> Array:
         """(group,): what a simulation takes each σ² to be."""
-        if not self.pooled_df:
-            return np.asarray(self.variance[0])
-        return np.asarray(self.moderated(differ=bool(self.p_equal[0] < AGREEMENT)).variance[0])
+        return np.asarray(replace(self, assume_equal=False).moderated.variance[0])
 
     def resampled(self, truth: Array, count: int, random: "np.random.Generator") -> "Spreads":
         """Fresh sample variances about these true ones."""
@@ -170,22 +208,42 @@ def inflation(df: Array) -> Array:
     return np.asarray(factor)
 
 
-def spreads_of(groups: Groups, pooled: Array, slopes: Slopes, settings: Settings) -> Spreads:
+def spreads_of(groups: Groups, pooled: Array, fixed: FixedPart, settings: Settings) -> Spreads:
     """For the groups marked in `pooled`."""
     has_se, se_df, weight = groups.has_se[pooled], groups.df[pooled], groups.weight[pooled]
     # With no n, a standard error on d degrees of freedom is taken for that of a mean of d + 1.
     size = np.where(weight > 0, weight, np.where(se_df < np.inf, se_df + 1, 1))
     from_se, assume_equal = size * groups.se[pooled] ** 2, settings.equal_sd
     if settings.sigma2 is not None or has_se.all():
-        variance = np.where(has_se, from_se, settings.sigma2 or 1)
-        return Spreads(
-            size, variance[None], np.where(has_se, se_df, np.inf), np.ones(size.size, bool), assume_equal
-        )
+        variance, df = np.where(has_se, from_se, settings.sigma2 or 1), np.where(has_se, se_df, np.inf)
+        at_face_value = np.ones(size.size, bool)
+    else:
+        squares, df = _within_squares(groups, pooled & ~groups.has_se, fixed.slopes)
+        variance = np.where(has_se, from_se, (squares / np.maximum(df, _LEAST_DF))[pooled])
+        df, at_face_value = np.where(has_se, se_df, df[pooled]), has_se
+        assume_equal |= groups.within is not None and groups.within.leftovers is None
+    spreads = Spreads(size, variance[None], df, at_face_value, assume_equal)
+    if groups.variance_at_common_effect:
+        given = {name: values[pooled] for name, values in groups.given.items()}
+        return replace(spreads, at_common_effect=size * groups.variance_at_common_effect(given))
+    if spreads.inequality.any():
+        return replace(spreads, skew=_skew(groups, pooled, spreads, fixed.own[pooled]))
+    return spreads
 
-    squares, df = _within_squares(groups, pooled & ~groups.has_se, slopes)
-    variance = np.where(has_se, from_se, (squares / np.maximum(df, _LEAST_DF))[pooled])
-    assume_equal |= groups.within is not None and groups.within.leftovers is None
-    return Spreads(size, variance[None], np.where(has_se, se_df, df[pooled]), has_se, assume_equal)
+
+def _skew(groups: Groups, pooled: Array, spreads: Spreads, x: Array) -> float:
+    """The strongest of its signs."""
+    told, mean = spreads.informative, groups.mean[pooled]
+    signs = [skew.shown_by_correlation(mean[told], spreads.credible[0], x[told])]
+    if groups.skewness_z is not None:
+        signs.append(skew.shown_by_rows(groups.skewness_z))
+    elif groups.form is ARM_MEANS:
+        for arm in "12":
+            mean, sd, n = (groups.given[name + arm][pooled] for name in ("mean", "sd", "n"))
+            signs.append(skew.shown_by_range(mean, sd, n))
+    elif not groups.measure and groups.form is not ESTIMATES:
+        signs.append(skew.shown_by_range(mean[told], np.sqrt(spreads.variance[0, told]), spreads.size[told]))
+    return max(signs)
 
 
 def _within_squares(groups: Groups, needed: Array, slopes: Slopes) -> tuple[Array, Array]:

@@ -67,6 +67,9 @@ class Unpooled:
         at = self._locate(of)
         return normal.t_cdf((at.mean - threshold) / np.maximum(at.se, SMALLEST**2), at.df)
 
+    def either_side(self, of: Quantities, centre: Quantities | None) -> tuple[Array, Array]:
+        return (above := self.above(of.less(centre), 0)), 1 - above
+
     def density(self, of: Quantities, x: Array) -> Array:
         at = self._locate(of)
         return np.asarray(normal.t_density((x - at.mean) / at.se, at.df.item()) / at.se)

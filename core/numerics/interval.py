@@ -11,6 +11,7 @@ from .arrays import Array
 from .rounding import rounded_each
 
 T = TypeVar("T", float, Array)
+_VASTLY = 1000
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,22 @@ class Interval(Generic[T]):
 
     def columns(self, beside: Any = 0.0) -> list[list[str]]:
         """The estimates, the lower bounds and the upper, rounded alike."""
+        return [rounded_each(np.atleast_1d(part), size) for part, size in self._each_beside(beside)]
+
+    def _each_beside(self, beside: Any) -> list[tuple[Any, Any]]:
+        """A bound that is vastly further out than the rest needs no more than its own first digits."""
         beside = np.where(beside, beside, self.precision())
-        return [rounded_each(np.atleast_1d(part), beside) for part in (self.estimate, self.lower, self.upper)]
+        with np.errstate(invalid="ignore"):
+            return [
+                (part, np.where(np.abs(part - self.estimate) / _VASTLY > beside, 0, beside))
+                for part in (self.estimate, self.lower, self.upper)
+            ]
 
     def texts(self, beside: Any = 0.0) -> list[str]:
         return list(map("{} ({}, {})".format, *self.columns(beside)))
 
     def figures(self: "Interval[float]", beside: Any = 0.0) -> list[str]:
-        beside = float(beside or self.precision())
-        return [rounded(value, beside=beside) for value in (self.estimate, self.lower, self.upper)]
+        return [rounded(value, beside=float(size)) for value, size in self._each_beside(beside)]
 
     def text(self: "Interval[float]", beside: Any = 0.0) -> str:
         return self.texts(beside)[0]

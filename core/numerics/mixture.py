@@ -62,6 +62,10 @@ class Mixture(NamedTuple):
         z = np.divide(gap, self.sd, out=np.where(gap > 0, np.inf, -np.inf), where=self.sd > 0)
         return np.asarray(np.clip(np.vecdot(self.weight, normal.cdf(z)), 0, 1))
 
+    def either_side(self, threshold: Array) -> tuple[Array, Array]:
+        above, on_it = self.above(threshold), (self.sd == 0) & (self.mean == threshold[:, None])
+        return above, 1 - above - np.vecdot(self.weight, on_it)
+
     def density(self, x: Array) -> Array:
         """Of a single mixture, at each x."""
         sd = np.where(self.sd > 0, self.sd, np.inf)

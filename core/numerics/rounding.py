@@ -1,5 +1,6 @@
 """`rounded`, for a column at a time."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,21 @@ from .arrays import Array
 # Below this many units of the last place, scaling a number errs by less than the margin round a tie.
 _MOST_UNITS, _NEAR_A_TIE = 1e9, 1e-6
 _PLACES = MOST_DECIMALS + 1
+# The digits that a number may gain, to line up with its column.
+_MOST_ADDED = 3
+
+
+def alike(beside: Array) -> Array:
+    """Sizes to round beside, moved to one decade wherever that costs a digit at most, and adds few."""
+    usable = np.isfinite(beside) & (beside != 0)
+    if not usable.any():
+        return beside
+    decade = np.floor(np.log10(np.abs(np.where(usable, beside, 1))))
+    usual = math.floor(np.median(decade[usable]))
+    common = min(usual, max(decade[usable].min() + 1, usual - 1))
+    return np.where(
+        ~usable | ((common - 1 <= decade) & (decade <= common + _MOST_ADDED)), 2 * 10.0**common, beside
+    )
 
 
 def rounded_each(values: Array, beside: Array | float = 0.0, digits: int = 3) -> list[str]:

@@ -77,6 +77,17 @@ class Areas:
         return np.asarray(point + t)
 
 
+@cache
+def _step_table() -> tuple[Array, Array]:
+    distance = np.linspace(-_HALF, _HALF, 64 * _POINTS + 1)
+    return distance, Areas(np.ones((distance.size, 1))).below(distance)
+
+
+def share_below(position: Array, count: int) -> Array:
+    """(…, point): what `Areas` counts of each point's mass as lying below each position."""
+    return np.asarray(np.interp(position[..., None] - np.arange(count), *_step_table()))
+
+
 def interpolated(values: Array, position: Array) -> Array:
     """Between the points of one row. Near its ends the polynomial is of lower degree, so as not to swing."""
     left = np.clip(np.floor(position).astype(int), 0, values.size - 2)

@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.forms import CORRELATIONS
 from ..data.sequences import in_one_order, vector
 from ..errors import field_error
 from ..model.pooling import Pooling
@@ -16,7 +17,7 @@ from ..records import Columns, Record, named
 from ..result import Result
 from ..vocabulary import OBJECTIVES, choice
 from .correlation import Correlation
-from .pilot import planning_sigma2
+from .pilot import planning_dependence, planning_sigma2
 
 MAX_BUDGET = 10**9
 # Claims that differ by less than this share are tied.
@@ -64,6 +65,8 @@ def share_budget(
         )
     if isinstance(present, Pooling):
         names, n, within = _present_in(present, None if sigma2 is None else positive(sigma2, "sigma2"))
+        if sigma2 is None:
+            dependence = planning_dependence(present, correlation, ar1)
         if tau2 is None and present.proper:
             tau2 = present.tau.median**2
     else:
@@ -108,10 +111,8 @@ def _present_in(fit: Pooling, sigma2: float | None) -> tuple[list[str], Array, A
         sizes = np.nan_to_num(fit.groups.given.get("exposure", fit.groups.n))[~fit.apart]
         return list(compress(fit.names, ~fit.apart)), sizes, np.full(sizes.size, shared)
     n, within = np.where(sized, fit.groups.weight, shared / fit.se**2), np.full(sized.size, shared)
-    if sigma2 is None:
-        within[sized] = n[sized] * fit.se[sized] ** 2
-        if fit.spread_model != "known" and not (fit.sigma_estimated and fit.likelihood.shares_one_sigma):
-            within[fit.pooled & sized] = fit.likelihood.moderated.variance[0, sized[fit.pooled]]
+    if sigma2 is None and fit.groups.form is not CORRELATIONS:
+        within[sized] = n[sized] * fit.integrated_se[sized] ** 2
     return list(compress(fit.names, ~fit.apart)), n[~fit.apart], within[~fit.apart]
 
 

@@ -12,6 +12,9 @@ from ..numbers import Number, as_typed, exact, finite
 from ..numerics.arrays import Array
 from ..records import Record
 
+# Curves divide by an effective size.
+_NEXT_TO_NONE = 1e-9
+
 
 @dataclass(frozen=True)
 class Correlation:
@@ -19,9 +22,15 @@ class Correlation:
 
     rho: Fraction = Fraction(0)
     serial: bool = False
+    # Observations that count for nothing, as three do in Fisher's z.
+    lost: int = 0
 
     @classmethod
-    def of(cls, correlation: Number | None = None, ar1: Number | None = None) -> "Correlation":
+    def of(
+        cls, correlation: "Number | Correlation | None" = None, ar1: Number | None = None
+    ) -> "Correlation":
+        if isinstance(correlation, Correlation):
+            return correlation
         if correlation is not None and ar1 is not None:
             raise InputError("give correlation or ar1, not both", "ar1")
         field, rho = (
@@ -51,6 +60,8 @@ class Correlation:
     def effective_size(self, n: Any) -> Any:
         """How many independent observations n are worth: exact for an int, floats for an array."""
         rho = self.rho if isinstance(n, int) else float(self.rho)
+        if self.lost:
+            n = max(n - self.lost, 0) if isinstance(n, int) else np.maximum(n - self.lost, _NEXT_TO_NONE)
         if self.serial:
             return (n > 0) * (n * (1 - rho) + 2 * rho) / (1 + rho)
         return n / (1 + (n - 1) * rho)
@@ -59,8 +70,8 @@ class Correlation:
         """The inverse of `effective_size`."""
         rho = float(self.rho)
         if not self.serial:
-            return effective * (1 - rho) / (1 - effective * rho)
-        return effective if effective < 1 else (effective * (1 + rho) - 2 * rho) / (1 - rho)
+            return self.lost + effective * (1 - rho) / (1 - effective * rho)
+        return self.lost + (effective if effective < 1 else (effective * (1 + rho) - 2 * rho) / (1 - rho))
 
     @property
     def ceiling(self) -> Fraction | None:

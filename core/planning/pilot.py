@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..analysis.notes import needs_scale
+from ..data.forms import CORRELATIONS
 from ..data.scales import LOGIT
-from ..errors import InputError, field_error
+from ..errors import field_error
 from ..model.components import SigmaPoints
 from ..model.pooling import Pooling, require_fit
 from ..model.tau import TauDistribution, weighted_quantile
@@ -19,6 +20,7 @@ from ..numerics.arrays import Array
 from ..numerics.roots import find_roots
 from ..records import Record, named
 from .assurance import USUAL_ASSURANCE, Simulation
+from .correlation import Correlation
 from .planned import Planned
 from .search import Design
 from .sizes import Plan, plan, rate_variance
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 
 # Points of the joint posterior with less than this share of the average mass are left out of summaries.
 _LIGHT = 1e-3
+# Beside a σ of its own, τ is held as these quantiles.
+_TAU_SHARES = (np.arange(400) + 0.5) / 400
 
 
 class PilotPlan(Planned):
@@ -42,9 +46,13 @@ class PilotPlan(Planned):
         simulation: Simulation,
         tau: "TauDistribution | CountTau",
         sigma: SigmaPoints | None,
+        point_estimate: str,
     ) -> None:
-        """`sigma` is that of the group planned for; None where it is the one σ, estimated jointly with τ."""
-        self.plugin, self.tau, self.sigma = plugin, tau, sigma
+        """`sigma` is that of the group planned for; None where it is the one σ, estimated jointly with τ.
+
+        `point_estimate` names the τ of `plugin`: the posterior median stands in where the plug-in has none.
+        """
+        self.plugin, self.tau, self.sigma, self.point_estimate = plugin, tau, sigma, point_estimate
         self.simulation, self.assurance = simulation, simulation.assurance
         self.target, self.dependence, self.scope, self.have = (
             plugin.target,
@@ -108,7 +116,8 @@ class PilotPlan(Planned):
         """τ², σ² and their mass."""
         tau, sigma, mass = self.tau.grid_tau, self.tau.sigma[:, None], self.tau.grid_mass
         if self.sigma is not None:
-            tau, sigma, mass = tau.ravel(), self.sigma.sigma[:, None], np.outer(self.sigma.mass, mass)
+            tau, sigma = weighted_quantile(tau, mass, _TAU_SHARES), self.sigma.sigma[:, None]
+            mass = np.outer(self.sigma.mass, np.full(tau.size, 1 / tau.size))
         matters = mass > _LIGHT / mass.size
         tau, sigma = (np.broadcast_to(values, mass.shape)[matters] for values in (tau, sigma))
         return tau**2, sigma**2, mass[matters] / mass[matters].sum()
@@ -194,7 +203,7 @@ class PilotPlan(Planned):
                 "target_gain",
                 "target_floor",
             ),
-            "assurance": self.assurance,
+            **named(self, "assurance", "point_estimate"),
             "n_assured": self.n,
             "groups_assured": self.groups,
             "plugin_assurance": self.chance_at(plugin.n or 0, plugin.groups) if plugin.found else None,
@@ -217,6 +226,8 @@ def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
         return rate_variance(planning_rate(fit) if rate is None else rate, binomial=fit.scale is LOGIT)
     if rate is not None:
         raise field_error("rate", f"goes with counts, and these are {fit.groups.form.title}")
+    if fit.groups.form is CORRELATIONS:
+        return 1.0
     if len(fit.groups.form.measures) > 1:
         raise field_error(
             "sigma2", "needed for two arms: give n times an effect's se², for n in both together"
@@ -226,6 +237,23 @@ def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
             "sigma2", "needed, since standard errors alone do not say what one observation is worth"
         )
     return sigma2
+
+
+def planning_dependence(
+    fit: Pooling, correlation: Number | None = None, ar1: Number | None = None
+) -> Correlation:
+    """What n observations are worth, at the σ² of `planning_sigma2`."""
+    return replace(Correlation.of(correlation, ar1), lost=3 if fit.groups.form is CORRELATIONS else 0)
+
+
+def plan_like(
+    fit: Pooling, *, sigma2: Number | None = None, rate: Number | None = None, **options: Any
+) -> Plan:
+    """For groups as noisy as these, unless there is a `sigma2`."""
+    if sigma2 is None:
+        dependence = planning_dependence(fit, options.pop("correlation", None), options.pop("ar1", None))
+        options["correlation"], sigma2 = dependence, planning_sigma2(fit, rate)
+    return plan(sigma2=sigma2, **options)
 
 
 def plan_from_pilot(
@@ -246,20 +274,21 @@ def plan_from_pilot(
         sigma2 = fit.settings.sigma2
     if sigma2 is not None and rate is not None:
         raise field_error("rate", "cannot be used with σ², which it sets")
-    typical = planning_sigma2(fit, rate) if sigma2 is None else sigma2
-    if math.isinf(fit.tau.plugin):
-        raise InputError("too few groups had events for the plug-in to estimate τ; give τ²")
-    at_plugin = plan(tau2=fit.tau.plugin**2, sigma2=typical, **{"level": fit.settings.level, **options})
     if (tau := fit.tau.distribution) is None:
         raise needs_scale(fit)
+    at_median = math.isinf(fit.tau.plugin)
+    options = {
+        "level": fit.settings.level,
+        "tau2": (fit.tau.median if at_median else fit.tau.plugin) ** 2,
+    } | options
+    at_plugin = plan_like(fit, sigma2=sigma2, rate=rate, **options)
     sigma, estimated = None, sigma2 is None and fit.spread_model != "known"
     if not estimated:
-        sigma = SigmaPoints.of(float(typical))
+        sigma = SigmaPoints.of(float(at_plugin.sigma2))
     elif not (likelihood := fit.likelihood).shares_one_sigma:
         # A group yet to be measured draws its σ² from the same population as the others.
-        spreads = likelihood.moderated
-        df = min(float(spreads.prior_df[0]), likelihood.spreads.pooled_df)
-        sigma = SigmaPoints.of(float(spreads.prior_variance[0]), df)
+        spreads = likelihood.spreads.moderated
+        sigma = SigmaPoints.of(float(spreads.prior_variance[0]), float(spreads.prior_df[0]))
     if estimated and options.get("estimate_sigma"):
         raise field_error("estimate_sigma", "is not needed, since the study estimates σ as the pilot does")
     simulation = replace(
@@ -268,4 +297,4 @@ def plan_from_pilot(
         prior=fit.settings.prior,
         estimate_sigma=estimated or at_plugin.simulation.estimate_sigma,
     )
-    return PilotPlan(at_plugin, simulation, tau, sigma)
+    return PilotPlan(at_plugin, simulation, tau, sigma, "median" if at_median else "plug-in")

@@ -187,7 +187,7 @@ def plan(
     cost_group: Number | None = None,
     cost_observation: Number | None = None,
     budget: Number | None = None,
-    correlation: Number | None = None,
+    correlation: Number | Correlation | None = None,
     ar1: Number | None = None,
     level: Number = 0.95,
     assurance: Number | None = None,

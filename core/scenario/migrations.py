@@ -79,5 +79,16 @@ def _leftovers(old: _Version1) -> dict[str, tuple[float, float]] | None:
     return {name: (squares[group], counts[group] - 1.0) for group, name in enumerate(kept.names)}
 
 
+@dataclass
+class _Version2:
+    residuals: KeptResiduals | None = None
+
+
+def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
+    old = msgspec.convert(stored, _Version2)
+    skewness_z = old.residuals.unpacked().skewness_z() if old.residuals else None
+    return stored | {"partialpool": 3, "skewness_z": skewness_z}
+
+
 # By the version that each starts from.
-MIGRATIONS = {1: _from_version_1}
+MIGRATIONS = {1: _from_version_1, 2: _from_version_2}

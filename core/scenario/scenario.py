@@ -34,13 +34,7 @@ class Scenario:
         """A group set apart stays so when it is renamed, and is forgotten when it is deleted."""
         if not (apart := self.apart):
             return replace(self, sheet=sheet)
-        before, after = ([table.name(row) for row in range(len(table.rows))] for table in (self.sheet, sheet))
-        renamed = dict(zip(before, after, strict=True)) if len(before) == len(after) else {}
-        present = set(sheet.names)
-        followed = (name if name in present else renamed.get(name, "") for name in apart)
-        return replace(
-            self.with_field("apart", joined_names(name for name in followed if name in present)), sheet=sheet
-        )
+        return replace(self.with_field("apart", joined_names(sheet.followed(apart, self.sheet))), sheet=sheet)
 
     def request(self, flags: Mapping[str, str] | None = None, given: Collection[str] = ()) -> Request:
         """`flags` are entries that override the fields, from the options `given`."""

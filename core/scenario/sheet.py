@@ -6,7 +6,7 @@ NumPy loads only when the table is read, which lets the app draw its first frame
 import contextlib
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -19,9 +19,12 @@ from ..numbers import as_typed, parse_value
 from ..records import Note
 
 if TYPE_CHECKING:
-    from ..data.groups import Groups
+    from ..data.groups import Groups, Residuals
 
 Row = tuple[str, ...]
+# By the group's name and the column's.
+SingleRows = Mapping[tuple[str, str], str]
+
 
 # Cells of these alone mean what `float` makes of them.
 _PLAIN = re.compile(r"[-.0-9e]*")
@@ -44,6 +47,18 @@ class KeptResiduals:
     value: list[float]
     line: list[int]
 
+    def __post_init__(self) -> None:
+        paired = 0 < len(self.group) == len(self.value) == len(self.line)
+        if not (paired and set(self.group) == set(range(len(self.names)))):
+            raise ValueError('"residuals" must hold names, group, value and line, as saved')
+
+    def unpacked(self) -> "Residuals":
+        import numpy as np
+
+        from ..data.groups import Residuals
+
+        return Residuals(self.names, np.array(self.group), np.array(self.value), np.array(self.line))
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -54,6 +69,7 @@ class Sheet:
     covariates: tuple[str, ...] = ()
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None
+    skewness_z: float | None = None
     reading: str = ""
     notes: tuple[Note, ...] = ()
     # Once the table is edited: each row's name before that, or None for a row added since.
@@ -81,6 +97,7 @@ class Sheet:
             covariates=tuple(groups.covariates),
             within=within,
             residuals=residuals,
+            skewness_z=groups.skewness_z,
             reading=groups.reading,
             notes=tuple(note for note in groups.notes if note.code != "empty-groups"),
         )
@@ -122,12 +139,16 @@ class Sheet:
         return tuple(self.names if whole else map(self.name, range(len(self.rows))))
 
     def _edited(self, rows: Sequence[Row], origins: Sequence[str | None]) -> "Sheet":
-        """An edited table no longer describes the file, or the raw rows, that it came from."""
+        """An edited table no longer describes the file, or the raw rows, that it came from.
+
+        Their skewness stays, since correcting a cell must not change the model.
+        """
         if self.within is not None:
             raise InputError(
                 "these groups summarise rows with their own covariates: edit the file and reopen it"
             )
-        return Sheet(tuple(rows), self.form, self.covariates, origins=tuple(origins))
+        skewness_z = self.skewness_z if any(origins) else None
+        return Sheet(tuple(rows), self.form, self.covariates, skewness_z=skewness_z, origins=tuple(origins))
 
     def with_cells(self, row: int, places: Sequence[int], block: Sequence[Sequence[str]]) -> "Sheet":
         """`places` are the columns that the block's cells go to, in turn."""
@@ -155,6 +176,22 @@ class Sheet:
         return replace(
             self, rows=tuple((self.name(row), *self.rows[row][1:]) for row in order), origins=origins
         )
+
+    def followed(self, names: Sequence[str], before: "Sheet") -> list[str]:
+        """What these groups of the sheet `before` an edit are now called. A deleted one is dropped."""
+        if not names or before is self:
+            return list(names)
+        was_at = {before.name(row): row for row in before.used_rows}
+        # An edit shares the rows that it does not touch, which tells unnamed ones apart.
+        untouched = {id(self.rows[row]): row for row in self.used_rows}
+        named = {self.rows[row][0].strip(): row for row in self.used_rows}
+
+        def now_at(name: str) -> int | None:
+            in_place = was_at[name] if len(self.rows) >= len(before.rows) else None
+            return untouched.get(id(before.rows[was_at[name]]), named.get(name, in_place))
+
+        rows = (now_at(name) for name in names if name in was_at)
+        return [self.name(row) for row in rows if row is not None and any(self.rows[row])]
 
     def in_form(self, form: Form) -> "Sheet":
         """The same cells under another form's columns, provided that none is lost."""
@@ -189,40 +226,42 @@ class Sheet:
             rows.append((*row[:ours], *(cells.get(name, "") for name in fresh.covariates)))
         return replace(self, rows=tuple(rows), covariates=fresh.covariates)
 
-    def _groups_of_one(self) -> dict[int, tuple[str, str]]:
-        """By row: the name and the mean."""
-        if not {"n", "mean"} <= set(self.form.column_names):
-            return {}
-        n, mean = self.headers.index("n"), self.headers.index("mean")
-        return {at: (row[0], row[mean]) for at, row in enumerate(self.rows) if row[n] == "1"}
+    def single_rows(self) -> SingleRows:
+        """The cells of the groups, or arms, of one. Each is somebody's own observation."""
+        headers, cells = self.headers, dict[tuple[str, str], str]()
+        for arm in ("", "1", "2"):
+            if (size := f"n{arm}") in headers:
+                n, own = (
+                    headers.index(size),
+                    [c for c, name in enumerate(headers) if c and name.endswith(arm)],
+                )
+                lone = (row for row in self.used_rows if self.rows[row][n] == "1")
+                cells |= {
+                    (self.name(row), headers[c]): self.rows[row][c] for row in lone for c in own if c != n
+                }
+        return cells
 
-    def single_rows(self) -> dict[str, str]:
-        """The groups of one, whose mean is somebody's own observation."""
-        return dict(self._groups_of_one().values())
+    def without_single_rows(self, read: SingleRows) -> "Sheet":
+        """Cells that are still as they were read are left blank, whatever their group is now called."""
+        return self._with_read_cells(read, lambda cell, as_read: "" if cell == as_read else cell)
 
-    def without_single_rows(self, read: Mapping[str, str]) -> "Sheet":
-        """Those that are still as they were read lose their means."""
-        return self._with_means(
-            {at: "" for at, (name, mean) in self._groups_of_one().items() if read.get(name) == mean}
-        )
+    def with_single_rows(self, read: SingleRows) -> "Sheet":
+        return self._with_read_cells(read, lambda cell, as_read: cell or as_read)
 
-    def with_single_rows(self, read: Mapping[str, str]) -> "Sheet":
-        return self._with_means(
-            {at: read.get(name, "") for at, (name, mean) in self._groups_of_one().items() if not mean}
-        )
-
-    def _with_means(self, means: Mapping[int, str]) -> "Sheet":
-        rows = list(self.rows)
-        for at, mean in means.items():
-            place = self.headers.index("mean")
-            rows[at] = (*rows[at][:place], mean, *rows[at][place + 1 :])
-        return self._edited(rows, self._origins())
+    def _with_read_cells(self, read: SingleRows, choose: Callable[[str, str], str]) -> "Sheet":
+        rows, origins, headers = list(self.rows), self._origins(), self.headers
+        row_of = dict(zip(origins, range(len(rows)), strict=True))
+        for (name, header), as_read in read.items():
+            if name in row_of and header in headers:
+                row, place = rows[row_of[name]], headers.index(header)
+                rows[row_of[name]] = (*row[:place], choose(row[place], as_read), *row[place + 1 :])
+        return self._edited(rows, origins)
 
     @cached_property
     def groups(self) -> "Groups":
         import numpy as np
 
-        from ..data.groups import Residuals, Within, summaries
+        from ..data.groups import Within, summaries
 
         names, numbers = self.names, [self._numbers(place) for place in range(1, len(self.columns))]
         own = len(self.form.columns)
@@ -237,15 +276,21 @@ class Sheet:
             raise InputError(
                 str(error), error.field, None if error.row is None else self.used_rows[error.row]
             ) from None
-        within = residuals = None
+        within = None
         if self.within is not None:
             each = self.within.leftovers
             leftovers = None if each is None else np.array([each.get(name, (0.0, 0.0)) for name in names])
             within = Within(np.array(self.within.factor), leftovers)
-        if (kept := self.residuals) is not None:
-            residuals = Residuals(kept.names, np.array(kept.group), np.array(kept.value), np.array(kept.line))
+        residuals = self.residuals.unpacked() if self.residuals else None
         notes = (*groups.notes, *self.notes)
-        return replace(groups, within=within, residuals=residuals, reading=self.reading, notes=notes)
+        return replace(
+            groups,
+            within=within,
+            residuals=residuals,
+            skewness_z=self.skewness_z,
+            reading=self.reading,
+            notes=notes,
+        )
 
     def _numbers(self, place: int) -> list[float]:
         values, column, cells = [], self.columns[place], self._used_cells(place)

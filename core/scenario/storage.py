@@ -19,7 +19,7 @@ from .options import OPTIONS
 from .scenario import Scenario
 from .sheet import KeptResiduals, KeptWithin, Sheet
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 200_000_000
 # Kept sums and factors may pass the limit on a single number by this much.
 _LARGEST_KEPT = 1e10 * LARGEST
@@ -52,6 +52,7 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
     notes: list[Note] = []
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None
+    skewness_z: float | None = None
     # In an autosave, this stands in for a table that was opened and not edited.
     source: SourceFile | None = None
     rows: list[list[Cell]] = []
@@ -75,10 +76,8 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
             bounded = all(0 <= number <= _LARGEST_KEPT**2 for number in chain(*leftovers))
             if not (shaped and bounded and _bounded(chain(*within.factor))):
                 raise ValueError('"within" must hold rows of numbers, one more than the covariates')
-        if kept := self.residuals:
-            paired = 0 < len(kept.group) == len(kept.value) == len(kept.line)
-            if not (paired and set(kept.group) == set(range(len(kept.names))) and _bounded(kept.value)):
-                raise ValueError('"residuals" must hold names, group, value and line, as saved')
+        if self.residuals and not _bounded(self.residuals.value):
+            raise ValueError('"residuals" must hold values within the limits')
 
 
 def _bounded(numbers: Iterable[float]) -> bool:
@@ -98,6 +97,7 @@ def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
         notes=list(sheet.notes),
         within=sheet.within,
         residuals=sheet.residuals,
+        skewness_z=sheet.skewness_z,
         source=source,
     )
     encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -131,6 +131,7 @@ def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
         covariates=covariates,
         within=stored.within,
         residuals=stored.residuals,
+        skewness_z=stored.skewness_z,
         reading=stored.reading,
         notes=tuple(dict.fromkeys(notes)),
     )

@@ -7,6 +7,7 @@ The datasets are made here, as raw rows, and share no code with the product's ow
 
 import sys
 
+import awkward_data
 import numpy as np
 from timing import row
 
@@ -88,6 +89,15 @@ def of_counts(datasets):
         row(name, *(f"{100 * share:.0f}" for share in shares))
 
 
+def of_awkward_data(datasets):
+    print("\n| Data | Plug-in | Integrated |\n|---|--:|--:|")
+    for name, design in awkward_data.DESIGNS.items():
+        found = (
+            awkward_data.coverage_of(design, datasets // 4, method) for method in ("plugin", "integrated")
+        )
+        row(name, *(f"{100 * groups:.0f} / {100 * centre:.0f}" for groups, centre in found))
+
+
 def by_prior(datasets):
     taus = [0.25, 0.5, 0.75, 1, 2, 4]
     print("\n| Equal groups | `flat` | `flat-variance` |\n|---|--:|--:|")
@@ -103,5 +113,6 @@ def by_prior(datasets):
 if __name__ == "__main__":
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
     by_form(count)
+    of_awkward_data(count)
     of_counts(count)
     by_prior(count)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 from partialpool.core import InputError, pool, read
 from partialpool.core.data.reading import raw
+from partialpool.tui.cli.parallel import on_all_cores
 
 RANDOM = np.random.default_rng(3)
 ROWS = pd.DataFrame(
@@ -72,3 +74,39 @@ def test_one_column_names_the_groups_in_every_segment():
         {"part": list("xxyy"), "trial": [1, 2, 3, 4], "author": list("abcc"), "yi": [1, 2, 4, 8], "sei": 1}
     )
     assert pool(rows, by="part").to_frame()["name"].tolist() == [1, 2, 3, 4]
+
+
+def rows(text, **options):
+    return read(io.BytesIO(text.replace(" ", "\n").encode()), **options)
+
+
+@pytest.mark.parametrize("other", ["1", "3"])
+def test_the_form_is_decided_once_for_the_file(other):
+    text = f"region,group,value N,a,0 N,a,1 N,b,1 N,b,0 S,a,0 S,a,{other} S,b,1 S,b,0"
+    forms = {segment.groups.form.name for segment in rows(text, by="region").segments}
+    assert forms == {"proportions" if other == "1" else "spreads"}
+
+
+@pytest.mark.parametrize("codes", ["XY", "aA", "NS", "15"])
+def test_arms_that_do_not_tell_their_order_get_true_offers(codes):
+    cells = [
+        f"{part},g,{codes[arm]},{10 * arm + k}"
+        for part, arms in (("p", (0, 1)), ("q", (1, 0)))
+        for arm in arms
+        for k in (2, 3)
+    ]
+    text, columns = " ".join(["part,group,arm,value", *cells]), "arm=arm,spelling=exact"
+    with pytest.raises(InputError, match=f"'{codes[1]}' against '{codes[0]}'.*first={codes[1]}"):
+        rows(text, columns=columns, by="part")
+    found = rows(text, columns=f"{columns},first={codes[1]}", by="part")
+    assert [segment.groups.mean.tolist() for segment in found.segments] == [[10], [10]]
+
+
+def test_none_is_no_column():
+    assert len(rows("mean,se 1,1 2,1", by=None, covariates=None, columns=None)) == 2
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core fits in turn")
+def test_a_dead_worker_is_reported():
+    with pytest.raises(OSError, match="died"):
+        list(on_all_cores(lambda place: os._exit(1) if place == 120 else place, 200))

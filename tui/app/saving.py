@@ -69,10 +69,17 @@ class Saving:
                     write_atomically(file, image)
                 return partial(self._workspace.say, f"Exported {', '.join(map(str, images))}.")
 
-            self._app.in_background(partial(self._workspace.or_complaint, work), must_finish=True)
+            self._app.in_background(partial(self._or_failure, work), must_finish=True)
 
         self._workspace.say("Drawing the figure…")
-        self._app.in_background(partial(self._workspace.or_complaint, draw))
+        self._app.in_background(partial(self._or_failure, draw))
+
+    def _or_failure(self, work: Callable[[], Callable[[], object]]) -> Callable[[], object]:
+        """Whatever stops a file from being written, the work on screen must outlive it."""
+        try:
+            return self._workspace.or_complaint(work)
+        except Exception as error:
+            return partial(self._workspace.say, f"Nothing was written: {error!r}", alert=True)
 
     def _unless_kept(self, existing: Sequence[Path], write: Callable[[], None]) -> None:
         from .widgets.dialogs import Choice
@@ -100,7 +107,7 @@ class Saving:
             self._workspace.say("Sent to the terminal (OSC 52), which may ignore it. ctrl+e writes a file.")
 
         if prepared := page.for_export():
-            self._app.in_background(partial(self._workspace.or_complaint, partial(as_text, prepared)))
+            self._app.in_background(partial(self._or_failure, partial(as_text, prepared)))
 
     def _write(
         self,
@@ -115,7 +122,7 @@ class Saving:
                 then(path)
             return partial(self._workspace.say, f"{done} {path}.")
 
-        self._app.in_background(partial(self._workspace.or_complaint, work), must_finish=True)
+        self._app.in_background(partial(self._or_failure, work), must_finish=True)
 
     def _ask_for_path(
         self,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from partialpool.core.errors import InputError
 from partialpool.core.scenario.scenario import Scenario
-from partialpool.core.scenario.sheet import Sheet
+from partialpool.core.scenario.sheet import Sheet, SingleRows
 from partialpool.core.scenario.storage import SourceFile
 
 from .autosave import Autosave, Kept
@@ -55,7 +55,7 @@ class Work:
     saved_as: Path | None = None
     saved_stamp: tuple[int, int] | None = None
     # The groups of one in the file that it began with, by name. They are never autosaved.
-    single_rows: dict[str, str] = field(default_factory=dict)
+    single_rows: SingleRows = field(default_factory=dict)
 
     def remember_file(self, path: Path) -> None:
         self.saved_as, self.saved_stamp = path.absolute(), _stamp(path)
@@ -192,7 +192,7 @@ class Workspace:
         whole = Kept(replace(scenario, sheet=replace(scenario.sheet, residuals=None)))
         file = source.file if source else None
         if scenario.sheet.edited and work.single_rows:
-            return Kept(scenario.with_sheet(scenario.sheet.without_single_rows(work.single_rows)), file)
+            return Kept(replace(scenario, sheet=scenario.sheet.without_single_rows(work.single_rows)), file)
         if scenario.sheet.edited or (source and source.pasted):
             return whole
         if work.beginning and step.typed == work.beginning.typed:

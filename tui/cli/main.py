@@ -20,6 +20,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def main(arguments: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, so a pool of BLAS threads costs start-up time and saves none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Figures go to files. A notebook's backend, inherited from it, would stop matplotlib from loading.
+    os.environ.pop("MPLBACKEND", None)
     # Searching freshly imported modules for garbage would be a tenth of a small command's time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

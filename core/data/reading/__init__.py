@@ -42,12 +42,12 @@ class _Source(Protocol):
 def read(
     source: Any,
     *,
-    columns: str = "",
-    covariates: str | Sequence[str] = (),
+    columns: str | None = None,
+    covariates: str | Sequence[str] | None = None,
     bounds_level: Number | None = None,
     encoding: str | None = None,
     as_normal: bool = False,
-    by: str | Sequence[str] = (),
+    by: str | Sequence[str] | None = None,
 ) -> Groups | Segments:
     """Read a path, a binary file or a data frame. `columns` is as on the command line: "mean=yi,se=SD".
 

@@ -1,7 +1,8 @@
 """Raw rows by group and arm, folded into each arm's summary."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -16,17 +17,42 @@ from .assignment import Assignment
 from .cells import is_missing
 from .labels import Labels
 
-_FIRST = "1 1.0 yes y true treatment treated treat trt active experimental intervention"
-_SECOND = "0 0.0 no n false control ctrl placebo untreated"
+_FIRST = "yes true treatment treated treat trt active experimental intervention"
+_SECOND = "0 0.0 no false control ctrl placebo untreated"
+# Codes that say which comes first only beside each other.
+_IN_ORDER = (("y", "n"), ("1", "2"), ("1.0", "2.0"), ("1", "-1"))
+
+
+def first_arms(pairs: Collection[Sequence[str]], label: str, said: str | None) -> set[str]:
+    """The codes of arm 1, from each segment's two. No code comes first in one and second in another."""
+    codes = list(dict.fromkeys(chain(*pairs)))
+    if said is None:
+        firsts = {one for pair in pairs for one, other in (pair, pair[::-1]) if _comes_before(one, other)}
+    else:
+        firsts = {said} if said in codes else {code for code in codes if code.casefold() == said.casefold()}
+    if all(len(firsts & {*pair}) == 1 for pair in pairs):
+        return firsts
+    in_all = [code for code in codes if all(code in pair for pair in pairs)]
+    if not in_all:
+        raise InputError(f"the segments have no arm in common in column {label}; give them the same two")
+    choices = {
+        f"{quoted(one)} against {listed([quoted(code) for code in codes if code != one], 3)}": {"first": one}
+        for one in in_all
+    }
+    raise Doubt(f"which of the arms in column {label} comes first must be said", choices)
+
+
+def _comes_before(one: str, other: str) -> bool:
+    one, other = one.casefold(), other.casefold()
+    return one in _FIRST.split() or other in _SECOND.split() or (one, other) in _IN_ORDER
 
 
 class Arms:
-    def __init__(self, assignment: Assignment, groups: Labels) -> None:
+    def __init__(self, assignment: Assignment, groups: Labels, arms: Labels) -> None:
         if assignment.covariates or "weight" in assignment.roles:
             raise field_error("columns", "arm cannot be used with covariates or weights")
-        self._label, self._settings = assignment.label("arm"), assignment.said.settings
-        self._codes, self._tallies = list[str](), [Tally((), groups.group_name, "line") for _ in range(2)]
-        self._tidy = Labels(self._label, self._settings.get("spelling"))
+        self._label, self._tidy = assignment.label("arm"), arms
+        self.codes, self._tallies = list[str](), [Tally((), groups.group_name, "line") for _ in range(2)]
 
     def add(self, rows: Rows) -> None:
         assert rows.arms is not None
@@ -35,11 +61,11 @@ class Arms:
             where = f"line {rows.lines[cells.index(cell)]}, column {self._label}"
             if is_missing(cell) and cell.strip().casefold() != "none":
                 raise InputError(f"{where}: the arm is missing")
-            if (code := self._tidy(cell)) not in self._codes:
-                self._codes.append(code)
-            if len(self._codes) > 2:
+            if (code := self._tidy(cell)) not in self.codes:
+                self.codes.append(code)
+            if len(self.codes) > 2:
                 raise InputError(f"{where}: {quoted(code)} is a third arm; keep the rows of two")
-            place[cell] = self._codes.index(code)
+            place[cell] = self.codes.index(code)
         arm = np.fromiter(map(place.__getitem__, cells), int, len(cells))
         for number, tally in enumerate(self._tallies):
             # Both meet every group, so that they list them in one order.
@@ -47,29 +73,16 @@ class Arms:
             if (own := arm == number).any():
                 tally.add(rows.take(own))
 
-    def _first(self) -> int:
-        codes, said = [code.casefold() for code in self._codes], self._settings.get("first")
-        if len(codes) < 2:
-            raise InputError(f"column {self._label} has only one arm")
-        if said is not None and said.casefold() in codes:
-            return codes.index(said.casefold())
-        firsts = {at for at in (0, 1) if codes[at] in _FIRST.split() or codes[1 - at] in _SECOND.split()}
-        if said is None and len(firsts) == 1:
-            return firsts.pop()
-        pairs = (self._codes, self._codes[::-1])
-        raise Doubt(
-            f"which of the arms in column {self._label} comes first must be said",
-            {f"{quoted(one)} against {quoted(other)}": {"first": one} for one, other in pairs},
-        )
+    @property
+    def binary(self) -> bool:
+        return all(tally.binary for tally in self._tallies)
 
-    def groups(self) -> tuple[Groups, str]:
+    def groups(self, firsts: Collection[str], *, counted: bool) -> tuple[Groups, str]:
         """With what the arms are."""
-        first = self._first()
-        binary = all(tally.binary for tally in self._tallies)
-        if "binary" in self._settings and not binary:
-            raise field_error("as_normal", "applies only to rows of 0 and 1")
-        counted = binary and "binary" not in self._settings
-        arms = [self._tallies[at].groups(as_normal=self._tallies[at].binary) for at in (first, 1 - first)]
+        if len(self.codes) < 2:
+            raise InputError(f"column {self._label} has only one arm")
+        first = int(self.codes[1] in firsts)
+        arms = [self._tallies[at].means() for at in (first, 1 - first)]
         least = 1 if counted else 2
         enough, form = (arms[0].n >= least) & (arms[1].n >= least), ARM_COUNTS if counted else ARM_MEANS
         columns = {
@@ -94,7 +107,7 @@ class Arms:
             notes.append(
                 Note("short-arm", f"With under {least} rows in an arm, {names} cannot give an effect.")
             )
-        one, other = (quoted(self._codes[at]) for at in (first, 1 - first))
+        one, other = (quoted(self.codes[at]) for at in (first, 1 - first))
         return replace(
             groups, notes=(*notes, *groups.notes)
         ), f"{self._label} as the arm (arm 1 is {one}, arm 2 is {other})"

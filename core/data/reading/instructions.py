@@ -46,15 +46,16 @@ class Instructions:
     @classmethod
     def parse(
         cls,
-        columns: str = "",
-        covariates: str | Sequence[str] = (),
+        columns: str | None = None,
+        covariates: str | Sequence[str] | None = None,
         bounds_level: Number | None = None,
         encoding: str | None = None,
         as_normal: bool = False,
-        by: str | Sequence[str] = (),
+        by: str | Sequence[str] | None = None,
     ) -> "Instructions":
         said = {"binary": "normal"} if as_switch(as_normal, "as_normal") else {}
-        for item in filter(str.strip, re.split(r",(?=[^,]*=)", as_text(columns, "columns"))):
+        roles = "" if columns is None else as_text(columns, "columns")
+        for item in filter(str.strip, re.split(r",(?=[^,]*=)", roles)):
             name, equals, text = (part.strip() for part in item.partition("="))
             name = name.lower()
             if not equals or name not in (*ROLES, *SETTINGS):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from ...vocabulary import Kind
 from ..groups import Groups
 from ..rows import Rows
 from ..segments import OUTCOME, Segment
-from ..tally import Tally
-from .arms import Arms
+from ..tally import Tally, are_counts
+from .arms import Arms, first_arms
 from .asking import Doubt
 from .assignment import Assignment
 from .batch import Batch, collector_paused
@@ -85,6 +85,10 @@ class _Tallies:
         self._held: list[tuple[Array, list[Rows]]] = []
         self._room = self._held_at_once = _CELLS_HELD // (3 + len(columns.outcomes) + len(self._covariates))
 
+    @cached_property
+    def _arm_labels(self) -> Labels:
+        return Labels(self._assignment.label("arm"), self._assignment.said.settings.get("spelling"))
+
     def add(self, segments: Array, outcomes: list[Rows]) -> None:
         if not self._assignment.by:
             for outcome, rows in enumerate(outcomes):
@@ -107,7 +111,7 @@ class _Tallies:
     def _give(self, segment: int, outcome: int, rows: Rows) -> None:
         if (segment, outcome) not in self._each:
             self._each[segment, outcome] = (
-                Arms(self._assignment, self._labels)
+                Arms(self._assignment, self._labels, self._arm_labels)
                 if rows.arms is not None
                 else Tally(
                     self._covariates, self._labels.group_name, "line", self._assignment.category_orders
@@ -121,15 +125,27 @@ class _Tallies:
                 raise
             self._each[segment, outcome] = error
 
+    def settle(self, outcomes: int) -> None:
+        """The form and the order of arms hold for the whole table, whatever one segment looks like."""
+        settings, binary, pairs = self._assignment.said.settings, [True] * outcomes, {}
+        for (_, outcome), tally in self._each.items():
+            if not isinstance(tally, InputError):
+                binary[outcome] &= tally.binary
+            if isinstance(tally, Arms) and len(tally.codes) == 2:
+                pairs[frozenset(tally.codes)] = tally.codes
+        self._counted = are_counts(binary, as_normal="binary" in settings)
+        label = self._assignment.label("arm") if pairs else ""
+        self._first_arms = first_arms(pairs.values(), label, settings.get("first"))
+
     def groups(self, segment: int, outcome: int) -> tuple[Groups, list[str]]:
         """With what they add to the account of the columns."""
         tally = self._each.pop((segment, outcome), InputError("there are no observations with a value"))
         if isinstance(tally, InputError):
             raise tally
         if isinstance(tally, Arms):
-            groups, use = tally.groups()
+            groups, use = tally.groups(self._first_arms, counted=self._counted[outcome])
             return groups, [use]
-        return tally.groups(as_normal="binary" in self._assignment.said.settings), []
+        return tally.groups(counted=self._counted[outcome]), []
 
 
 def read_raw(assignment: Assignment) -> list[Segment]:
@@ -142,6 +158,7 @@ def read_raw(assignment: Assignment) -> list[Segment]:
         ):
             tallies.add(segmenter.of(batch), columns.rows(batch))
         tallies.deal_out()
+    tallies.settle(len(columns.outcomes))
     notes = [
         columns.reader.percent_notes({label: columns.nonzero[label]})
         for label in map(table.label, columns.outcomes)

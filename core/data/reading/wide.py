@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import InputError, field_error
 from ..groups import Groups
 from ..rows import Rows
-from ..tally import Tally
+from ..tally import Tally, are_counts
 from .asking import Doubt
 from .assignment import Assignment
 from .labels import Labels
@@ -64,7 +64,8 @@ def read_wide(assignment: Assignment) -> Groups:
             Rows(labels_here, values[row, column], batch.lines[row], [np.asarray(v)[row] for v in varied])
         )
         rows_read += count
-    groups, notes = tally.groups(as_normal="binary" in settings), reader.percent_notes(nonzero)
+    (counted,) = are_counts([tally.binary], as_normal="binary" in settings)
+    groups, notes = tally.groups(counted=counted), reader.percent_notes(nonzero)
     uses = [f"a {'row' if by_rows else 'column'} for each group, in column {table.labels(columns, 6)}"]
     if group is not None:
         uses.append(f"{table.label(group)} as the name")

@@ -11,7 +11,6 @@ from ..left_out import Heterogeneity
 from .lattice import LEAST_TAU
 from .methods import CountMethods
 from .pooled import PooledCounts
-from .unpooled import own_distribution
 
 
 def heterogeneity(methods: CountMethods) -> Heterogeneity:
@@ -48,11 +47,8 @@ def tail_area(methods: CountMethods, row: int) -> float:
     rest = CountMethods(methods.counts.take(others), others.size, methods.settings).integrated
     if not isinstance(rest, PooledCounts):
         return math.inf
-    own, areas = methods.counts.take([row]), [1.0]
-    # P(as many events | θ) is P(T ≤ θ) for a beta or gamma T, as in the exact interval.
-    for side, possible, more in ((1, own.events, (0, 1)), (-1, own.non_events, (1, 0))):
-        if possible[0] > 0:
-            grid, mass = own_distribution(own, *more)
-            z = (rest.lattice.mu[:, None] - grid.value(np.arange(mass.size))) / rest.lattice.tau[:, None]
-            areas.append(float(rest.weight @ normal.cdf(side * z) @ mass))
-    return min(areas)
+    # The chance of as many events rises with θ like a distribution function, so integrate by parts.
+    grid, theta, _ = methods.raw.conditional(row)
+    at_least, more = methods.counts.take([row]).tails(grid.value(np.arange(theta.size + 1) - 0.5))
+    below = rest.new_group_below(theta)
+    return float(min(at_least[0] + np.diff(at_least) @ (1 - below), 1 - more[-1] + np.diff(more) @ below))

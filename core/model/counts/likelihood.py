@@ -74,6 +74,20 @@ class Counts:
     def information(self, theta: Array) -> Array:
         return np.asarray(self.size * self.rate(theta) * (self.rate(-theta) if self.binomial else 1))
 
+    def tails(self, theta: Array) -> tuple[Array, Array]:
+        """The chances of at least these events, and of more."""
+        from scipy.special import betainc, gammainc
+
+        def at_least(events: Array) -> Array:
+            possible, some = events <= self.events + self.non_events, np.maximum(events, 1)
+            if self.binomial:
+                chance = betainc(some, np.maximum(self.size - events + 1, 1), self.rate(theta))
+            else:
+                chance = gammainc(some, self.size * self.rate(theta))
+            return np.where(events > 0, chance * possible, 1)
+
+        return at_least(self.events), at_least(self.events + 1)
+
     @cached_property
     def landmark(self) -> Array:
         """About where each likelihood peaks, or falls away.

@@ -38,7 +38,7 @@ class CountMethods:
         self.between_df = self.model.between_df
         self.tau_moments = self.between_df - settings.prior.tail_power - 1
         self.proper = self.model.has_centre and self.tau_moments > 0
-        self.raw = UnpooledCounts(counts)
+        self.raw = UnpooledCounts(counts, settings.mu)
         self._depth = DEPTH + rarity_of(settings.level)
         self.known = None if settings.tau2 is None else self.at_tau(math.sqrt(settings.tau2))
 

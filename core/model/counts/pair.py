@@ -15,6 +15,8 @@ from .likelihood import Counts
 
 # A grid, its points, and (node or 1, point) the masses on them given each node.
 GivenNodes = tuple[StretchedGrid | EvenGrids, Array, Array]
+# A log ratio beyond this only shows where a grid ends.
+_NO_BOUND = 35.0
 
 
 class Pair:
@@ -78,7 +80,7 @@ class Pair:
             min(self.sd, 1),
             level,
         )
-        return math.exp(max(low, -200)) * (low > -200), math.exp(high) if high < 200 else math.inf
+        return (math.exp(low) if low > -_NO_BOUND else 0.0), math.exp(high) if high < _NO_BOUND else math.inf
 
 
 def _ends(below: Callable[[float], float], centre: float, scale: float, level: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...numbers import SMALLEST
+from ...numerics import normal
 from ...numerics.arrays import Array, distinct
 from ...numerics.interval import Interval
 from ...numerics.mixture import Mixture
@@ -67,6 +68,10 @@ class PooledCounts:
     def _new_group(self) -> Mixture:
         kept = self.weight * (1 + self.lattice.tau**2) > _NEGLIGIBLE
         return Mixture(self.weight[None, kept], self.lattice.mu[None, kept], self.lattice.tau[None, kept])
+
+    def new_group_below(self, theta: Array) -> Array:
+        weight, mu, tau = self._new_group
+        return np.asarray(np.vecdot(weight, normal.cdf((theta[:, None] - mu) / tau)))
 
     @cached_property
     def _mu_areas(self) -> Areas:
@@ -153,6 +158,18 @@ class PooledCounts:
         if apart.any():
             chance[apart] = self.unpooled.above(of.take(apart), threshold)
         return np.asarray(chance.clip(0, 1))
+
+    def either_side(self, of: Quantities, centre: Quantities | None) -> tuple[Array, Array]:
+        pooled, _, apart, same = self._kinds(of)
+        below, mu = np.full(len(of.x), 0.5), self.lattice.mu
+        if pooled.any():
+            found, rows = np.empty(len(self.model.columns)), of.rows[pooled, 0]
+            for chunk, _, _ in self._marginals(rows):
+                found[chunk.columns] = chunk.below(mu) @ self.weight
+            below[pooled] = found[self.place[rows]]
+        if apart.any():
+            below[apart] = self.weight @ self.unpooled.below(of.take(apart), mu[:, None])
+        return np.where(same, 0, 1 - below), np.where(same, 0, below)
 
     def density(self, of: Quantities, x: Array) -> Array:
         pooled, new, apart, _ = self._kinds(of)

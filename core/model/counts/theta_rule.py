@@ -12,6 +12,7 @@ import numpy as np
 
 from ...numerics.arrays import Array, blocks
 from ...numerics.stretched_grid import EvenGrids, Patch, StretchedGrid
+from ...numerics.tabulated import share_below
 from .likelihood import Counts
 
 # Steps, in the sds of what they must draw. A distribution function needs finer ones than an integral does.
@@ -42,6 +43,13 @@ class Chunk(NamedTuple):
     def masses(self, weight: Array) -> Array:
         """(group, point): each posterior, for nodes of these weights."""
         return np.asarray(self.likelihood * ((weight / self.marginal) @ self.kernel)).reshape(
+            self.columns.size, -1
+        )
+
+    def below(self, cut: Array) -> Array:
+        """(group, node): the chance that θ is below that node's cut."""
+        part = self.kernel * share_below(self.grid.position(cut[:, None]).T, self.theta.shape[-1])
+        return np.asarray(self.likelihood @ part.swapaxes(1, 2) / self.marginal).reshape(
             self.columns.size, -1
         )
 

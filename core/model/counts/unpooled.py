@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...numerics import normal
 from ...numerics.arrays import Array
 from ...numerics.interval import Interval
 from ...numerics.stretched_grid import EvenGrids
@@ -13,32 +14,22 @@ from ..quantities import Quantities
 from .likelihood import Counts
 from .pair import Pair
 
-# A group's own distribution is drawn on this many points.
-_POINTS = 400
+# A group's own distribution is drawn on this many points, out to this many e-folds below its peak.
+_POINTS = 1000
 _DEPTH = 25.0
-
-
-def own_distribution(counts: Counts, events: float, non_events: float) -> tuple[EvenGrids, Array]:
-    """The log of a gamma, or the logit of a beta, for one group's counts and this many more of each kind."""
-    more = Counts(
-        counts.events + events, counts.size + (events + non_events) * counts.binomial, counts.binomial
-    )
-    reach = math.sqrt(2 * _DEPTH) * more.width
-    low, high = more.landmark - reach - _DEPTH / more.events, more.landmark + reach + _DEPTH / more.non_events
-    grid = EvenGrids(low, (high - low) / (_POINTS - 1))
-    height = more.log_likelihood(grid.value(np.arange(_POINTS)))
-    mass = np.exp(height - height.max())
-    return grid, mass / mass.sum()
+# Where an exact interval has no bound, the mass beyond all reach is gathered this far from the grid's end.
+_GATHERED = 8.0
 
 
 @dataclass(frozen=True, eq=False)
 class UnpooledCounts:
     """The exact interval: Clopper–Pearson's or Garwood's.
 
-    Probabilities and draws are under Jeffreys' prior.
+    Probabilities and draws come from the distribution that has those bounds for its quantiles, at any level.
     """
 
     counts: Counts
+    mu: float | None = None
 
     def _groups(self, of: Quantities) -> tuple[Array, Counts]:
         """Which quantities are one group with data, and their counts. The rest need pooling."""
@@ -70,31 +61,46 @@ class UnpooledCounts:
             )
         return Interval(*parts)
 
-    def above(self, of: Quantities, threshold: float) -> Array:
-        from scipy.special import betainc, gammaincc
+    def below(self, of: Quantities, theta: Array) -> Array:
+        """Of groups with data."""
+        at_least, more = self._groups(of)[1].tails(theta)
+        return np.asarray(np.clip(0.5, more, at_least))
 
-        (seen, counts), chance = self._groups(of), np.full(len(of.x), np.nan)
-        if counts.binomial:
-            chance[seen] = betainc(
-                counts.non_events + 0.5, counts.events + 0.5, counts.rate(np.array(-threshold))
-            )
-        else:
-            chance[seen] = gammaincc(counts.events + 0.5, counts.size * counts.rate(np.array(threshold)))
+    def above(self, of: Quantities, threshold: float) -> Array:
+        seen, chance = self._groups(of)[0], np.full(len(of.x), np.nan)
+        chance[seen] = 1 - self.below(of, np.array(threshold))
         return chance
 
+    def either_side(self, of: Quantities, centre: Quantities | None) -> tuple[Array, Array]:
+        above = np.full(len(of.x), np.nan) if self.mu is None else self.above(of, self.mu)
+        return above, 1 - above
+
     def conditional(self, row: int) -> tuple[EvenGrids, Array, Array]:
-        grid, mass = own_distribution(self.counts.take([row]), 0.5, 0.5)
-        return grid, grid.value(np.arange(mass.size)), mass[None]
+        counts = self.counts.take([row])
+        reach = math.sqrt(2 * _DEPTH) * counts.width
+        low = counts.landmark - reach - _DEPTH / (counts.events + 0.5)
+        high = counts.landmark + reach + _DEPTH / (counts.non_events + 0.5)
+        grid = EvenGrids(low, (high - low) / (_POINTS - 1))
+        edges = grid.value(np.arange(_POINTS + 1) - 0.5)
+        at_least, more = counts.tails(edges)
+        if not counts.events[0]:
+            at_least = normal.cdf(edges - low - _GATHERED)
+        if not counts.non_events[0]:
+            more = normal.cdf(edges - high + _GATHERED)
+        return grid, grid.value(np.arange(_POINTS)), np.diff(np.clip(0.5, more, at_least))[None]
 
     def density(self, of: Quantities, x: Array) -> Array:
         grid, theta, mass = self.conditional(of.rows[0, 0])
         return np.asarray(np.interp(x, theta, mass[0] / grid.spacing, 0, 0))
 
     def draw(self, of: Quantities, count: int, random: "np.random.Generator") -> Array:
-        (seen, counts), drawn = self._groups(of), np.full((count, len(of.x)), np.nan)
-        shape = count, len(counts)
-        others = random.standard_gamma(counts.non_events + 0.5, shape) if counts.binomial else counts.size
-        drawn[:, seen] = np.log(random.standard_gamma(counts.events + 0.5, shape) / others)
+        seen, drawn = self._groups(of)[0], np.full((count, len(of.x)), np.nan)
+        for place, row in zip(np.flatnonzero(seen), of.rows[seen, 0], strict=True):
+            grid, _, mass = self.conditional(row)
+            position = np.interp(
+                random.random(count), np.append(0, mass.cumsum()), np.arange(_POINTS + 1) - 0.5
+            )
+            drawn[:, place] = grid.value(position)
         return drawn
 
     def variance_parts(self, of: Quantities) -> VarianceParts:

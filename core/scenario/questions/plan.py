@@ -170,10 +170,10 @@ def _planned(request: Request, fit: "Fit | None", given: dict[str, Any]) -> "tup
     study = entries.typed(*(name for name in _OF_THE_STUDY if simulated or name in request.flags))
     if fit is None:
         return plan(**given, **options, **study), None
-    from ...planning.pilot import plan_from_pilot, planning_sigma2
+    from ...planning.pilot import plan_from_pilot, plan_like
 
     if "tau2" in given:
-        return plan(**given, sigma2=planning_sigma2(fit), **options, **study), None
+        return plan_like(fit, **given, **options, **study), None
     study.pop("prior", None)
     if "estimate_sigma" not in request.flags and fit.spread_model != "known" and "sigma2" not in given:
         study.pop("estimate_sigma", None)

@@ -1,6 +1,10 @@
+import os
+import subprocess
+
 import numpy as np
 import pytest
 from designs import SCHOOLS, SCHOOLS_SE, SIZES
+from driving import PROGRAM
 from matplotlib.figure import Figure
 
 from partialpool.core import (
@@ -93,3 +97,14 @@ def test_groups_sort_by_any_column(command):
     named = command.json("pool --means 1,2,3 --se 1,1,1 --names w10,W9,w100 --sort -name")["groups"]
     assert [each["name"] for each in named] == ["w100", "w10", "W9"]
     assert "is not one of" in command("pool bcg.csv --sort size", status=2)
+
+
+def test_a_figure_survives_huge_bounds_and_the_users_settings(tmp_path):
+    (tmp_path / "matplotlibrc").write_text("text.usetex: True")
+    (tmp_path / "ratios.csv").write_text("HR,lower,upper\n0.5,0.3,0.83\n1.4,0.9,2.18\n3.1,2.0,4.8")
+    line = [PROGRAM, "pool", "ratios.csv", "--level", "0.999", "--figure", "z.png"]
+    environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert max(map(len, done.stdout.splitlines())) <= 80
+    assert (tmp_path / "z.png").read_bytes().startswith(b"\x89PNG")

@@ -59,7 +59,7 @@ def test_batches_add_up_to_the_whole(cut):
     for part in (slice(cut), slice(cut, 60)):
         tally.add(Rows(group[part], value[part], np.arange(60)[part], [column[part] for column in columns]))
     pieces, whole = (
-        pool(tally.groups()),
+        pool(tally.means()),
         pool(observations(group, value, {"x": columns[0], "kind": columns[1]})),
     )
     assert list(pieces.coefficients) == ["(intercept)", "x", "kind=b", "kind=c", "kind=z"]

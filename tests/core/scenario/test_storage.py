@@ -22,7 +22,7 @@ def test_a_version_1_file_opens_whole(data):
         pool(observations(*raw_rows()), prior="half-normal:3").integrated.lower
     )
     new = json.loads(storage.dumps(scenario))
-    assert new["partialpool"] == 2
+    assert new["partialpool"] == storage.VERSION
     assert [row[:5] + row[6:] for row in new["rows"]] == old["rows"]
     assert (new["fields"], new["residuals"]) == (old["fields"], old["residuals"])
     assert (new["covariates"], new["within"]["factor"]) == (old["columns"][5:], old["within"])
@@ -69,7 +69,7 @@ def test_every_form_is_saved_as_typed(form):
         ('{"partialpool": 2, "form": "sizes", "columns": ["name"], "rows": [["a"], []]}', "row 2"),
         ('{"partialpool": 2, "form": "sizes", "feilds": {}}', "unknown field `feilds`"),
         ('{"partialpool": 1, "rows": [[null]]}', r"rows\[0\]\[0\]"),
-        ('{"partialpool": 3}', "upgrade partialpool"),
+        ('{"partialpool": 4}', "upgrade partialpool"),
         ('{"partialpool": 1', "not valid JSON"),
     ],
 )

@@ -402,3 +402,33 @@ def test_each_form_can_be_typed_kept_and_shown_on_every_screen(form, rows):
             assert "^q quit" in user.lines[-1]
 
     drive(script)
+
+
+def test_marks_follow_unnamed_rows():
+    async def script(user):
+        await user.press("down", "down", "ctrl+x", "space", "home", "ctrl+d")
+        assert user.workspace.scenario.apart == user.app.page.table.marks == ["#2"]
+        await user.press("insert")
+        assert user.workspace.scenario.apart == user.app.page.table.marks == ["#3"]
+        await user.press("down", "down", "ctrl+d")
+        assert user.workspace.scenario.apart == user.app.page.table.marks == []
+
+    drive(script, Scenario(sheet=Sheet(tuple(("", "", mean, "1", "", "") for mean in "129345"))))
+
+
+def test_inf_can_be_typed_as_degrees_of_freedom():
+    async def script(user):
+        await user.press("right", "right", "right", *"inf", "enter")
+        assert user.workspace.scenario.sheet.rows[0][-1] == "inf"
+        assert not user.app.page.error
+
+    drive(script, Scenario(sheet=Sheet(tuple(("", "4", mean, "1", "", "") for mean in "1293"))))
+
+
+def test_a_failed_export_leaves_the_app_running(monkeypatch, tmp_path):
+    async def script(user):
+        await user.press("ctrl+e", *str(tmp_path / "z.png"), "enter")
+        assert "Nothing was written: ZeroDivisionError" in user.text
+
+    monkeypatch.setattr("partialpool.tui.output.figures.image", lambda *_: 1 / 0)
+    drive(script)

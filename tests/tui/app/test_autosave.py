@@ -121,3 +121,24 @@ def test_a_group_of_one_stays_in_its_file(tmp_path):
     later.autosave.close()
     assert later.scenario.sheet.rows == workspace.scenario.sheet.rows
     assert "91234" not in next(state.iterdir()).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "hidden"),
+    [
+        ("group,value\nAlice,1\nC,0\nC,1\n", {}, ["events"]),
+        (
+            "group,arm,value\nAlice,1,1\nAlice,0,0\nAlice,0,1\nC,0,0\nC,1,1\n",
+            {"columns": "arm=arm"},
+            ["events1"],
+        ),
+        ("group,value,w\nAlice,9,7\nC,3,1\nC,4,2\n", {"columns": "weight=w"}, ["weight", "mean"]),
+    ],
+)
+def test_no_form_keeps_a_single_row(text, options, hidden, tmp_path):
+    (file := tmp_path / "rows.csv").write_text(text)
+    workspace = Workspace(EIGHT_GROUPS, Autosave(on=False))
+    workspace.begin(Scenario(sheet=(sheet := Sheet.of(read(file, **options)))), Source(file))
+    workspace.change_sheet(lambda sheet: sheet.with_cells(0, [0], [["Alicia"]]))
+    kept = dict(zip(sheet.headers, workspace.worth_keeping().scenario.sheet.rows[0], strict=True))
+    assert [kept[column] for column in hidden] == [""] * len(hidden)

@@ -64,7 +64,7 @@ def test_plain_terminals(environment, forbidden):
         tour = [
             ("\x1bOR", "both together"),
             ("\x1bOS", "assured"),
-            ("\x1b[15~", "clumping"),
+            ("\x1b[15~", "to width"),
             ("\x1b[18~", "median"),
             ("\x1b[20~", "noise"),
         ]

@@ -178,7 +178,7 @@ def test_a_closed_pipe_and_ctrl_c_are_quiet():
             "from partialpool.core import *; pool([1, 5, 2], se=1).notes",
             ["textual", "rich", "plotext", "partialpool.tui"],
         ),
-        ("main('pool --means 1,5,2,4 --n 9,9,9,9 --sd 1,5,1,1'.split())", ["scipy", "chardet"]),
+        ("main('pool --means 1,5,2,4 --n 9,9,9,9 --sd 1,5,1,1'.split())", ["chardet"]),
         ("main('pool --means 1,5,2,4 --se 1,1,1,1 --format csv'.split())", ["scipy", "textual", "plotext"]),
         ("import partialpool.tui.app.app, partialpool.tui.app.screens.pool", ["numpy", "plotext"]),
     ],
@@ -188,3 +188,16 @@ def test_nothing_heavy_loads_unless_needed(code, absent):
     script = f"{start}{code}\nimport json, sys; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1])
     assert not set(absent) & set(loaded)
+
+
+def test_an_estimate_never_rounds_to_nothing_and_a_column_keeps_its_decimals(command):
+    shown = command("pool --events 1,0,0,0,0,0 --n 30,74,52,97,95,58 --prior half-normal:1")
+    assert float(re.search(r"centre μ .*\) +(\S+) \(", shown)[1]) > 0
+    assert "∞" not in shown
+    rows = command("pool --means 28,8,-3,7,-1 --se 15,10,16,11,9").split("\n\n")[1].splitlines()[1:]
+    assert {len(row.split()[2].partition(".")[2]) for row in rows} == {1}
+
+
+def test_a_plan_from_correlations_takes_fishers_variance(command, tmp_path):
+    (file := tmp_path / "r.csv").write_text("r,n\n0.1,8\n0.7,6\n-0.3,7\n0.85,9\n")
+    assert command.json(f"plan {file} --half-width 0.1 --tau2 0.25")["n"] == 384

@@ -9,6 +9,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
+from partialpool.core.data.forms import Column
 from partialpool.core.errors import InputError, quoted
 from partialpool.core.scenario.sheet import Sheet
 from partialpool.core.vocabulary import Kind, joined_names
@@ -40,7 +41,8 @@ class GroupsTable(Result, can_focus=True):
         super().__init__()
         self._workspace = workspace
         self.cursor, self._top = self._first_cell(), 0
-        self.marks: list[str] = []
+        # The marked groups' names, in the sheet that they were last looked up in.
+        self._marks: tuple[list[str], Sheet] = [], self.sheet
         self.shown = ColumnsShown.INTERVALS
         self._overview: Overview | None = None
         self._grid: Grid | None = None
@@ -56,7 +58,7 @@ class GroupsTable(Result, can_focus=True):
         return Cursor(0, next(signed, 1) if self.sheet.rows else 0)
 
     def start_afresh(self) -> None:
-        self.marks, self._overview, self._home = [], None, None
+        self._marks, self._overview, self._home = ([], self.sheet), None, None
         self.cursor, self._top = self._first_cell(), 0
         self._redraw()
 
@@ -65,8 +67,17 @@ class GroupsTable(Result, can_focus=True):
         return self._workspace.scenario.sheet
 
     @property
+    def marks(self) -> list[str]:
+        self._marks = self.sheet.followed(*self._marks), self.sheet
+        return self._marks[0]
+
+    @property
+    def _column(self) -> Column:
+        return self.sheet.columns[self.cursor.column]
+
+    @property
     def meaning(self) -> str:
-        return self.sheet.columns[self.cursor.column].help
+        return self._column.help
 
     def _columns_from_cursor(self) -> list[int]:
         here = self.cursor.column
@@ -180,7 +191,7 @@ class GroupsTable(Result, can_focus=True):
                 self.action_jump(0 if character == "g" else -1)
             elif character in " ?[]":
                 return False
-            elif naming or not character.isalpha():
+            elif naming or not character.isalpha() or self._column.kind is Kind.DEGREES:
                 self._write(character)
         elif key in ("backspace", "delete"):
             if self._text:
@@ -289,11 +300,8 @@ class GroupsTable(Result, can_focus=True):
     def action_mark(self) -> None:
         if self.cursor.row < len(self.sheet.rows):
             name = self.sheet.name(self.cursor.row)
-            self.marks = (
-                [mark for mark in self.marks if mark != name]
-                if name in self.marks
-                else [*self.marks[-1:], name]
-            )
+            others = [mark for mark in self.marks if mark != name]
+            self._marks = others if name in self.marks else [*others[-1:], name], self.sheet
             self.post_message(self.Marked())
 
     def action_set_apart(self) -> None:

@@ -41,9 +41,7 @@ def checks_view(checks: Checks) -> View:
         )
     blocks += [Paragraph("Checks of the model", STRONG), Paragraph(spread + ".")]
     for finding in checks.findings:
-        blocks.append(
-            Paragraph(f"{'!' if finding.alarm else 'ok:'} {finding.text}", ALERT if finding.alarm else "")
-        )
+        blocks.append(Paragraph(f"{finding.verdict}: {finding.text}", ALERT if finding.alarm else ""))
     blocks += pictures_of(checks, 11)
     if checks.quantiles is None and not fit.groups.measure:
         blocks.append(

@@ -7,6 +7,7 @@ import numpy as np
 
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.interval import Interval
+from partialpool.core.numerics.rounding import alike
 
 from ...text import INTEGRATED, PLUGIN, RAW
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 # By a group's side: 0, 1 or −1.
 SIDE_MARKS = ("", "▲", "▼")
-SIDES_MEAN = "▲ ▼: wholly above or below the centre."
+SIDES_MEAN = "▲ ▼: surely above or below the centre."
 METHOD_STYLES = {"known": RAW, "plugin": PLUGIN, "integrated": INTEGRATED}
 
 
@@ -24,16 +25,17 @@ def bounds(interval: Interval[float], beside: float = 0.0) -> str:
     return " to ".join(interval.figures(beside)[1:])
 
 
-def side_by_side(result: Mapping[str, Interval[Any]]) -> list[list[str]]:
+def side_by_side(result: Mapping[str, Interval[Any]], beside: Any = None) -> list[list[str]]:
     """A column for each method."""
-    beside = shared_precision(result)
+    beside = shared_precision(result) if beside is None else beside
     return [interval.texts(beside) for interval in result.values()]
 
 
 def shared_precision(result: Mapping[str, Interval[Any]]) -> Any:
-    """For all the methods' intervals for one quantity."""
-    plugin = result["plugin"].precision()
-    return np.where(plugin, plugin, result["integrated"].precision())
+    """For all the methods' intervals for each quantity: the finest that any needs, alike down a column."""
+    each = np.array([interval.precision() for interval in result.values()])
+    finest = np.where(each > 0, each, np.inf).min(axis=0)
+    return alike(np.where(np.isfinite(finest), finest, 0))
 
 
 def probability(value: float) -> str:

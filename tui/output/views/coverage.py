@@ -1,5 +1,7 @@
 """A coverage simulation: each method's record at each τ, overall and by group."""
 
+import math
+
 from partialpool.core.analysis.basis import assumed
 from partialpool.core.analysis.coverage import Coverage, Run
 from partialpool.core.charts.coverage import DRAWN
@@ -18,17 +20,17 @@ LABELS = {
     "integrated": "integrated",
 }
 _HEADINGS = (
-    "coverage\n% (se)", "se without\nclumping", "mean\nwidth", "wider if\nintegrated", "cover due\nto width",
+    "coverage\n% (se)", "of the\ncentre", "mean\nwidth", "wider if\nintegrated", "cover due\nto width",
     "rms\nerror",
 )  # fmt: skip
 
 
 def _points(share: float, decimals: int = 1) -> str:
-    return f"{100 * share:.{decimals}f}"
+    return "" if math.isnan(share) else f"{100 * share:.{decimals}f}"
 
 
 def coverage_basis(result: Coverage) -> str:
-    sigma = ["σ estimated in each"] if result.sigma_estimated else []
+    sigma = ["normal rows, with σ estimated in each"] if result.sigma_estimated else []
     given = assumed(result.fit, tau2=False)
     return "; ".join([*sigma, f"prior {result.prior}", *given, f"seed {result.seed}"])
 
@@ -44,6 +46,11 @@ def coverage_view(result: Coverage) -> View:
         for method in result.runs[0].methods
     ]
     rows += [
+        [f"centre μ, {LABELS[method]}", *(_points(run.methods[method].centre) for run in result.runs)]
+        for method in ("plugin_reml", "integrated")
+        if result.fit.settings.mu is None
+    ]
+    rows += [
         [f"τ estimated as 0, {name}", *(_points(run.zero_share[name]) for run in result.runs)]
         for name in result.runs[0].zero_share
     ]
@@ -57,7 +64,7 @@ def coverage_view(result: Coverage) -> View:
 def run_blocks(result: Coverage, run: Run) -> list[Block]:
     rows = [
         [
-            LABELS[name], f"{_points(m.coverage)} ({_points(m.se, 2)})", _points(m.naive_se, 2),
+            LABELS[name], f"{_points(m.coverage)} ({_points(m.se, 2)})", _points(m.centre),
             rounded(m.mean_width), rounded(m.width_ratio, beside=1), _points(m.predicted_coverage),
             rounded(m.rmse),
         ]

@@ -52,7 +52,7 @@ def _answers(answer: PlanAnswer) -> list[Paragraph]:
         return [Paragraph(words.known_sentence(plan), STRONG if plan.found else ALERT)]
     at_plugin = "The plug-in estimates τ as 0, which is no basis for a plan."
     if plan.tau2:
-        at_plugin = words.known_sentence(plan, f" at the plug-in τ² = {rounded(plan.tau2)}")
+        at_plugin = words.known_sentence(plan, f" at the {pilot.point_estimate} τ² = {rounded(plan.tau2)}")
     return [Paragraph(at_plugin), Paragraph(words.pilot_sentence(pilot), STRONG)]
 
 
@@ -139,9 +139,12 @@ def known_tables(plans: Plans) -> list[Block]:
     if (plan := first.plan) is None:
         return _tabulated(plans, "After sharing the budget", _known_cells)
     aim = plan.target.kind if plan.target.kind in plans.varied or plan.scope.money else plan.target.aim
+    at = f"at the {first.pilot.point_estimate} τ" if first.pilot else "if τ² and σ² are known"
     title = f"For {aim} of {SUBJECTS[plan.target.quantity]}"
     blocks = _tabulated(
-        plans, f"{title}, {'at the plug-in τ' if first.pilot else 'if τ² and σ² are known'}", _known_cells
+        plans,
+        f"{title}, {at}",
+        _known_cells,
     )
     return blocks + _tabulated(plans, _with_assurance(plans, "Allowing for uncertain τ"), _pilot_cells)
 

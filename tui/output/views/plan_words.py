@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
+from partialpool.core.data.forms import CORRELATIONS
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.normal import z_value
 from partialpool.core.planning.assurance import MOST_SIMULATED_GROUPS, STUDIES
@@ -72,7 +73,7 @@ def _sought(planned: Planned) -> str:
 
 
 def known_headline(answer: PlanAnswer, plan: Plan) -> Headline:
-    title = "At the plug-in's τ" if answer.pilot else "If τ² and σ² are known"
+    title = f"At the {answer.pilot.point_estimate} τ" if answer.pilot else "If τ² and σ² are known"
     if answer.pilot and not plan.tau2:
         return Headline(title, "", "That is 0, which is no basis for a plan", "")
     return _headline(title, plan, plan.design, f"{plan.target.kind} {rounded(plan.value, 4)}")
@@ -261,7 +262,8 @@ def plan_basis(answer: PlanAnswer, varied: Collection[str] = ()) -> str:
             said.append(f"estimator {fit.settings.estimator}; prior {fit.settings.prior}")
         if "sigma2" not in answer.given and answer.rate is None:
             differ = fit.spread_model == "unequal" and answer.pilot
-            said.append("σ² from the groups" + (", each with its own" if differ else ""))
+            noise = "se² = 1/(n − 3)" if fit.groups.form is CORRELATIONS else "σ² from the groups"
+            said.append(noise + (", each with its own" if differ else ""))
         said += [fact for fact in assumed(fit, tau2=False) if not fact.startswith(("σ²", "τ,"))]
     if planned and planned.simulated:
         how = planned.simulation

@@ -12,12 +12,20 @@ from partialpool.core.fit import Fit
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.arrays import Array
-from partialpool.core.numerics.rounding import rounded_each
+from partialpool.core.numerics.rounding import alike, rounded_each
 from partialpool.core.records import Note
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
 from ..document import Block, Paragraph, Picture, Table, View
-from .common import SIDE_MARKS, SIDES_MEAN, component_texts, new_group_above, probability, side_by_side
+from .common import (
+    SIDE_MARKS,
+    SIDES_MEAN,
+    component_texts,
+    new_group_above,
+    probability,
+    shared_precision,
+    side_by_side,
+)
 from .tables import intervals_table, method_labels
 
 Column = Callable[[Array], list[str]]
@@ -29,7 +37,7 @@ def pool_view(answer: PoolAnswer) -> View:
     blocks += [Paragraph(basis_of_intervals(fit)), _groups_table(fit, above, answer.order)]
     if answer.with_moments:
         blocks += [
-            Paragraph(f"Moments, conditional on {moments_basis(fit)}:"),
+            Paragraph(f"Moments, conditional on {moments_basis(fit)} and on μ, which is held fixed:"),
             _in_order(_moments_table(fit), answer.order),
         ]
     blocks.append(intervals_table(fit, "population", fit.population))
@@ -93,14 +101,13 @@ def _groups_table(fit: Fit, above: Exceedance | None, order: Array | None) -> Ta
         before["n"] = typed(groups.n)
     elif groups.counted:
         before["exposure"] = typed(given["exposure"])
+    observed, se = fit.scale.reported(groups.mean), fit.integrated_se
     if fit.scale.title:
-        before["raw"] = lambda rows: rounded_each(fit.scale.reported(groups.mean[rows]))
+        before["raw"] = _rounded_column(observed, observed)
     else:
-        before["effect" if groups.measure else "mean"] = lambda rows: rounded_each(
-            groups.mean[rows], fit.se[rows]
-        )
+        before["effect" if groups.measure else "mean"] = _rounded_column(observed, se)
     if not groups.counted:
-        before["se"] = lambda rows: rounded_each(fit.se[rows])
+        before["se"] = _rounded_column(se, se)
     after: dict[str, Column] = {"widening": lambda rows: rounded_each(fit.width_ratio[rows], 1)}
     if above:
         after[f"P(>{as_typed(above.threshold)})"] = lambda rows: list(
@@ -110,10 +117,13 @@ def _groups_table(fit: Fit, above: Exceedance | None, order: Array | None) -> Ta
     if marks.any():
         after["note"] = lambda rows: np.array([*SIDE_MARKS, "outlier", "apart"], object)[marks[rows]].tolist()
     intervals = fit.intervals
+    beside = shared_precision(intervals)
 
     def columns(places: Array) -> list[list[str]]:
         rows = places if order is None else order[places]
-        results = side_by_side({method: interval.take(rows) for method, interval in intervals.items()})
+        results = side_by_side(
+            {method: interval.take(rows) for method, interval in intervals.items()}, beside[rows]
+        )
         return [
             *(cells(rows) for cells in before.values()),
             *results,
@@ -121,6 +131,11 @@ def _groups_table(fit: Fit, above: Exceedance | None, order: Array | None) -> Ta
         ]
 
     return Table.by_columns([*before, *method_labels(fit), *after], len(groups), columns)
+
+
+def _rounded_column(values: Array, beside: Array) -> Column:
+    beside = alike(beside)
+    return lambda rows: rounded_each(values[rows], beside[rows])
 
 
 def moments_basis(fit: Pooling) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from partialpool.core.model.methods import METHOD_LABELS, ByMethod
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numerics.interval import Interval
@@ -15,7 +17,8 @@ def method_labels(fit: Pooling) -> list[str]:
 
 
 def intervals_table(fit: Pooling, heading: str, results: Mapping[str, ByMethod[Interval[float]]]) -> Table:
-    return Table.of(
-        [heading, *method_labels(fit)],
-        [[name, *(texts[0] for texts in side_by_side(each))] for name, each in results.items()],
-    )
+    stacked = {
+        method: Interval(*np.array([each[method].parts() for each in results.values()]).T)
+        for method in fit.methods.names
+    }
+    return Table.of([heading, *method_labels(fit)], list(zip(results, *side_by_side(stacked), strict=True)))
