@@ -7,9 +7,9 @@ from .data.groups import Groups as Groups
 from .data.observations import observations as observations
 from .data.reading import read as read
 from .errors import InputError as InputError
-from .fit import Fit as Fit
-from .fits import Fits as Fits
-from .fitting import pool as pool
+from .fit.pool import pool as pool
+from .fit.segments import Fits as Fits
+from .fit.single import Fit as Fit
 from .numerics.interval import Interval as Interval
 from .planning.budget import share_budget as share_budget
 from .planning.conditional import group as group

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from . import progress
 
 Record = dict[str, Any]
@@ -87,7 +89,6 @@ class Columns(dict[str, Any]):
     @classmethod
     def stacked(cls, tables: Sequence["Columns"]) -> "Columns":
         """One under another, flat. A table that lacks a column has None there, or NaN among floats."""
-        import numpy as np
 
         flats, counts, joined = [table.flat() for table in tables], [table.count for table in tables], cls()
         for name in {name: None for flat in flats for name in flat}:

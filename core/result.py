@@ -2,8 +2,13 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from html import escape
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from .charts.chart import Charts
+from .charts.image import draw, size_of
 from .errors import InputError, escape_controls, field_error
 from .records import Columns, Record
 from .vocabulary import FRAME_LIBRARIES, choice
@@ -11,7 +16,6 @@ from .vocabulary import FRAME_LIBRARIES, choice
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .charts.chart import Charts
 
 _ROWS_SHOWN = 12
 
@@ -28,7 +32,7 @@ class Result:
         """For CSV and data frames."""
         raise NotImplementedError
 
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         """The main one first."""
         return {}
 
@@ -48,7 +52,6 @@ class Result:
 
     def plot(self, ax: "Axes | None" = None, which: str | None = None) -> "Axes":
         """Draw one of its charts, by default the main one, on these axes or on new ones."""
-        from .charts.image import draw, size_of
 
         if not (charts := self.charts()):
             raise InputError("this result has no plot")
@@ -66,8 +69,6 @@ class Result:
 
     def to_frame(self, library: str | None = None) -> Any:
         """The table that CSV holds, in the library that the data came in, or else the one in use."""
-        from importlib import import_module
-        from importlib.util import find_spec
 
         import narwhals
 
@@ -101,7 +102,6 @@ class Result:
         return "\n".join(filter(None, [escape_controls(self.caption()), *lines, rest]))
 
     def _repr_html_(self) -> str:
-        from html import escape
 
         def tagged(tag: str, texts: Sequence[str]) -> str:
             return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)

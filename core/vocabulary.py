@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from .errors import field_error, quoted
 
+DEFAULT_LEVEL, DEFAULT_ESTIMATOR, DEFAULT_PRIOR = 0.95, "reml", "flat"
 ESTIMATORS = ("moment", "dl", "pm", "ml", "reml")
 ARM_MEASURES = ("md", "smd", "or", "rr", "rd")
 FITTED_SCALES = ("log", "logit", "fisher")

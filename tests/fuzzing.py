@@ -63,7 +63,7 @@ def attempt(seed):
         loaded = load(
             io.BufferedReader(io.BytesIO(damaged(data, chance))), Entries(covariates=",".join(covariates))
         )
-        fit = loaded.fit() if isinstance(loaded, Scenario) else pool(loaded)
+        fit = loaded.fit() if isinstance(loaded, Scenario) else pool(loaded)._pooling
         view = pool_view(PoolAnswer(fit, checks=check(fit)))
         assert all("".join(render(view, form, plots=True)) for form in ("json", "table"))
     except InputError as error:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..data.covariates import covariate_of
 from ..errors import listed
-from ..model.fixed_part import varying_covariates
+from ..model.design import varying_covariates
 from ..model.pooling import Pooling
 from ..numbers import percent
 from ..records import Record, named
@@ -33,7 +33,7 @@ def basis_record(fit: Pooling) -> Record:
         "prior": str(settings.prior),
         "effects": settings.effects,
         "at": ("own" if settings.at_own else "average") if varying_covariates(fit.groups) else None,
-        "spreads": fit.spread_model,
+        "spreads": fit.model.noise.kind,
         "given": named(settings, "tau2", "sigma2", "mu"),
         "apart": list(settings.apart) or None,
         "measure": fit.groups.measure.name if fit.groups.measure else None,
@@ -63,14 +63,13 @@ def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
     settings = fit.settings
     given = {"τ²": settings.tau2 if tau2 else None, "σ²": settings.sigma2, "μ": settings.mu}
     said = [f"{name} = {value:.12g} as given" for name, value in given.items() if value is not None]
-    if fit.groups.counted:
-        said.append(f"exact {'binomial' if 'n' in fit.groups.given else 'Poisson'} likelihood")
+    if fit.model.assumption:
+        said.append(fit.model.assumption)
     if fit.scale.title:
         said.append(f"τ, se and sd{on_fitted_scale(fit)}")
     if settings.equal_sd:
         said.append("one σ assumed")
-    if fit.groups.has_se.any() and fit.likelihood.errors_as_given:
-        said.append("errors taken as known")
+
     if settings.apart:
         said.append(f"{listed(settings.apart, 3)} set apart")
     return said

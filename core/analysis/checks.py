@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from ..charts.chart import Charts
 from ..charts.groups import funnel, normal_quantiles
 from ..errors import listed
-from ..model.left_out import heterogeneity, most_extreme, rough_tail_areas, tail_area
-from ..model.methods import Methods
-from ..model.pooling import Pooling, require_fit
-from ..model.spreads import Spreads
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..numbers import p_text, rounded
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
@@ -22,8 +20,6 @@ from .finding import ALARM, Finding
 from .notes import spread_sentence
 from .row_checks import StandardRows, outlying_rows, quantile_plot, serial_correlation, standard_rows
 
-# This many of the most extreme groups are each predicted from the rest.
-_LEFT_OUT = 5
 # A rough p-value this far above the alarm's clears a group without a refit.
 _CLEARED = 3 * ALARM
 # With fewer df between groups than this, or sds further apart than this, a check that passes says little.
@@ -70,19 +66,12 @@ class Checks(OfFit):
         }
 
 
-def check(fit: Pooling) -> Checks:
-    from scipy.special import chdtrc, fdtrc
-
-    require_fit(fit)
-    if isinstance(fit.methods, Methods):
-        q, df, within_df = heterogeneity(fit.methods)
-    else:
-        from ..model.counts import left_out
-
-        q, df, within_df = left_out.heterogeneity(fit.methods)
+def check(fit: Pooling | HoldsPooling) -> Checks:
+    fit = pooling_of(fit)
+    q, df, within_df = fit.model.heterogeneity()
     p_value = i_squared = math.nan
     if df:
-        p_value = float(fdtrc(df, within_df, q / df) if within_df else chdtrc(df, q))
+        p_value = float(special.fdtrc(df, within_df, q / df) if within_df else special.chdtrc(df, q))
         i_squared = 1 - df / max(q, df)
     rows = standard_rows(fit)
     return Checks(
@@ -108,37 +97,23 @@ def _findings(fit: Pooling, rows: StandardRows | None, *, only_alarm: bool) -> I
     yield from _outlying_groups(fit, only_alarm=only_alarm)
     # By default the intervals allow for unequal variances, so those raise no alarm.
     assumed = fit.settings.equal_sd or fit.settings.sigma2 is not None
-    if not fit.groups.counted and (assumed or not only_alarm):
+    if assumed or not only_alarm:
         yield from _unequal_variances(fit)
     if rows:
         yield from serial_correlation(rows)
-        yield from outlying_rows(rows, only_alarm=only_alarm)
+        yield from outlying_rows(rows)
 
 
 def _outlying_groups(fit: Pooling, *, only_alarm: bool) -> Iterator[Finding]:
-    """Predict each of the most extreme groups from the others, with τ integrated out; Bonferroni over all."""
-    methods, tests = fit.methods, 2 * fit.pooled_count
-    if isinstance(methods, Methods):
-        rows, exact = most_extreme(methods, _LEFT_OUT), partial(tail_area, methods)
-        rough = rough_tail_areas(methods, rows) if only_alarm and rows.size else np.zeros(rows.size)
-    else:
-        from ..model.counts import left_out
-
-        (rows, rough), exact = left_out.most_extreme(methods, _LEFT_OUT), partial(left_out.tail_area, methods)
-    if only_alarm:
-        rows = rows[tests * rough < _CLEARED]
-    index, p_values = np.flatnonzero(fit.pooled), {}
-    for row in rows:
-        p_values[fit.names[index[row]]] = p_value = min(1.0, tests * exact(row))
-        if p_value == 1:
-            break
+    found = fit.model.outlier_p_values(_CLEARED if only_alarm else math.inf)
+    p_values = {fit.names[group]: p_value for group, p_value in found.items()}
     if not p_values:
         yield Finding(
             "outlying-group", math.nan, "There are too few groups to tell whether one is an outlier."
         )
         return
     odd = tuple(name for name, p_value in p_values.items() if p_value < ALARM)
-    extreme, too_few = min(p_values, key=p_values.__getitem__), fit.between_df < _TELLING_DF
+    extreme, too_few = min(p_values, key=p_values.__getitem__), fit.model.between_df < _TELLING_DF
     text = f"The group furthest from what the rest predict is {extreme} ({p_text(p_values[extreme])})."
     if too_few:
         text += f" {fit.pooled_count} groups are too few to tell any but a gross outlier."
@@ -152,18 +127,13 @@ def _outlying_groups(fit: Pooling, *, only_alarm: bool) -> Iterator[Finding]:
 
 def _unequal_variances(fit: Pooling) -> Iterator[Finding]:
     """A fault only where the intervals take one σ for every group, whatever the sds say."""
-    spreads, groups = fit.likelihood.spreads, fit.groups
-    if fit.spread_model == "unequal":
-        yield Finding("unequal-variances", float(spreads.p_equal[0]), spread_sentence(fit), allowed_for=True)
+    noise = fit.model.noise
+    p_value, (low, high) = noise.p_equal, noise.sd_range
+    if noise.kind == "unequal":
+        yield Finding("unequal-variances", p_value, spread_sentence(fit), allowed_for=True)
         return
-    if fit.settings.sigma2 is not None and groups.residuals is not None and groups.within is None:
-        df = np.maximum(groups.n - 1, 0)
-        spreads = Spreads(groups.weight, np.nan_to_num(groups.sd**2)[None], df, groups.has_se)
-    if math.isnan(p_value := float(spreads.p_equal[0])) or (
-        groups.within and groups.within.leftovers is None
-    ):
+    if math.isnan(p_value):
         return
-    low, high = spreads.sd_range
     shown = f"{rounded(low)} to {rounded(high)}; {p_text(p_value)}"
     text = f"The sds differ no more than chance allows ({shown})."
     if p_value < ALARM:

@@ -15,28 +15,20 @@ from ..data.forms import form_with
 from ..data.groups import summaries
 from ..data.sequences import in_one_order, vector
 from ..errors import InputError, field_error
-from ..model.methods import Methods
-from ..model.pooling import Pooling, require_fit
-from ..model.posterior import Posterior
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..model.priors import Prior
 from ..model.settings import Settings
 from ..numbers import Number, as_typed, percent, positive, proportion, rounded, whole
-from ..numerics.arrays import Array, blocks
+from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..numerics.normal import coverage_from_width
 from ..progress import report as report_progress
 from ..records import Columns, Record, named
 from ..vocabulary import as_switch
 from .basis import OfFit
-from .notes import needs_scale
 
 MAX_DATASETS = 10_000_000
 MAX_INTERVALS = 2_000_000_000
-# Counts are fitted one dataset at a time, so by default there are fewer.
-_USUAL_DATASETS, _COUNTED_DATASETS = 2000, 200
-COUNTED_ESTIMATORS = ("moment", "reml")
-# The array elements that a small dataset takes, about as many as its nodes. They set the size of a batch.
-_KNOWN_SIGMA_COST, _UNKNOWN_SIGMA_COST = 160, 400
 _WITHOUT_CENTRE = ("raw", "plugin_no_centre")
 _FIGURES = ("coverage", "centre", "se", "naive_se", "mean_width", "width_ratio", "predicted_coverage", "rmse")
 
@@ -178,13 +170,12 @@ class _Count:
 
 def typical_taus(fit: Pooling) -> list[float]:
     """Five doublings of τ about the size of a typical standard error, where the methods differ most."""
-    typical = np.median(fit.se[fit.pooled])
-    middle = float(f"{min(typical, 0.5) if fit.groups.counted else typical:.1g}")
+    middle = float(f"{fit.model.telling_tau:.1g}")
     return [middle * factor for factor in (0.25, 0.5, 1, 2, 4)]
 
 
 def coverage(
-    like: Pooling | None = None,
+    like: Pooling | HoldsPooling | None = None,
     *,
     tau: ArrayLike,
     n: ArrayLike | None = None,
@@ -204,8 +195,7 @@ def coverage(
     and may raise to cancel.
     """
     estimate_sigma = as_switch(estimate_sigma, "estimate_sigma")
-    if like is not None:
-        require_fit(like, "like")
+    like = None if like is None else pooling_of(like, "like")
     if not (progress is None or callable(progress)):
         raise field_error("progress", "must be a function of the share done")
     design = {"n": n, "sigma2": sigma2, "se": se, "df": df, "estimate_sigma": estimate_sigma or None}
@@ -218,7 +208,7 @@ def coverage(
     )
     taus = [positive(value, "tau", or_zero=True) for value in vector(tau, "tau")]
     if datasets is None:
-        datasets = _COUNTED_DATASETS if fit.groups.counted else _USUAL_DATASETS
+        datasets = fit.model.usual_datasets
     count, first_seed = whole(datasets, "datasets", 2, MAX_DATASETS), whole(seed, "seed")
     if not taus:
         raise field_error("tau", "the list is empty")
@@ -227,7 +217,7 @@ def coverage(
             "datasets", f"datasets × groups × values of τ is past the limit of {MAX_INTERVALS:,}"
         )
     # Refuses a τ out of range before any work is done.
-    fit.methods.at_tau(max(taus))
+    next(fit.model.simulate(max(taus), 1, np.random.default_rng(first_seed)))
 
     def report(place: int, done: int) -> None:
         share = (place + done / count) / len(taus)
@@ -238,17 +228,14 @@ def coverage(
     return Coverage(
         fit=fit,
         names=list(compress(fit.names, fit.pooled)),
-        se=fit.se[fit.pooled] if fit.groups.counted else fit.likelihood.true_errors,
+        se=fit.model.standard_errors("simulation")[fit.pooled],
         level=fit.settings.level,
         prior=str(fit.settings.prior),
-        sigma_estimated=fit.spread_model != "known",
+        sigma_estimated=fit.model.noise.kind != "known",
         datasets=count,
         seed=first_seed,
         runs=[
-            (_run_counts if fit.groups.counted else _run)(
-                fit, value, count, first_seed, partial(report, place)
-            )
-            for place, value in enumerate(taus)
+            _run(fit, value, count, first_seed, partial(report, place)) for place, value in enumerate(taus)
         ],
     )
 
@@ -282,76 +269,18 @@ def _blank_fit(
 
 def _run(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[int], None]) -> Run:
     # Every τ starts from the same seed, so its figures do not depend on which others are listed.
-    random, likelihood, level = np.random.default_rng(seed), fit.likelihood, fit.settings.level
-    targets, settings = fit.simulated_targets, Settings(prior=fit.settings.prior, level=level)
-    counts: dict[str, _Count] = {}
-    zeros = dict.fromkeys(COUNTED_ESTIMATORS, 0)
-    cost = _KNOWN_SIGMA_COST if likelihood.spread_model == "known" else _UNKNOWN_SIGMA_COST
-    for batch in blocks(datasets, max(likelihood.x.size, cost)):
-        for data in likelihood.simulate(tau, batch.stop - batch.start, random):
-            methods = Methods(data.likelihood, settings)
-            for name, posterior in _counted(methods, data.at_truth).items():
-                count = counts.setdefault(name, _Count(likelihood.groups))
-                count.add(posterior.interval(targets, level), data.true_values)
-                if fit.settings.mu is None and name not in _WITHOUT_CENTRE:
-                    count.add_centre(posterior.interval(fit.simulated_centre, level), 0.0)
-            for estimator in zeros:
-                zeros[estimator] += int((methods.estimated_by(estimator).tau == 0).sum())
-        report(batch.stop)
+    random, level = np.random.default_rng(seed), fit.settings.level
+    counts, zeros, done = dict[str, _Count](), dict[str, int](), 0
+    for data in fit.model.simulate(tau, datasets, random):
+        truth = data.scale.reported(data.true_values)
+        for name, posterior in data.posteriors.items():
+            count = counts.setdefault(name, _Count(fit.pooled_count))
+            count.add(data.scale.interval(posterior.interval(data.targets, level)), truth)
+            if fit.settings.mu is None and name not in _WITHOUT_CENTRE:
+                count.add_centre(posterior.interval(data.centre, level), data.true_centre)
+        zeros = {
+            estimator: zeros.get(estimator, 0) + count for estimator, count in data.zero_estimates.items()
+        }
+        report(done := done + len(truth))
     results = {name: count.result(datasets, counts["integrated"], level) for name, count in counts.items()}
     return Run(tau, {estimator: count / datasets for estimator, count in zeros.items()}, results)
-
-
-def _run_counts(fit: Pooling, tau: float, datasets: int, seed: int, report: Callable[[int], None]) -> Run:
-    """About the fit's own centre.
-
-    Widths and errors are of the rates, since a zero count's log has no bound.
-    """
-    from ..model.counts.methods import CountMethods
-    from ..model.counts.setup import counts_of
-
-    if not math.isfinite(
-        centre := float(
-            fit.scale.forward(
-                fit.mu.plugin.estimate if math.isfinite(fit.tau.plugin) else fit.mu.integrated.estimate
-            )
-        )
-    ):
-        raise needs_scale(fit)
-    random, design, level = (
-        np.random.default_rng(seed),
-        counts_of(fit.groups).take(fit.pooled),
-        fit.settings.level,
-    )
-    settings = Settings(prior=fit.settings.prior, level=level, mu=fit.methods.settings.mu)
-    targets, counts, zeros = fit.simulated_targets, dict[str, _Count](), 0
-    for done in range(1, datasets + 1):
-        theta = centre + tau * random.standard_normal(len(design))
-        methods = CountMethods(design.simulate(theta, random), len(design), settings)
-        posteriors = {
-            "raw": methods.raw,
-            "complete": methods.at_tau(0),
-            "known": methods.at_tau(tau),
-            "plugin_reml": methods.plugin,
-            "integrated": methods.integrated,
-        }
-        for name, posterior in posteriors.items():
-            interval = fit.scale.interval(posterior.interval(targets, level))
-            counts.setdefault(name, _Count(len(design))).add(interval, fit.scale.reported(theta)[None])
-            if fit.settings.mu is None and name not in _WITHOUT_CENTRE:
-                counts[name].add_centre(posterior.interval(fit.simulated_centre, level), centre)
-        zeros += methods.estimate("reml") == 0
-        report(done)
-    results = {name: count.result(datasets, counts["integrated"], level) for name, count in counts.items()}
-    return Run(tau, {"reml": zeros / datasets}, results)
-
-
-def _counted(methods: Methods, at_truth: Posterior) -> dict[str, Posterior]:
-    return {
-        "raw": methods.raw,
-        "complete": methods.at_tau(0),
-        "known": at_truth,
-        **{f"plugin_{estimator}": methods.estimated_by(estimator) for estimator in COUNTED_ESTIMATORS},
-        "plugin_no_centre": methods.estimated_by("reml").with_centre_as_known(),
-        "integrated": methods.integrated,
-    }

@@ -10,7 +10,7 @@ from ..charts.densities import against_tau, both_methods
 from ..charts.groups import quantity_label
 from ..charts.tau import tau_label
 from ..errors import InputError, quoted
-from ..model.pooling import Pooling, require_fit
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..records import Columns, Record
@@ -75,25 +75,27 @@ class Explanation(OfFit):
         }
 
 
-def explain(fit: Pooling, name: str) -> Explanation:
-    require_fit(fit)
-    index, methods, level = fit.groups.index(name), fit.methods, fit.settings.level
+def explain(fit: Pooling | HoldsPooling, name: str) -> Explanation:
+    fit = pooling_of(fit)
+    index, model, level = fit.groups.index(name), fit.model, fit.settings.level
     if fit.groups.counted and fit.apart[index]:
         raise InputError(f"{quoted(name)} is set apart, so its intervals do not differ")
     if not fit.proper:
         raise needs_scale(fit)
-    target = fit.targets.take([index])
-    plugin, integrated = (
-        method.interval(target, level).at(0) for method in (methods.plugin, methods.integrated)
+    target, at_plugin, over_tau = (
+        model.targets.take([index]),
+        model.posterior("plugin"),
+        model.posterior("integrated"),
     )
-    extent = methods.integrated.interval(target, max(level, 0.99)).at(0)
+    plugin, integrated = (method.interval(target, level).at(0) for method in (at_plugin, over_tau))
+    extent = over_tau.interval(target, max(level, 0.99)).at(0)
     ends = [end for each in (extent, plugin) for end in (each.lower, each.upper) if math.isfinite(end)]
     x = np.linspace(min(ends), max(ends), _POINTS)
     tau = np.linspace(0, max(fit.tau.upper, np.nan_to_num(1.1 * fit.tau.plugin, posinf=0)), _POINTS // 2)
-    own, centre, from_tau = (float(part[0]) for part in methods.integrated.variance_parts(target))
+    own, centre, from_tau = (float(part[0]) for part in over_tau.variance_parts(target))
     from_spreads = 0.0
-    if fit.spread_model != "known":
-        if_known = fit.normal.with_spreads_as_known.interval(target, level).at(0)
+    if fit.model.noise.kind != "known":
+        if_known = model.posterior("spreads_known").interval(target, level).at(0)
         from_spreads = max(0.0, integrated.sd**2 - if_known.sd**2)
     return Explanation(
         fit=fit,
@@ -105,8 +107,8 @@ def explain(fit: Pooling, name: str) -> Explanation:
         from_tau=from_tau,
         from_spreads=from_spreads,
         x=x,
-        plugin_density=methods.plugin.density(target, x),
-        integrated_density=methods.integrated.density(target, x),
+        plugin_density=at_plugin.density(target, x),
+        integrated_density=over_tau.density(target, x),
         tau=tau,
-        given_tau=fit.target_scale.interval(methods.across(tau, target)),
+        given_tau=fit.target_scale.interval(model.across(tau, target)),
     )

@@ -19,15 +19,6 @@ _FEW = 3
 _NOTICED = 0.005
 
 
-def data_scale(fit: Pooling) -> float:
-    """A round number in the data's units: the larger of the means' spread and their typical error."""
-    if fit.groups.counted:
-        # On the log or logit scale, this is rates that differ severalfold.
-        return 1.0
-    observed = fit.pooled
-    return float(f"{max(np.std(fit.groups.mean[observed]), np.median(fit.se[observed])):.2g}")
-
-
 def show_tau(fit: Pooling, value: float) -> str:
     """With digits enough to tell the ends of a narrow interval apart."""
     return (
@@ -44,14 +35,12 @@ def tau_summary(fit: Pooling) -> str:
 
 def _all_alike(fit: Pooling) -> str:
     """Where counts leave the centre itself unbounded, what they have in common."""
-    if not fit.groups.counted or fit.settings.mu is not None:
-        return ""
     means = fit.groups.mean[fit.pooled]
-    return (
-        "No group had an event"
-        if (means == -np.inf).all()
-        else "Every trial was an event" * bool((means == np.inf).all())
-    )
+    if fit.settings.mu is None and (means == -np.inf).all():
+        return "No group had an event"
+    if fit.settings.mu is None and (means == np.inf).all():
+        return "Every trial was an event"
+    return ""
 
 
 def needs_scale(fit: Pooling) -> InputError:
@@ -59,7 +48,7 @@ def needs_scale(fit: Pooling) -> InputError:
         return InputError(f"{alike.lower()}, so the data say nothing of τ")
     return field_error(
         "prior",
-        f"too few groups to bound τ; choose one with a scale, such as half-normal:{data_scale(fit):g}",
+        f"too few groups to bound τ; choose one with a scale, such as half-normal:{fit.model.tau_scale:g}",
     )
 
 
@@ -80,12 +69,12 @@ def fit_notes(fit: Pooling) -> Iterator[Note]:
             else "the raw one"
         )
         subject = "One group is" if count == 1 else f"{count} groups are"
-        if fit.groups.counted and (telling := int(np.isfinite(fit.groups.mean[fit.pooled]).sum())) < count:
+        if (telling := int(np.isfinite(fit.groups.mean[fit.pooled]).sum())) < count:
             subject = f"Only {telling} of the groups had some events and not all, which is"
         yield Note(
             "too-few-groups",
             f"{subject} too few to bound τ under the {prior} prior, so the integrated interval is "
-            f"{limit}. To pool, try a prior with a scale, such as half-normal:{data_scale(fit):g}.",
+            f"{limit}. To pool, try a prior with a scale, such as half-normal:{fit.model.tau_scale:g}.",
         )
     if fit.tau.plugin == 0:
         reach = f"could be up to {rounded(fit.tau.upper)}" if fit.proper else "could be anything"
@@ -95,18 +84,18 @@ def fit_notes(fit: Pooling) -> Iterator[Note]:
         )
     elif fit.proper:
         yield Note("plugin-gap", _gap(fit))
-    if fit.proper and fit.between_df <= _FEW:
+    if fit.proper and fit.model.between_df <= _FEW:
         yield Note(
             "few-groups", "With so few groups the prior on τ matters: compare priors before you report."
         )
     if sentence := spread_sentence(fit):
         with np.errstate(divide="ignore", invalid="ignore"):
             changes = _changes(fit, fit.width_ratio / fit.width_ratio_from_tau)
-        yield Note(f"spreads-{fit.spread_model}", f"{sentence} That {changes}.")
+        yield Note(f"spreads-{fit.model.noise.kind}", f"{sentence} That {changes}.")
     if fit.groups.form is ARM_COUNTS:
         yield from _sparse_cells(fit)
-    if fit.spread_model != "known" and (zeros := fit.likelihood.spreads.zeros).size:
-        names = listed([fit.groups.names[row] for row in np.flatnonzero(fit.pooled)[zeros]], 3)
+    if zeros := fit.model.noise.zeros:
+        names = listed([fit.names[group] for group in zeros], 3)
         yield Note(
             "sd-zero",
             f"An sd of 0 ({names}) is put down to coarse measurement, and the groups' usual σ stands in.",
@@ -138,23 +127,20 @@ def _sparse_cells(fit: Pooling) -> Iterator[Note]:
 
 def spread_sentence(fit: Pooling) -> str:
     """Which model of the spreads the integrated intervals use; nothing where they are all known."""
-    if fit.groups.counted or fit.likelihood.errors_as_given:
+    if (noise := fit.model.noise).as_given:
         return ""
-    spreads = fit.likelihood.spreads
     sds = "sds behind the errors" if fit.groups.has_se.any() else "sds"
-    if spreads.at_common_effect is not None:
+    if noise.at_common_effect:
         return "Each error grows with its own estimate, so the weights take the errors at the common effect."
-    if fit.spread_model == "unequal":
-        low, high = map(rounded, spreads.sd_range)
-        differ = f"The {sds} {'may ' if spreads.inequality[0] < 1 else ''}differ ({low} to {high})"
-        if spreads.skew > 0.5:
+    if noise.kind == "unequal":
+        low, high = map(rounded, noise.sd_range)
+        differ = f"The {sds} {'may ' if noise.inequality < 1 else ''}differ ({low} to {high})"
+        if noise.skew > 0.5:
             return f"{differ} as in skewed data, so only the noisier groups get a σ of their own."
-        return f"{differ}, so each group gets its own σ{'' if spreads.inequality[0] == 1 else ' in part'}."
-    if spreads.assume_equal or not spreads.testable:
-        return f"The {sds} are taken to agree, so one σ is estimated, on {spreads.pooled_df:,.0f} df."
-    return (
-        f"The {sds} differ no more than chance allows, so one σ is estimated, on {spreads.pooled_df:,.0f} df."
-    )
+        return f"{differ}, so each group gets its own σ{'' if noise.inequality == 1 else ' in part'}."
+    if fit.settings.equal_sd or math.isnan(noise.p_equal):
+        return f"The {sds} are taken to agree, so one σ is estimated, on {noise.df:,.0f} df."
+    return f"The {sds} differ no more than chance allows, so one σ is estimated, on {noise.df:,.0f} df."
 
 
 def _changes(fit: Pooling, ratio: Array) -> str:

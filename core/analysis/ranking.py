@@ -10,7 +10,7 @@ from .. import progress
 from ..charts.chart import Charts
 from ..charts.groups import caterpillar
 from ..errors import InputError, field_error
-from ..model.pooling import Pooling, require_fit
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..numbers import Number, whole
 from ..numerics.arrays import BLOCK, Array, blocks
 from ..records import Columns, Record, named
@@ -96,9 +96,9 @@ class Ranks(OfFit):
         }
 
 
-def ranks(fit: Pooling, *, draws: Number | None = None, seed: Number = 1) -> Ranks:
-    require_fit(fit)
-    groups, posterior = len(fit.groups), fit.methods[fit.leading_method]
+def ranks(fit: Pooling | HoldsPooling, *, draws: Number | None = None, seed: Number = 1) -> Ranks:
+    fit = pooling_of(fit)
+    groups, posterior = len(fit.groups), fit.model.posterior(fit.leading_method)
     if groups > MAX_RANKED:
         raise InputError(f"ranks are limited to {MAX_RANKED:,} groups, and there are {groups:,}")
     if fit.settings.tau2 == 0:
@@ -110,7 +110,7 @@ def ranks(fit: Pooling, *, draws: Number | None = None, seed: Number = 1) -> Ran
     rank = np.empty((groups, count), np.int32)
     for batch in blocks(count, max(groups, (1 + len(fit.groups.covariates)) ** 2), 4 * BLOCK):
         progress.report("Drawing ranks", batch.start / count)
-        values = posterior.draw(fit.targets, batch.stop - batch.start, random)
+        values = posterior.draw(fit.model.targets, batch.stop - batch.start, random)
         if np.isnan(values[0]).any():
             raise needs_scale(fit)
         np.put_along_axis(rank.T[batch], (-values).argsort(axis=1), np.arange(1, groups + 1), axis=1)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
+from scipy import special
 
 from ..data.groups import Residuals
 from ..errors import listed
@@ -42,18 +42,17 @@ class StandardRows:
 def standard_rows(fit: Pooling) -> StandardRows | None:
     if (rows := fit.groups.residuals) is None:
         return None
-    n, squares, likelihood = np.bincount(rows.group), float(rows.value @ rows.value), fit.likelihood
-    left = float(n.sum()) - n.size - (len(likelihood.x) - likelihood.groups)
+    n, squares, noise = np.bincount(rows.group), float(rows.value @ rows.value), fit.model.noise
+    left = float(n.sum()) - n.size - noise.slopes
     if left < _LEAST_DF or squares <= 0:
         return None
     variance, df = np.full(n.size, squares / left), np.full(n.size, left)
-    if likelihood.spread_model == "unequal":
-        place = {name: row for row, name in enumerate(compress(fit.names, fit.pooled))}
-        row, own = np.array([place.get(name, -1) for name in rows.names]), likelihood.spreads.moderated
-        variance, df = (
-            np.where(row < 0, variance, own.variance[0, row]),
-            np.where(row < 0, df, own.df[0, row]),
+    if noise.by_group:
+        place = dict(zip(fit.names, range(len(fit.groups)), strict=True))
+        own_variance, own_df = (
+            np.append(part, np.nan)[[place.get(name, -1) for name in rows.names]] for part in noise.by_group
         )
+        variance, df = np.where(own_df > 0, own_variance, variance), np.where(own_df > 0, own_df, df)
     return StandardRows(replace(rows, value=rows.value / np.sqrt(variance)[rows.group]), n, df[rows.group])
 
 
@@ -78,15 +77,15 @@ def serial_correlation(standard: StandardRows) -> Iterator[Finding]:
     yield Finding("serial-correlation", p_value, text)
 
 
-def outlying_rows(standard: StandardRows, *, only_alarm: bool) -> Iterator[Finding]:
+def outlying_rows(standard: StandardRows) -> Iterator[Finding]:
     """Externally studentised residuals; Bonferroni over all rows."""
     rows, z, df = standard.rows, standard.studentised, np.maximum(standard.df, 2)
     t = np.abs(z) * np.sqrt((df - 1) / np.maximum(df - z**2, np.finfo(float).eps))
     tests = 2 * np.count_nonzero(standard.varied)
-    # Student's tail is the heavier, so the normal's can clear every row without loading SciPy.
-    if only_alarm and tests * normal.cdf(-t.max(keepdims=True)) >= ALARM:
-        return
-    p_values = np.minimum(1, tests * normal.t_cdf(-t, df - 1))
+    # Student's tail is the heavier, so only rows that the normal's does not clear need it.
+    p_values = np.ones(t.size)
+    far = tests * normal.cdf(-t) < 1
+    p_values[far] = np.minimum(1, tests * normal.t_cdf(-t[far], df[far] - 1))
     odd = np.flatnonzero(p_values < ALARM)
     text = "No observation is far from its group."
     if odd.size:
@@ -98,9 +97,7 @@ def outlying_rows(standard: StandardRows, *, only_alarm: bool) -> Iterator[Findi
 
 
 def quantile_plot(standard: Array, points: int = 60) -> tuple[Array, Array]:
-    from scipy.special import ndtri
-
-    position = ndtri((np.arange(standard.size) + 0.5) / standard.size)
+    position = special.ndtri((np.arange(standard.size) + 0.5) / standard.size)
     shown = np.arange(standard.size)
     if standard.size > points:
         shown = np.unique(np.searchsorted(position, np.linspace(position[0], position[-1], points)))

@@ -7,13 +7,12 @@ import numpy as np
 
 from ..charts.chart import Charts
 from ..charts.tau import against_prior, under_each_prior
-from ..model.pooling import Pooling, require_fit
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..model.priors import Prior
 from ..numbers import percent
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
 from .basis import OfFit, basis_record
-from .notes import data_scale
 
 # The verdict turns on the largest move of an endpoint, as a share of its interval's width.
 _HARDLY, _A_LITTLE = 0.05, 0.15
@@ -69,7 +68,7 @@ class Sensitivity(OfFit):
 
 
 def standard_priors(fit: Pooling) -> list[Prior]:
-    scale = data_scale(fit)
+    scale = fit.model.tau_scale
     return [
         Prior(),
         Prior("half-normal", scale),
@@ -79,8 +78,8 @@ def standard_priors(fit: Pooling) -> list[Prior]:
     ]
 
 
-def prior_sensitivity(fit: Pooling) -> Sensitivity:
-    require_fit(fit)
+def prior_sensitivity(fit: Pooling | HoldsPooling) -> Sensitivity:
+    fit = pooling_of(fit)
     base, results = fit.integrated, []
     for prior in dict.fromkeys((fit.settings.prior, *standard_priors(fit))):
         other = fit.with_settings(prior=prior)

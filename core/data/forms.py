@@ -7,13 +7,12 @@ NumPy loads only when a form is given numbers, so that the app's first frame can
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..errors import InputError
+from ..numerics.arrays import Array
 from ..vocabulary import Kind
-
-if TYPE_CHECKING:
-    from ..numerics.arrays import Array
 
 Values = dict[str, "Array"]
 
@@ -148,7 +147,6 @@ class Form:
 
 def _with_df_from_sizes(values: Values) -> Values:
     """A plain mean's standard error came from its own n observations."""
-    import numpy as np
 
     if not np.count_nonzero(several := values["n"] > 1):
         return values

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,7 @@ class Groups:
 
     @property
     def counted(self) -> bool:
-        return self.measure is not None and self.measure.counted
+        return bool(self.measure and self.measure.likelihood)
 
     def with_measure(self, measure: str) -> "Groups":
         if len(self.form.measures) < 2:
@@ -151,7 +152,6 @@ class Groups:
         folded = [i for i, known in enumerate(self.names) if known.casefold() == name.strip().casefold()]
         if len(folded) == 1:
             return folded[0]
-        from difflib import get_close_matches
 
         near = get_close_matches(name, self.names[:10_000]) or self.names[:8]
         raise field_error("group", f"none is named {quoted(name)}; there are {', '.join(map(quoted, near))}")

@@ -29,7 +29,7 @@ class Measure:
     scale: Scale
     summarise: Callable[[Values], Values]
     rules: Callable[[Values], list[Rule]]
-    counted: bool = False  # fitted by the likelihood of the counts, with no standard error
+    likelihood: str = ""  # the name of its exact one, which takes the place of a standard error
     variance_at_common_effect: Callable[[Values], Array] | None = None
 
 
@@ -166,8 +166,8 @@ _OVER, _LESS = "(arm 1 over arm 2)", "(arm 1 minus arm 2)"
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure("proportion", "rates of events", LOGIT, _proportion, _events_within, counted=True),
-        Measure("rate", "events per exposure", LOG, _rate, lambda _: [], counted=True),
+        Measure("proportion", "rates of events", LOGIT, _proportion, _events_within, "binomial"),
+        Measure("rate", "events per exposure", LOG, _rate, lambda _: [], "Poisson"),
         Measure("ratio", "ratios", LOG, _ratio, _ratio_rules),
         Measure("correlation", "correlations", FISHER, _correlation, _correlation_rules),
         Measure("md", f"mean differences {_LESS}", IDENTITY, _mean_difference, _arm_mean_rules),

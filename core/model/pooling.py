@@ -4,28 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from .. import progress
 from ..data.groups import Groups
 from ..data.scales import IDENTITY, Scale
-from ..errors import InputError, field_error
+from ..errors import field_error
 from ..numerics.arrays import BLOCK, Array, blocks
 from ..numerics.interval import Interval
-from ..numerics.normal import z_value
 from ..records import Record, named
-from .components import Component, variance_components
-from .likelihood import Likelihood, likelihood_of
-from .methods import ByMethod, Methods
-from .posterior import Posterior, VarianceParts
-from .quantities import Quantities
+from .components import Component
+from .engines import model_of
+from .formulas import conditional_variance, shrinkage
+from .interface import ByMethod, Posterior, VarianceParts
 from .settings import Settings
+from .targets import Quantities
 from .tau_summary import Tau
-
-if TYPE_CHECKING:
-    from .counts.methods import CountMethods
 
 
 class Shrinking(NamedTuple):
@@ -50,6 +46,8 @@ class ConditionalMoments(NamedTuple):
 
 
 class Pooling:
+    """A model's answers, on the scale that is reported."""
+
     def __init__(self, groups: Groups, settings: Settings) -> None:
         self.groups, self.settings = groups, settings
         self.apart = np.zeros(len(groups), bool)
@@ -65,15 +63,8 @@ class Pooling:
         self.target_scale = IDENTITY if settings.effects else groups.scale
         if settings.mu is not None:
             settings = replace(settings, mu=self.scale.fitted(settings.mu, "mu"))
-        self.methods: Methods | CountMethods
-        if groups.counted:
-            from .counts.setup import count_methods
-
-            self.methods, self._fixed = count_methods(groups, self.pooled, settings)
-        else:
-            likelihood, self._fixed = likelihood_of(groups, self.pooled, settings)
-            self.methods = Methods(likelihood, settings)
-        self._intervals: dict[str, tuple[Interval[Array], Interval[Array]]] = {}
+        self.model = model_of(groups, self.pooled, settings)
+        self._intervals: dict[str, Interval[Array]] = {}
 
     def with_settings(self, **changes: Any) -> Self:
         settings = replace(self.settings, **changes)
@@ -84,82 +75,17 @@ class Pooling:
         return self.groups.names
 
     @property
-    def normal(self) -> Methods:
-        """For what counts do not have: a σ, and a regression."""
-        if not isinstance(self.methods, Methods):
-            raise InputError("this arithmetic is for means, and these groups are counts")
-        return self.methods
-
-    @property
-    def likelihood(self) -> Likelihood:
-        return self.normal.likelihood
-
-    @property
-    def spread_model(self) -> str:
-        return "known" if self.groups.counted else self.likelihood.spread_model
-
-    @property
     def pooled_count(self) -> int:
         return int(np.count_nonzero(self.pooled))
 
     @property
     def proper(self) -> bool:
-        return self.methods.proper
-
-    @property
-    def between_df(self) -> int:
-        """The pooled groups, less the coefficients that only they can estimate."""
-        return self.methods.between_df
-
-    @cached_property
-    def targets(self) -> Quantities:
-        """What is reported for each group: θ, or its effect b."""
-        fixed, at_own = self._fixed, self.settings.at_own
-        if self.settings.effects:
-            return self._setting_apart(fixed.effects(), -fixed.own, -fixed.centre)
-        return self._setting_apart(
-            fixed.true_values(at_own=at_own), (fixed.own if at_own else fixed.held) - fixed.own
-        )
-
-    @property
-    def simulated_targets(self) -> Quantities:
-        """θ for the pooled groups, about the zero that a simulation centres them on."""
-        values = self._fixed.true_values(at_own=self.settings.at_own).take(self.pooled)
-        return values._replace(origin=0 * values.origin)
-
-    @property
-    def simulated_centre(self) -> Quantities:
-        return self._fixed.population_mean()._replace(origin=np.zeros(1))
-
-    @cached_property
-    def _all_together(self) -> "Pooling":
-        return self.with_settings(apart=())
-
-    def _setting_apart(self, of: Quantities, adjustment: Array, offset: float = 0.0) -> Quantities:
-        """A group apart is its own mean plus `adjustment`·β, with the noise that gives its raw interval."""
-        if not self.settings.apart:
-            return of
-        if self.groups.counted:
-            beyond = self.pooled_count + self.apart.cumsum() - 1
-            return of._replace(rows=np.where(self.apart, beyond, of.rows[:, 0])[:, None])
-        raw, apart = self._all_together._fitted_raw, self.apart
-        return Quantities(
-            origin=np.where(apart, raw.estimate + offset, of.origin),
-            x=np.where(apart[:, None], adjustment, of.x),
-            rows=of.rows,
-            signs=np.where(apart[:, None], 0, of.signs),
-            noise=np.where(apart, (raw.width / 2 / z_value(self.settings.level)) ** 2, 0),
-        )
+        return self.model.proper
 
     @cached_property
     def raw(self) -> Interval[Array]:
         """Each group's own mean, unadjusted, whatever `effects` says."""
-        return self.scale.interval(self._fitted_raw)
-
-    @cached_property
-    def _fitted_raw(self) -> Interval[Array]:
-        own = self._setting_apart(self._fixed.true_values(at_own=True), np.zeros_like(self._fixed.own))
-        return self._in_blocks(self.methods.raw, own)
+        return self.scale.interval(self._in_blocks(self.model.posterior("raw"), self.model.own_values))
 
     def _in_blocks(self, posterior: Posterior, of: Quantities) -> Interval[Array]:
         """So that a great many groups need little memory beyond their results."""
@@ -173,23 +99,19 @@ class Pooling:
                 part[rows] = values
         return Interval(*parts)
 
-    def _both(self, method: str) -> tuple[Interval[Array], Interval[Array]]:
-        """On the fitted scale, and as reported."""
-        if method not in self._intervals:
-            fitted = self._in_blocks(self.methods[method], self.targets)
-            self._intervals[method] = fitted, self.target_scale.interval(fitted)
-        return self._intervals[method]
-
     def _interval(self, method: str) -> Interval[Array]:
-        return self._both(method)[1]
+        if method not in self._intervals:
+            fitted = self._in_blocks(self.model.posterior(method), self.model.targets)
+            self._intervals[method] = self.target_scale.interval(fitted)
+        return self._intervals[method]
 
     @property
     def intervals(self) -> ByMethod[Interval[Array]]:
-        return ByMethod({method: self._interval(method) for method in self.methods.names})
+        return ByMethod({method: self._interval(method) for method in self.settings.methods})
 
     @property
     def known(self) -> Interval[Array] | None:
-        return self._interval("known") if "known" in self.methods.names else None
+        return self._interval("known") if "known" in self.settings.methods else None
 
     @property
     def plugin(self) -> Interval[Array]:
@@ -206,91 +128,47 @@ class Pooling:
 
     @cached_property
     def tau(self) -> Tau:
-        return Tau(self.methods)
-
-    @property
-    def sigma_estimated(self) -> bool:
-        """Whether the plug-in estimates one σ along with τ."""
-        return not self.groups.counted and self.likelihood.as_reported.within_squares is not None
+        return Tau(self.model, self.settings)
 
     @property
     def sigma2(self) -> float | None:
         """As given, or the plug-in's estimate."""
-        if self.groups.counted:
-            return None
-        if self.sigma_estimated:
-            return float(self.normal.plugin.sigma.item() ** 2)
-        return self.settings.sigma2 or self.likelihood.shared_sigma2
-
-    @property
-    def observation_variance(self) -> float | None:
-        """`sigma2`, or else the size-weighted mean of n·se², where there are sizes."""
-        if (sigma2 := self.sigma2) is not None or self.groups.counted:
-            return sigma2
-        n = self.groups.weight[sized := self.pooled & (self.groups.weight > 0)]
-        return float(np.average(n * self.se[sized] ** 2, weights=n)) if n.size else None
+        return self.model.sigma2("plugin")
 
     @cached_property
     def components(self) -> dict[str, Component]:
-        likelihood = None if self.groups.counted else self.likelihood
-        return variance_components(likelihood, self.tau, self.observation_variance, self.settings.level)
+        tau = self.tau
+        return {"tau": Component(tau.plugin, tau.median, tau.lower, tau.upper)} | self.model.sigma_components(
+            tau.plugin
+        )
 
     @cached_property
     def se(self) -> Array:
-        """Of each mean, at the plug-in's σ; infinite for a group with no data.
-
-        For counts it comes from their information at the plug-in's estimate.
-        """
-        if not self.groups.counted:
-            return self._errors(self.sigma2)
-        from .counts.setup import counts_of
-
-        with np.errstate(divide="ignore", invalid="ignore"):
-            information = counts_of(self.groups).information(self._both("plugin")[0].estimate)
-            return np.where(self.groups.observed, information**-0.5, np.inf)
-
-    def _errors(self, sigma2: float | None) -> Array:
-        groups = self.groups
-        with np.errstate(divide="ignore"):
-            se = np.where(groups.has_se, groups.se, np.sqrt((sigma2 or 1) / groups.weight))
-        return np.where(self.apart, self._all_together.integrated_se, se) if self.settings.apart else se
+        """As the plug-in takes it; infinite for a group with no data."""
+        return self.model.standard_errors("plugin")
 
     @cached_property
     def integrated_se(self) -> Array:
-        """What the integrated intervals take each standard error to be, before their doubt about it."""
-        se = self.se.copy()
-        if not (self.groups.counted or self.likelihood.errors_as_given):
-            se[self.pooled] = np.sqrt(self.likelihood.own_variance[0] / self.likelihood.spreads.size)
-        return se
+        """As the integrated interval takes it, before its doubt about that."""
+        return self.model.standard_errors("integrated")
+
+    def _moments(self, method: str, tau: float) -> ConditionalMoments:
+        se2, unpooled = self.model.standard_errors(method) ** 2, self.apart | math.isinf(tau)
+        tau2 = tau**2 if math.isfinite(tau) else 1
+        variance = np.where(unpooled, se2, conditional_variance(se2, tau2))
+        return ConditionalMoments(
+            tau, self._interval(method).estimate, variance, np.where(unpooled, 0, shrinkage(se2, tau2))
+        )
 
     @cached_property
-    def shrinkage(self) -> Array:
-        """At the plug-in's τ."""
-        return self.shrinkage_at(self.tau.plugin**2, self.se)
-
-    def shrinkage_at(self, tau2: float, se: Array) -> Array:
-        if math.isinf(tau2):
-            return np.zeros(se.size)
-        return np.where(self.apart, 0, 1 / (1 + (math.sqrt(tau2) / se) ** 2))
-
-    @property
-    def conditional_variance(self) -> Array:
-        return self._variance_at(self.tau.plugin**2, self.se)
-
-    def _variance_at(self, tau2: float, se: Array) -> Array:
-        return se**2 if math.isinf(tau2) else np.where(self.apart, se**2, self.shrinkage_at(tau2, se) * tau2)
+    def plugin_moments(self) -> ConditionalMoments:
+        return self._moments("plugin", self.tau.plugin)
 
     @cached_property
     def moments(self) -> ConditionalMoments:
         """At the τ² that was given, or else at the plug-in's."""
-        if (tau2 := self.settings.tau2) is None:
-            return ConditionalMoments(
-                self.tau.plugin, self.plugin.estimate, self.conditional_variance, self.shrinkage
-            )
-        se, mean = self.se if self.groups.counted else self.shrinking().se, self._interval("known").estimate
-        return ConditionalMoments(
-            math.sqrt(tau2), mean, self._variance_at(tau2, se), self.shrinkage_at(tau2, se)
-        )
+        tau2 = self.settings.tau2
+        return self.plugin_moments if tau2 is None else self._moments("known", math.sqrt(tau2))
 
     @property
     def working_tau(self) -> float:
@@ -304,11 +182,10 @@ class Pooling:
         if tau2 is None:
             tau2 = self.working_tau**2
         if sigma2 is None:
-            known = self.normal.known
-            sigma2 = float(known.sigma.item() ** 2) if known and self.sigma_estimated else self.sigma2
-        there = self.with_settings(sigma2=sigma2, tau2=tau2)
-        centre = there.methods["known"].interval(there._fixed.centres(), self.settings.level).estimate
-        return Shrinking(tau2, sigma2, self._errors(sigma2), centre)
+            sigma2 = self.model.sigma2(self.settings.methods[0])
+        there = self.with_settings(sigma2=sigma2, tau2=tau2).model
+        centre = there.posterior("known").interval(there.fixed.centres(), self.settings.level).estimate
+        return Shrinking(tau2, sigma2, there.standard_errors("known"), centre)
 
     @cached_property
     def width_ratio(self) -> Array:
@@ -318,10 +195,9 @@ class Pooling:
     @cached_property
     def width_ratio_from_tau(self) -> Array:
         """The same, had only τ been integrated over, at the plug-in's standard errors."""
-        if self.groups.counted or self.likelihood.errors_as_given:
-            return self.width_ratio
-        fitted = self._in_blocks(self.normal.over_tau_alone, self.targets)
-        return self._wider_than_plugin(self.target_scale.interval(fitted))
+        return self._wider_than_plugin(
+            self._interval("integrated" if self.model.noise.as_given else "tau_alone")
+        )
 
     def _wider_than_plugin(self, interval: Interval[Array]) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -329,11 +205,11 @@ class Pooling:
 
     @cached_property
     def variance_parts(self) -> VarianceParts:
-        return self.methods.integrated.variance_parts(self.targets)
+        return self.model.posterior("integrated").variance_parts(self.model.targets)
 
     @cached_property
     def mu(self) -> ByMethod[Interval[float]]:
-        return self.by_method(self._fixed.population_mean(), self.scale)[0]
+        return self.by_method(self.model.fixed.population_mean(), self.scale)[0]
 
     @property
     def centre(self) -> float:
@@ -343,23 +219,10 @@ class Pooling:
     @cached_property
     def side(self) -> Array:
         """1 for a group whose interval for θ − μ lies wholly above zero, −1 for one below it, and else 0."""
-        posterior, sure = self.methods[self.leading_method], (1 + self.settings.level) / 2
-        centre = None if self.settings.effects else self._fixed.population_mean()
-        above, below = posterior.either_side(self.targets, centre)
+        posterior, sure = self.model.posterior(self.leading_method), (1 + self.settings.level) / 2
+        centre = None if self.settings.effects else self.model.fixed.population_mean()
+        above, below = posterior.either_side(self.model.targets, centre)
         return np.asarray((above > sure).astype(np.int8) - (below > sure))
-
-    @property
-    def departures(self) -> Array:
-        """Each mean less its fixed part by the plug-in. A count's is that of its working response."""
-        if not self.groups.counted:
-            centres = self.methods.plugin.interval(self._fixed.centres(), self.settings.level).estimate
-            return np.asarray(self.groups.mean - centres)
-        from .counts.setup import counts_of
-
-        theta = self._both("plugin")[0].estimate
-        with np.errstate(all="ignore"):
-            own = theta + counts_of(self.groups).score(theta) * self.se**2
-            return np.asarray(own - self.scale.forward(self.mu.plugin.estimate))
 
     @property
     def population(self) -> dict[str, ByMethod[Interval[float]]]:
@@ -367,7 +230,7 @@ class Pooling:
 
     @property
     def new_target(self) -> Quantities:
-        return self._fixed.new_group(effect=self.settings.effects)
+        return self.model.fixed.new_group(effect=self.settings.effects)
 
     @cached_property
     def new_group(self) -> ByMethod[Interval[float]]:
@@ -378,19 +241,26 @@ class Pooling:
         if not self.groups.covariates:
             return {}
         names = ["(intercept)", *self.groups.covariates]
-        return dict(zip(names, self.by_method(self._fixed.coefficients()), strict=True))
+        return dict(zip(names, self.by_method(self.model.fixed.coefficients()), strict=True))
 
-    def by_method(
-        self, of: Quantities, scale: Scale = IDENTITY, **instead: Posterior
-    ) -> list[ByMethod[Interval[float]]]:
-        """For each quantity. `instead` gives a method a posterior other than its usual one."""
+    def by_method(self, of: Quantities, scale: Scale = IDENTITY) -> list[ByMethod[Interval[float]]]:
+        """For each quantity."""
         found = {
-            name: scale.interval((instead.get(name) or self.methods[name]).interval(of, self.settings.level))
-            for name in self.methods.names
+            name: scale.interval(self.model.posterior(name).interval(of, self.settings.level))
+            for name in self.settings.methods
         }
         return [ByMethod({name: each.at(i) for name, each in found.items()}) for i in range(len(of.x))]
 
 
-def require_fit(value: object, field: str = "fit") -> None:
-    if not isinstance(value, Pooling):
-        raise field_error(field, f"must be one fit, as pool returns it, not {type(value).__name__}")
+@runtime_checkable
+class HoldsPooling(Protocol):
+    """A `Fit`."""
+
+    @property
+    def _pooling(self) -> Pooling: ...
+
+
+def pooling_of(fit: Pooling | HoldsPooling, field: str = "fit") -> Pooling:
+    if not isinstance(found := getattr(fit, "_pooling", fit), Pooling):
+        raise field_error(field, f"must be one fit, as pool returns it, not {type(fit).__name__}")
+    return found

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import field_error, quoted
 from ..numbers import parse_number, positive
 from ..numerics.arrays import Array
-from ..vocabulary import as_text
+from ..vocabulary import DEFAULT_PRIOR, as_text
 
 # For large τ each density goes as τ to this power.
 _TAIL_POWERS = {"flat": 0, "half-normal": -math.inf, "half-cauchy": -2, "jeffreys": -1, "flat-variance": 1}
@@ -18,7 +18,7 @@ PRIORS = tuple(f"{family}:SCALE" if family in _SCALED else family for family in 
 
 @dataclass(frozen=True)
 class Prior:
-    family: str = "flat"
+    family: str = DEFAULT_PRIOR
     scale: float | None = None
 
     @classmethod
@@ -41,6 +41,10 @@ class Prior:
     @property
     def tail_power(self) -> float:
         return _TAIL_POWERS[self.family]
+
+    def tau_moments(self, between_df: int) -> float:
+        """τ's posterior has finite moments of every order below this. At 0 or less it is improper."""
+        return between_df - self.tail_power - 1
 
     @property
     def rises_from_zero(self) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,39 +9,35 @@ from ..data.sequences import vector
 from ..numerics.arrays import Array
 from ..records import Record, named
 from ..vocabulary import choice
-from .methods import Methods
-from .tau import TauDistribution
-
-if TYPE_CHECKING:
-    from .counts.methods import CountMethods
-    from .counts.tau import CountTau
+from .interface import Model, TauPosterior
+from .settings import Settings
 
 
 class Tau:
     """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
 
-    def __init__(self, methods: "Methods | CountMethods") -> None:
-        self._methods = methods
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self._model, self._settings = model, settings
 
-    @cached_property
-    def distribution(self) -> "TauDistribution | CountTau | None":
-        return self._methods.tau_distribution() if self._methods.proper else None
+    @property
+    def _distribution(self) -> TauPosterior | None:
+        return self._model.tau if self._model.proper else None
 
     def estimate(self, estimator: str) -> float:
-        return self._methods.estimate(choice(estimator, self._methods.estimators, "estimator"))
+        return self._model.estimate_tau(choice(estimator, self._model.estimators, "estimator"))
 
     @cached_property
     def plugin(self) -> float:
-        return self.estimate(self._methods.settings.estimator)
+        return self.estimate(self._settings.estimator)
 
     @cached_property
     def _quantiles(self) -> list[float]:
-        if self.distribution is None:
+        if self._distribution is None:
             return [math.inf] * 3
         return list(
             map(
                 float,
-                self.distribution.quantile(0.5 + self._methods.settings.level * np.array([-0.5, 0, 0.5])),
+                self._distribution.quantile(0.5 + self._settings.level * np.array([-0.5, 0, 0.5])),
             )
         )
 
@@ -60,17 +55,17 @@ class Tau:
 
     @property
     def mean(self) -> float:
-        return math.inf if self.distribution is None else self.distribution.mean
+        return math.inf if self._distribution is None else self._distribution.mean
 
     @property
     def mode(self) -> float:
-        return math.inf if self.distribution is None else self.distribution.mode
+        return math.inf if self._distribution is None else self._distribution.mode
 
     def density(self, tau: Array) -> Array:
         tau = vector(tau, "tau")
-        return np.zeros_like(tau) if self.distribution is None else self.distribution.density(tau)
+        return np.zeros_like(tau) if self._distribution is None else self._distribution.density(tau)
 
     def record(self) -> Record:
-        estimates = {name: self.estimate(name) for name in self._methods.estimators}
+        estimates = {name: self.estimate(name) for name in self._model.estimators}
         summary = named(self, "mode", "median", "mean", "lower", "upper")
         return {"plugin": self.plugin, "estimates": estimates, **summary}

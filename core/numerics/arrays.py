@@ -10,10 +10,6 @@ Array = NDArray[Any]
 
 BLOCK = 2**16
 
-# glibc hands temporaries back to the system after every step, and must fault them in again, until it has
-# seen a larger block freed (mallopt(3), M_MMAP_THRESHOLD). Showing it one saves a quarter of a small fit.
-np.empty(16 * BLOCK)
-
 
 def blocks(count: int, cost_each: int, budget: int = BLOCK) -> Iterator[slice]:
     """Cut `count` items into runs that hold about `budget` array elements."""
@@ -24,9 +20,3 @@ def blocks(count: int, cost_each: int, budget: int = BLOCK) -> Iterator[slice]:
 def triangle(matrix: Array) -> Array:
     """The R of a QR decomposition: R'R is the matrix's cross-product, got without squaring it."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
-
-
-def distinct(values: Array) -> Array:
-    """In rising order. np.unique would import numpy.ma, which takes longer than a small fit."""
-    values = np.sort(values)
-    return np.asarray(values[np.append(True, values[1:] != values[:-1])[: values.size]])

@@ -4,15 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from ..numbers import SMALLEST
 from . import normal
-from .arrays import Array, blocks
-from .bell import Bell, bell
+from .arrays import Array
 from .interval import Interval
 
-# Larger temporaries leave the cache, and are handed back to the system after every step.
-_IN_CACHE = 14_000
 # Components that together hold less than this share of a tail cannot move its quantile.
 _NEGLIGIBLE_SHARE = 2e-8
 # Halley's method converges cubically, so a step taken from this close lands within about 1e-9.
@@ -31,16 +29,7 @@ class Mixture(NamedTuple):
     mean: Array
     sd: Array
 
-    def interval(self, level: float, df: float = math.inf) -> Interval[Array]:
-        """Given `df`, the components are Student's t, of these sds."""
-        if self.mean.size > _IN_CACHE and len(self.mean) > 1:
-            pieces = (
-                Mixture(*(part[rows] for part in self))
-                for rows in blocks(len(self.mean), self.mean.shape[1], _IN_CACHE)
-            )
-            return Interval(
-                *map(np.concatenate, zip(*(p.interval(level, df).parts() for p in pieces), strict=True))
-            )
+    def interval(self, level: float) -> Interval[Array]:
         mean = np.vecdot(self.weight, self.mean)
         offset = self.mean - mean[:, None]
         sd = np.sqrt(np.vecdot(self.weight, self.sd**2 + offset**2))
@@ -53,7 +42,7 @@ class Mixture(NamedTuple):
         weight, offset, spread = (part.compress(kept, axis=1) for part in (self.weight, offset, self.sd))
         # An upper quantile is the lower one of the mirror image, which keeps small tail areas exact.
         both = Mixture(*map(np.concatenate, ([weight] * 2, [offset, -offset], [spread] * 2)))
-        ends = both._lower_quantile(tail, bell(df), np.concatenate([sd, sd]))
+        ends = both._lower_quantile(tail, np.concatenate([sd, sd]))
         return Interval(mean, sd, mean + ends[: mean.size], mean - ends[mean.size :])
 
     def above(self, threshold: Array) -> Array:
@@ -71,26 +60,23 @@ class Mixture(NamedTuple):
         sd = np.where(self.sd > 0, self.sd, np.inf)
         return np.asarray(np.vecdot(self.weight, normal.density(x[:, None], self.mean, sd)))
 
-    def _lower_quantile(self, tail: float, shape: Bell, total_sd: Array) -> Array:
+    def _lower_quantile(self, tail: float, total_sd: Array) -> Array:
         """Halley's method on the log of the tail area, inside a bracket. The mixtures have mean zero."""
         weight, mean, precision = self.weight, self.mean, 1 / np.maximum(self.sd, SMALLEST)
-        under, over = shape.bracket(tail)
-        low, high = (mean + under * self.sd).min(axis=1), (mean + over * self.sd).max(axis=1)
-        x = np.minimum(
-            np.maximum((under + over) / 2 * np.minimum(total_sd, 3 * np.vecdot(weight, self.sd)), low), high
-        )
+        z = float(special.ndtri(tail))
+        low, high = (mean + (z - 1) * self.sd).min(axis=1), (mean + (z + 1) * self.sd).max(axis=1)
+        x = np.minimum(np.maximum(z * np.minimum(total_sd, 3 * np.vecdot(weight, self.sd)), low), high)
         answer, rows = np.empty(x.size), np.arange(x.size)
-        height = weight * precision * shape.peak
+        height = weight * precision / math.sqrt(2 * math.pi)
         with np.errstate(all="ignore"):
             for turn in range(1, _MOST_TURNS):
                 standard = (x[:, None] - mean) * precision
-                curve, fall = shape.height(standard), shape.fall(standard)
-                area = np.vecdot(weight, shape.below(standard, curve, fall))
+                curve, area = np.exp(-0.5 * standard * standard), np.vecdot(weight, normal.cdf(standard))
                 slope = np.vecdot(height, curve) / area
                 miss = np.log(area / tail)
                 step = miss / slope
                 correction = (
-                    -0.5 * step * (np.vecdot(height * curve, fall * precision) / area / slope + slope)
+                    -0.5 * step * (np.vecdot(height * curve, standard * precision) / area / slope + slope)
                 )
                 before, x = x, x - step / np.maximum(1 - correction, _LEAST_DIVISOR)
                 answer[rows] = x

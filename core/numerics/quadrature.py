@@ -1,5 +1,6 @@
 """Rules on [−1, 1]: Chebyshev series to learn a density's shape, and Gauss rules to integrate with it."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -87,3 +88,14 @@ def gauss_rule(x: Array, mass: Array, count: int) -> tuple[Array, Array]:
         previous, current = current, following / jacobi[..., k + 1, k, None]
     points, vectors = np.linalg.eigh(jacobi[..., :count, :count])
     return centre + points, total * vectors[..., 0, :] ** 2
+
+
+def weighted_quantile(values: Array, mass: Array, probability: Array) -> Array:
+    order = values.ravel().argsort()
+    share = mass.ravel()[order]
+    return np.asarray(np.interp(probability, share.cumsum() - share / 2, values.ravel()[order]))
+
+
+def tail_depth(level: float) -> float:
+    """How many e-folds smaller the tail areas are than at 95%. A rule grows finer with it."""
+    return max(0.0, math.log(0.05 / (1 - level)))

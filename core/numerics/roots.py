@@ -1,4 +1,4 @@
-"""Bracketed roots of many functions at once. SciPy's solver costs more to import than a whole fit."""
+"""Bracketed roots of many functions at once."""
 
 from collections.abc import Callable
 

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from ..data.forms import CORRELATIONS
 from ..data.sequences import in_one_order, vector
 from ..errors import field_error
-from ..model.pooling import Pooling
+from ..model.formulas import shrinkage
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..numbers import Number, positive, whole
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
@@ -46,7 +47,7 @@ class Allocation(Result):
 
 
 def share_budget(
-    present: Pooling | ArrayLike,
+    present: Pooling | HoldsPooling | ArrayLike,
     budget: Number,
     *,
     tau2: Number | None = None,
@@ -63,7 +64,8 @@ def share_budget(
         raise field_error(
             "budget", "cannot be shared under negative correlation, where returns do not diminish"
         )
-    if isinstance(present, Pooling):
+    if isinstance(present, Pooling | HoldsPooling):
+        present = pooling_of(present)
         names, n, within = _present_in(present, None if sigma2 is None else positive(sigma2, "sigma2"))
         if sigma2 is None:
             dependence = planning_dependence(present, correlation, ar1)
@@ -81,15 +83,16 @@ def share_budget(
         )
     between = positive(tau2, "tau2", or_zero=True)
 
-    def shrinkage(extra: Array) -> Array:
-        return np.asarray(1 / (1 + between * dependence.effective_size(n + extra) / within))
+    def pulled(extra: Array) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.asarray(shrinkage(within / np.abs(dependence.effective_size(n + extra)), between))
 
     def urgency(extra: Array) -> Array:
         """What ranks a group's claim to its next observation. It falls with each one given."""
         if objective == "worst":
-            return shrinkage(extra)
+            return pulled(extra)
         added = dependence.effective_size(n + extra + 1) - dependence.effective_size(n + extra)
-        return np.asarray(np.maximum(added, 0) / within * shrinkage(extra) * shrinkage(extra + 1))
+        return np.asarray(np.maximum(added, 0) / within * pulled(extra) * pulled(extra + 1))
 
     extra = _most_urgent(urgency, n.size, total)
     return Allocation(
@@ -99,8 +102,8 @@ def share_budget(
         n=n,
         sigma2=within,
         extra=extra,
-        variance_before=between * shrinkage(0 * n),
-        variance=between * shrinkage(extra),
+        variance_before=between * pulled(0 * n),
+        variance=between * pulled(extra),
     )
 
 

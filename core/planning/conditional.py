@@ -1,22 +1,22 @@
 """A group's effect when τ², σ² and the fixed part are all known."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..charts.chart import Chart, Charts
+from ..charts.densities import combined
 from ..data.sequences import in_one_order, vector
 from ..errors import InputError, field_error
+from ..model.formulas import conditional_mean, conditional_variance, reliability, shrinkage
 from ..numbers import Number, finite, positive, proportion, whole
 from ..numerics.arrays import Array
 from ..numerics.normal import z_value
 from ..records import Columns, Record, named
 from ..result import Result
+from ..vocabulary import DEFAULT_LEVEL
 from .correlation import Correlation
-
-if TYPE_CHECKING:
-    from ..charts.chart import Chart, Charts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,11 +60,10 @@ class Conditional(Result):
     def caption(self) -> str:
         return f"Effects b, taking as known τ² = {self.tau2:.6g}, σ² and the fixed part."
 
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         """Of the first group. Without data, its curves are drawn at zero."""
 
-        def densities() -> "Chart":
-            from ..charts.densities import combined
+        def densities() -> Chart:
 
             residual, effect = np.nan_to_num([self.residual[0], self.effect[0]])
             return combined(self.tau2**0.5, (residual, self.raw_variance[0] ** 0.5), (effect, self.sd[0]))
@@ -82,7 +81,7 @@ def group(
     fixed: ArrayLike | None = None,
     correlation: Number | None = None,
     ar1: Number | None = None,
-    level: Number = 0.95,
+    level: Number = DEFAULT_LEVEL,
 ) -> Conditional:
     """From sizes and optional means, a group each, or from one group's observed `values`.
 
@@ -115,12 +114,11 @@ def group(
         mean = np.full(size.size, np.nan) if means is None else _numbers(means, "means")
         residual = vector(mean, "means", size.size) - offset
 
-    shrinkage = 1 / (1 + between * precision)
-    variance, reliability = shrinkage * between, shrinkage * between * precision
-    effect, sd = np.where(size == 0, 0, reliability * residual), np.sqrt(variance)
-    half = z_value(level) * sd
     with np.errstate(divide="ignore"):
-        raw_variance = 1 / np.abs(precision)
+        se2 = 1 / np.abs(precision)
+    variance = conditional_variance(se2, between)
+    effect, sd = np.where(size == 0, 0, conditional_mean(residual, 0, se2, between)), np.sqrt(variance)
+    half = z_value(level) * sd
     return Conditional(
         tau2=between,
         level=level,
@@ -129,15 +127,15 @@ def group(
         fixed=offset if n is not None else weights @ offset / precision,
         n=size,
         residual=residual,
-        shrinkage=shrinkage,
-        reliability=reliability,
+        shrinkage=shrinkage(se2, between),
+        reliability=reliability(se2, between),
         variance=variance,
         sd=sd,
         half_width=half,
         effect=effect,
         lower=effect - half,
         upper=effect + half,
-        raw_variance=raw_variance,
+        raw_variance=se2,
         new_response_variance=variance + within,
     )
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,23 +13,21 @@ from ..data.forms import CORRELATIONS
 from ..data.scales import LOGIT
 from ..errors import field_error
 from ..model.components import SigmaPoints
-from ..model.pooling import Pooling, require_fit
-from ..model.tau import TauDistribution, weighted_quantile
+from ..model.interface import JointPosterior, TauPosterior
+from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..numbers import Number, proportion
 from ..numerics.arrays import Array
+from ..numerics.quadrature import weighted_quantile
 from ..numerics.roots import find_roots
 from ..records import Record, named
 from .assurance import USUAL_ASSURANCE, Simulation
+from .charts import Sketch
 from .correlation import Correlation
 from .planned import Planned
 from .search import Design
 from .sizes import Plan, plan, rate_variance
 from .target import Target
 from .variance_curve import pooled_variance
-
-if TYPE_CHECKING:
-    from ..model.counts.tau import CountTau
-    from .charts import Sketch
 
 # Points of the joint posterior with less than this share of the average mass are left out of summaries.
 _LIGHT = 1e-3
@@ -44,7 +42,7 @@ class PilotPlan(Planned):
         self,
         plugin: Plan,
         simulation: Simulation,
-        tau: "TauDistribution | CountTau",
+        tau: TauPosterior,
         sigma: SigmaPoints | None,
         point_estimate: str,
     ) -> None:
@@ -89,7 +87,7 @@ class PilotPlan(Planned):
 
         if self.sigma is None:
             corners = [] if for_reliability else [math.sqrt(variance * worth * k) for k in {1, groups or 1}]
-            assert isinstance(self.tau, TauDistribution)
+            assert isinstance(self.tau, JointPosterior)
             below = self.tau.below_curve(just_met, corners)
         else:
             below = float(self.tau.below(just_met(self.sigma.sigma)) @ self.sigma.mass)
@@ -126,7 +124,7 @@ class PilotPlan(Planned):
         if self.sigma is not None:
             tau = weighted_quantile(self.tau.grid_tau, self.tau.grid_mass, first)
             return tau, weighted_quantile(self.sigma.sigma, self.sigma.mass, second)
-        assert isinstance(self.tau, TauDistribution)
+        assert isinstance(self.tau, JointPosterior)
         return self.tau.joint_quantile(first, second)
 
     def gain_in(self, target: Target, n: int) -> float:
@@ -185,7 +183,7 @@ class PilotPlan(Planned):
             f"{self.plugin.caption()} Those are the pilot's estimates; the assurance is {self.assurance:g}."
         )
 
-    def sketch(self) -> "Sketch":
+    def sketch(self) -> Sketch:
         return self.plugin.sketch()._replace(floor=self.target_floor, assured=self.design, doubt=self._doubt)
 
     def record(self) -> Record:
@@ -232,11 +230,11 @@ def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
         raise field_error(
             "sigma2", "needed for two arms: give n times an effect's se², for n in both together"
         )
-    if (sigma2 := fit.observation_variance) is None:
+    if "sigma" not in fit.components:
         raise field_error(
             "sigma2", "needed, since standard errors alone do not say what one observation is worth"
         )
-    return sigma2
+    return fit.sigma2 or fit.components["sigma"].plugin ** 2
 
 
 def planning_dependence(
@@ -257,7 +255,7 @@ def plan_like(
 
 
 def plan_from_pilot(
-    fit: Pooling,
+    fit: Pooling | HoldsPooling,
     *,
     assurance: Number = USUAL_ASSURANCE,
     sigma2: Number | None = None,
@@ -265,7 +263,7 @@ def plan_from_pilot(
     **options: Any,
 ) -> PilotPlan:
     """`options` are the target and the other arguments of `plan`. A `sigma2` replaces the pilot's own."""
-    require_fit(fit)
+    fit = pooling_of(fit)
     for name in options.keys() & {"tau2", "icc", "total_sd"}:
         raise field_error(name, "cannot be used with pilot data, which estimate it; call plan instead")
     if "prior" in options:
@@ -274,7 +272,7 @@ def plan_from_pilot(
         sigma2 = fit.settings.sigma2
     if sigma2 is not None and rate is not None:
         raise field_error("rate", "cannot be used with σ², which it sets")
-    if (tau := fit.tau.distribution) is None:
+    if not fit.proper:
         raise needs_scale(fit)
     at_median = math.isinf(fit.tau.plugin)
     options = {
@@ -282,13 +280,8 @@ def plan_from_pilot(
         "tau2": (fit.tau.median if at_median else fit.tau.plugin) ** 2,
     } | options
     at_plugin = plan_like(fit, sigma2=sigma2, rate=rate, **options)
-    sigma, estimated = None, sigma2 is None and fit.spread_model != "known"
-    if not estimated:
-        sigma = SigmaPoints.of(float(at_plugin.sigma2))
-    elif not (likelihood := fit.likelihood).shares_one_sigma:
-        # A group yet to be measured draws its σ² from the same population as the others.
-        spreads = likelihood.spreads.moderated
-        sigma = SigmaPoints.of(float(spreads.prior_variance[0]), float(spreads.prior_df[0]))
+    estimated = sigma2 is None and fit.model.noise.kind != "known"
+    sigma = fit.model.sigma_of_new_group() if estimated else SigmaPoints.of(float(at_plugin.sigma2))
     if estimated and options.get("estimate_sigma"):
         raise field_error("estimate_sigma", "is not needed, since the study estimates σ as the pilot does")
     simulation = replace(
@@ -297,4 +290,4 @@ def plan_from_pilot(
         prior=fit.settings.prior,
         estimate_sigma=estimated or at_plugin.simulation.estimate_sigma,
     )
-    return PilotPlan(at_plugin, simulation, tau, sigma, "median" if at_median else "plug-in")
+    return PilotPlan(at_plugin, simulation, fit.model.tau, sigma, "median" if at_median else "plug-in")

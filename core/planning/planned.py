@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
+from ..charts.chart import AnyChart, Charts
 from ..numerics.arrays import Array
 from ..records import Columns, Record, named
 from ..result import Result
 from .assurance import MOST_SIMULATED_GROUPS, STUDIES, Assured, Simulation
+from .charts import Sketch, precision_chart, trade_off_chart
 from .correlation import Correlation
 from .search import Design, Scope
+from .studies import Studies
 from .target import Target
-
-if TYPE_CHECKING:
-    from ..charts.chart import AnyChart, Charts
-    from .charts import Sketch
-    from .studies import Studies
 
 
 class Planned(Result):
@@ -128,8 +125,7 @@ class Planned(Result):
         return self.scope.counts_groups and self.target.kind != "reliability" and few_enough
 
     @cached_property
-    def _studies(self) -> "Studies":
-        from .studies import Studies
+    def _studies(self) -> Studies:
 
         return Studies(self.target, self.dependence, self.truths, self.simulation)
 
@@ -151,14 +147,13 @@ class Planned(Result):
         how |= {"prior": str(self.simulation.prior), "studies": STUDIES}
         return {"probability": self.probability, "integrated": self.integrated._asdict() | how}
 
-    def sketch(self) -> "Sketch":
+    def sketch(self) -> Sketch:
         raise NotImplementedError
 
-    def charts(self, present: Sequence[float] = (), *, simulated: bool = True) -> "Charts":
+    def charts(self, present: Sequence[float] = (), *, simulated: bool = True) -> Charts:
         """`present` are sizes to mark. `simulated` is off to draw without waiting for the studies."""
 
-        def drawn(name: str) -> "AnyChart":
-            from .charts import precision_chart, trade_off_chart
+        def drawn(name: str) -> AnyChart:
 
             sketch = self.sketch()._replace(present=sorted({*present, self.have or 0}))
             if simulated and self.integrated:

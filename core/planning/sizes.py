@@ -4,24 +4,23 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..errors import field_error
+from ..model.formulas import intraclass_correlation
 from ..numbers import Number, exact, positive, proportion, whole
+from ..numerics.arrays import Array
 from ..numerics.normal import z_value
 from ..records import Record, named
+from ..vocabulary import DEFAULT_LEVEL
 from .assurance import Simulation
+from .charts import Sketch
 from .correlation import Correlation
 from .planned import Planned
 from .search import MOST_TRADED_GROUPS, Design, Scope
 from .target import SUBJECTS, Target
 from .variance_curve import VarianceCurve
-
-if TYPE_CHECKING:
-    from ..numerics.arrays import Array
-    from .charts import Sketch
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +35,7 @@ class Plan(Planned):
     have: int | None
     simulation: Simulation
 
-    def truths(self, first: "Array", second: "Array") -> "tuple[Array, Array]":
+    def truths(self, first: Array, second: Array) -> tuple[Array, Array]:
         return np.full(first.size, math.sqrt(self.tau2)), np.full(first.size, math.sqrt(self.sigma2))
 
     def variance_at(self, n: int, groups: int | None) -> Number:
@@ -122,7 +121,7 @@ class Plan(Planned):
 
     @property
     def icc(self) -> float:
-        return float(self.tau2 / (self.tau2 + self.sigma2))
+        return float(intraclass_correlation(self.tau2, self.sigma2))
 
     @property
     def design_effect(self) -> float | None:
@@ -144,8 +143,7 @@ class Plan(Planned):
         known = f"τ² = {float(self.tau2):.6g} and σ² = {float(self.sigma2):.6g}"
         return f"A plan for {self.target.aim} in {SUBJECTS[self.target.quantity]}, at {known}."
 
-    def sketch(self) -> "Sketch":
-        from .charts import Sketch
+    def sketch(self) -> Sketch:
 
         known = float(self.tau2), float(self.sigma2)
         return Sketch(*known, self.target, self.dependence, self.scope, self.design, self.target_floor)
@@ -189,7 +187,7 @@ def plan(
     budget: Number | None = None,
     correlation: Number | Correlation | None = None,
     ar1: Number | None = None,
-    level: Number = 0.95,
+    level: Number = DEFAULT_LEVEL,
     assurance: Number | None = None,
     prior: str | None = None,
     seed: Number | None = None,

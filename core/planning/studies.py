@@ -7,11 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import progress
-from ..model.equal_groups import EqualGroups
-from ..model.methods import integral_of
-from ..model.pooled import Pooled
-from ..model.quantities import Quantities
-from ..model.unpooled import Unpooled
+from ..model.engines import EqualStudies
 from ..numerics.arrays import Array, blocks
 from .assurance import MOST_SIMULATED_GROUPS, STUDIES, Assured, Simulation
 from .correlation import Correlation
@@ -65,41 +61,29 @@ class Studies:
         # One contrast is the first group against the rest, or against the second.
         contrast = of_mean * self._own * (groups > 1)
         share = 0.5 if self._target.quantity == "difference" else 1 - 1 / groups
-        y = np.outer(np.sqrt(contrast * share), [1, -1])
+        first = np.sqrt(contrast * share)
         between = contrast + of_mean * self._squares(groups - 2, self._between)
         within = sigma2 * self._squares(within_df, self._within)
-        variance = np.outer(np.ones(STUDIES) if within_df else sigma2, [1, 1]) / worth
+        se2 = (np.ones(STUDIES) if within_df else sigma2) / worth
         order, reached = (between / (within if within_df else sigma2)).argsort(), np.empty(STUDIES)
         for batch in blocks(STUDIES, 1, _BATCH):
             progress.report("Simulating studies")
             rows = order[batch]
-            model = EqualGroups(
-                y=y[rows],
-                x=np.ones((2, 1)),
-                variance=variance[rows if np.ptp(sigma2) and not within_df else rows[:1]],
-                groups=2,
+            studies = EqualStudies(
+                groups=groups,
                 unit=unit,
+                se2=se2[rows if np.ptp(sigma2) and not within_df else rows[:1]],
+                first=first[rows],
+                between_squares=between[rows],
                 within_squares=within[rows] if within_df else None,
                 within_df=within_df,
-                count=groups,
-                between_squares=between[rows],
             )
-            reached[rows] = self._precision(model)
+            reached[rows] = self._precision(studies)
         return reached
 
-    def _precision(self, model: EqualGroups) -> Array:
+    def _precision(self, studies: EqualStudies) -> Array:
         target = self._target
-        two = Quantities.of_rows(0, np.ones((2, 1)), np.arange(2))
-        quantity = {
-            "group": two.take([0]),
-            "mean": Quantities.fixed(np.zeros(1), np.ones((1, 1))),
-            "difference": two.difference(0, 1),
-        }[target.quantity]
-        integral = integral_of(
-            model, self._how.prior, target.level, vanishing=target.quantity == "difference"
-        )
-        posterior = Pooled.over(integral) if integral.tau_moments > 0 else Unpooled(model)
-        interval = posterior.interval(quantity, target.level)
+        interval = studies.integrated(target.quantity, self._how.prior, target.level)
         if target.kind == "half-width":
             return interval.width / 2
         return interval.sd if target.kind == "sd" else interval.sd**2

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, field_error
+from ..model.formulas import reliability
 from ..numbers import Number, exact, positive, proportion
 from ..numerics.normal import z_value
 from ..vocabulary import QUANTITIES, choice
@@ -62,7 +63,8 @@ class Target:
     def measure(self, tau2: Any, sigma2: Any, worth: Any, groups: Any) -> Any:
         """The precision, in the target's own unit, of observations worth this many independent ones."""
         if self.kind == "reliability":
-            return tau2 * worth / (tau2 * worth + sigma2)
+            # Scaled by their worth, so that no observations divide nothing.
+            return reliability(sigma2, tau2 * worth)
         if getattr(worth, "ndim", 0) or worth:
             return self.in_own_unit(pooled_variance(tau2, sigma2 / worth, groups, self.quantity))
         return self.in_own_unit(variance_before_data(tau2, groups, self.quantity))

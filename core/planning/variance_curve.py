@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from ..model.formulas import conditional_variance, shrinkage
 from ..numbers import Number
 from ..numerics.arrays import Array
 from .correlation import Correlation
@@ -17,7 +18,7 @@ def pooled_variance(tau2: Any, se2: Any, groups: Any, quantity: str = "group") -
     if quantity == "difference":
         # Two equal groups lean on the centre alike, so its error cancels.
         return 2 * pooled_variance(tau2, se2, None)
-    return se2 * ((tau2 + (0 if groups is None else se2 / groups)) / (se2 + tau2))
+    return conditional_variance(se2, tau2) + (0 if groups is None else shrinkage(se2, tau2) * se2 / groups)
 
 
 def variance_before_data(tau2: Any, groups: int | None, quantity: str) -> Any:

@@ -3,28 +3,27 @@
 import codecs
 from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from ..data.groups import Groups
 from ..data.reading import opened, preview, read
 from ..data.reading.asking import Preview
 from ..data.segments import Segments
 from ..errors import InputError, field_error
+from . import storage
 from .entries import Entries
 from .options import Destination, passed_to
-
-if TYPE_CHECKING:
-    from .scenario import Scenario
+from .scenario import Scenario
 
 
-def load(source: str | Path | BufferedReader, entries: Entries) -> "Groups | Scenario":
+def load(source: str | Path | BufferedReader, entries: Entries) -> Groups | Scenario:
     """`entries` hold the options for reading a table."""
     if isinstance(loaded := load_any(source, entries), Segments):
         raise field_error("columns", "several values need several fits, which only the pool command makes")
     return loaded
 
 
-def load_any(source: str | Path | BufferedReader, entries: Entries) -> "Groups | Segments | Scenario":
+def load_any(source: str | Path | BufferedReader, entries: Entries) -> Groups | Segments | Scenario:
     reading = entries.keywords(*passed_to(Destination.READ))
     with opened(source) as file:
         if not _is_scenario(file):
@@ -33,7 +32,6 @@ def load_any(source: str | Path | BufferedReader, entries: Entries) -> "Groups |
             raise field_error(
                 next(iter(reading)), "is for data files; a scenario's table has already been read"
             )
-        from . import storage
 
         return storage.loads(file.read(storage.MAX_BYTES + 1))
 

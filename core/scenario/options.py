@@ -8,6 +8,9 @@ from ..data.forms import COLUMNS, ERROR, SIZE
 from ..vocabulary import (
     ARM_MEASURES,
     COVARIATE_POSITIONS,
+    DEFAULT_ESTIMATOR,
+    DEFAULT_LEVEL,
+    DEFAULT_PRIOR,
     ESTIMATORS,
     FITTED_SCALES,
     FORMATS,
@@ -115,20 +118,20 @@ _FIT = (
         "with w = 1/(se² + τ²), and every interval carries its uncertainty.",
     ),
     Option(
-        "level", Kind.SHARE, "0.95", passed_to=_POOL, label="level", width=5,
+        "level", Kind.SHARE, str(DEFAULT_LEVEL), passed_to=_POOL, label="level", width=5,
         commands=_FITTING, placeholder="L", help="of the intervals",
         meaning="The probability inside each interval, such as 0.95 or 90%. Intervals are central: (1 − "
         "level)/2 lies beyond each end.",
     ),
     Option(
-        "estimator", Kind.CHOICE, "reml", ESTIMATORS, passed_to=_POOL, label="estimator",
+        "estimator", Kind.CHOICE, DEFAULT_ESTIMATOR, ESTIMATORS, passed_to=_POOL, label="estimator",
         commands="pool compare plan group", placeholder="E", help="of the plug-in's τ",
         meaning="How the plug-in estimates τ²: reml (as metafor and lme4 do), ml, pm (Paule–Mandel), dl "
         "(DerSimonian–Laird) or moment = max(0, variance of the means − mean se²).",
     ),
     Option(
-        "prior", Kind.TEXT, "flat", passed_to=_POOL, label="prior", width="1fr", commands=_FITTING,
-        placeholder="P",
+        "prior", Kind.TEXT, DEFAULT_PRIOR, passed_to=_POOL, label="prior", width="1fr",
+        commands=_FITTING, placeholder="P",
         help="on τ: flat, half-normal:SCALE, half-cauchy:SCALE, jeffreys or flat-variance",
         meaning="The prior on τ for the integrated interval: flat, half-normal:SCALE, half-cauchy:SCALE, "
         "jeffreys or flat-variance. A scale is in the data's units. The posterior is prior × "

@@ -2,16 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
+from ..analysis.checked import CheckedFit
+from ..data.groups import Groups
 from ..vocabulary import joined_names
 from .entries import Entries
 from .request import Request
 from .sheet import Sheet
-
-if TYPE_CHECKING:
-    from ..data.groups import Groups
-    from ..fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +38,7 @@ class Scenario:
         table = (lambda: self.sheet.groups) if self.sheet.used_rows else None
         return Request(Entries({**self.fields, **(flags or {})}), table, frozenset(given))
 
-    def fit(self) -> "Fit":
+    def fit(self) -> CheckedFit:
         return self.request().fit()
 
 

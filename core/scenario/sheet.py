@@ -11,15 +11,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from operator import itemgetter
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..data.forms import COVARIATE, MEAN, MEANS, NAME, Column, Form
+from ..data.groups import Groups, Residuals, Within, summaries
 from ..errors import InputError, quoted
 from ..numbers import as_typed, parse_value
 from ..records import Note
-
-if TYPE_CHECKING:
-    from ..data.groups import Groups, Residuals
 
 Row = tuple[str, ...]
 # By the group's name and the column's.
@@ -52,10 +51,7 @@ class KeptResiduals:
         if not (paired and set(self.group) == set(range(len(self.names)))):
             raise ValueError('"residuals" must hold names, group, value and line, as saved')
 
-    def unpacked(self) -> "Residuals":
-        import numpy as np
-
-        from ..data.groups import Residuals
+    def unpacked(self) -> Residuals:
 
         return Residuals(self.names, np.array(self.group), np.array(self.value), np.array(self.line))
 
@@ -76,7 +72,7 @@ class Sheet:
     origins: tuple[str | None, ...] | None = None
 
     @classmethod
-    def of(cls, groups: "Groups") -> "Sheet":
+    def of(cls, groups: Groups) -> "Sheet":
         numbers = (*(groups.given[name] for name in groups.form.column_names), *groups.covariates.values())
         within = residuals = None
         if groups.within is not None:
@@ -258,10 +254,7 @@ class Sheet:
         return self._edited(rows, origins)
 
     @cached_property
-    def groups(self) -> "Groups":
-        import numpy as np
-
-        from ..data.groups import Within, summaries
+    def groups(self) -> Groups:
 
         names, numbers = self.names, [self._numbers(place) for place in range(1, len(self.columns))]
         own = len(self.form.columns)

@@ -6,12 +6,15 @@ The datasets are made here, as raw rows, and share no code with the product's ow
 """
 
 import sys
+from pathlib import Path
 
-import awkward_data
 import numpy as np
 from timing import row
 
 from partialpool.core import coverage, observations, pool
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import awkward_data
 
 GROUPS = 10
 # The smallest and largest n, and the factor from the least σ to the greatest.

@@ -19,7 +19,7 @@ elif job == "fit":
     from partialpool.core import pool
 
     _, means, se = load(sys.argv[2], (0, 1, 2)).T
-    print(pool(means, se=se).intervals)
+    print((fit := pool(means, se=se)).plugin, fit.integrated)
 else:
     from partialpool.core import coverage, pool, read
 

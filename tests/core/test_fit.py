@@ -1,4 +1,6 @@
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ def test_nothing_is_computed_until_asked_for():
     fit = pool(SCHOOLS, se=SCHOOLS_SE)
     assert fit.integrated.lower.shape == (8,)
     assert not {"tau", "mu", "notes", "alarms"} & vars(fit).keys()
-    assert not fit.methods._plugins
+    assert not fit._pooling.model.methods._plugins
 
 
 @pytest.mark.parametrize(
@@ -132,3 +134,12 @@ def test_the_trace_against_tau_is_the_known_interval():
     known = pool(SCHOOLS, se=SCHOOLS_SE, tau2=why.tau[9] ** 2).known
     assert why.given_tau.at(9).parts() == pytest.approx(known.at(0).parts())
     assert np.trapezoid(why.integrated_density, why.x) == pytest.approx(0.99, abs=0.002)
+
+
+def test_a_fit_shows_its_documented_names_alone():
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
+    fit = pool(events=[1, 4, 9, 2], n=20)
+    for name in (name for name in dir(fit) if not name.startswith("_")):
+        assert re.search(rf"`{name}\b", page)
+        assert hasattr(fit, name)
+    assert not hasattr(fit, "likelihood")

@@ -14,6 +14,7 @@ from textual.filter import LineFilter
 from textual.screen import ModalScreen
 
 from partialpool.core.data.forms import FORMS
+from partialpool.core.data.measures import MEASURES
 from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
 
@@ -24,6 +25,7 @@ from .opening import Opening
 from .pasting import PastedTable
 from .saving import Saving
 from .screens.page import Page
+from .widgets.dialogs import Choice, Help, Palette
 from .widgets.groups_table import GroupsTable
 from .widgets.option_field import OptionField
 from .workarounds import SteadyApp
@@ -103,7 +105,6 @@ class PartialPool(SteadyApp):
         self.opening.paste(event.text, event.into_cells)
 
     def action_palette(self) -> None:
-        from .widgets.dialogs import Palette
 
         def chosen(action: Action | None) -> None:
             if action:
@@ -137,14 +138,11 @@ class PartialPool(SteadyApp):
         scenario, choices = self.workspace.scenario, OPTIONS[name].choices
         titles = list(choices)
         if name == "measure":
-            from partialpool.core.data.measures import MEASURES
-
             choices = scenario.sheet.form.measures if len(scenario.sheet.form.measures) > 1 else ()
             titles = [MEASURES[measure].title for measure in choices]
         elif len(choices) <= 2:
             self._set_field(name, "" if scenario.fields.get(name) else (choices or ("yes",))[-1])
             return
-        from .widgets.dialogs import Choice
 
         def chosen(index: int | None) -> None:
             if index is not None:
@@ -160,7 +158,6 @@ class PartialPool(SteadyApp):
         self.workspace.say("Cleared; ctrl+z brings it back.")
 
     def action_choose_form(self) -> None:
-        from .widgets.dialogs import Choice
 
         forms = list(FORMS.values())
 
@@ -195,7 +192,6 @@ class PartialPool(SteadyApp):
         self.saving.copy(self.page)
 
     def action_help(self) -> None:
-        from .widgets.dialogs import Help
 
         focused = self.focused
         self.push_screen(

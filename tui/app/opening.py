@@ -4,20 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from partialpool.core.data import examples
+from partialpool.core.data.reading.asking import ColumnsError, Offer, Preview
 from partialpool.core.errors import InputError, listed
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
+from partialpool.core.scenario.loading import load, preview_of
 from partialpool.core.scenario.scenario import Scenario, as_scenario
 
 from .autosave import Kept
+from .widgets.columns_dialog import ColumnsDialog
+from .widgets.dialogs import Choice, Opener
 from .workarounds import SteadyApp
 from .workspace import Source, Workspace
-
-if TYPE_CHECKING:
-    from partialpool.core.data.reading.asking import Offer, Preview
 
 _EXAMPLE = "Example: eight groups of sizes and means"
 _RECENT = 5
@@ -37,7 +38,6 @@ class Opening:
         self._latest = 0
 
     def choose(self) -> None:
-        from .widgets.dialogs import Opener
 
         workspace = self._workspace
         extras: dict[str, Callable[[], None]] = {_EXAMPLE: partial(workspace.begin, EIGHT_GROUPS)}
@@ -92,7 +92,6 @@ class Opening:
             return
 
         def work() -> Callable[[], None]:
-            from partialpool.core.scenario.loading import preview_of
 
             shown = preview_of(source.opened(), Entries(source.options))
             return partial(self._ask_about_columns, source, self._take_rereading, question, shown)
@@ -129,7 +128,6 @@ class Opening:
                 step()
 
         def work() -> Callable[[], None]:
-            from partialpool.core.data.reading.asking import ColumnsError
 
             try:
                 return partial(unless_overtaken, partial(then, _load(source)))
@@ -148,11 +146,10 @@ class Opening:
         source: Source,
         then: Callable[[Loaded], None],
         question: str,
-        preview: "Preview",
-        offers: "Sequence[Offer]" = (),
+        preview: Preview,
+        offers: Sequence[Offer] = (),
         extra: Mapping[str, Callable[[], None]] | None = None,
     ) -> None:
-        from .widgets.columns_dialog import ColumnsDialog
 
         def answered(answer: Mapping[str, str] | str | None) -> None:
             if isinstance(answer, str):
@@ -167,7 +164,6 @@ class Opening:
             )
 
     def _ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
-        from .widgets.dialogs import Choice
 
         def chosen(index: int | None) -> None:
             if index is not None:
@@ -236,7 +232,6 @@ def _without_covariates(source: Source) -> dict[str, str]:
 
 
 def _load(source: Source) -> Loaded:
-    from partialpool.core.scenario.loading import load
 
     loaded = load(source.opened(), Entries(source.options))
     return Loaded(as_scenario(loaded), source, isinstance(loaded, Scenario))

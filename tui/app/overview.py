@@ -11,7 +11,7 @@ from partialpool.core.charts.chart import Chart, extent
 from partialpool.core.charts.groups import no_effect, on_log_axis, quantity_label
 from partialpool.core.charts.tau import tau_chart
 from partialpool.core.errors import listed
-from partialpool.core.model.methods import METHOD_LABELS
+from partialpool.core.model.interface import METHOD_LABELS
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.interval import Interval
 from partialpool.core.planning.charts import standing_chart

@@ -9,8 +9,11 @@ from typing import Any
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import storage
 
+from ..output.figures import ENDINGS, figures
+from ..output.formats import render
 from ..output.writing import write_atomically
 from .screens.page import Export, Page
+from .widgets.dialogs import Choice, Prompt
 from .workarounds import SteadyApp
 from .workspace import Workspace
 
@@ -33,8 +36,6 @@ class Saving:
         )
 
     def export(self, page: Page[Any]) -> None:
-        from ..output.figures import ENDINGS
-        from ..output.formats import render
 
         def write(path: Path) -> None:
             if (ending := path.suffix.lower()) not in (*_FORMATS, *ENDINGS):
@@ -56,7 +57,6 @@ class Saving:
         self._ask_for_path(question, f"{page.NAME}.md", write)
 
     def _export_figures(self, path: Path, prepared: Export) -> None:
-        from ..output.figures import figures
 
         def draw() -> Callable[[], None]:
             images = figures(prepared.view().result, path)
@@ -82,7 +82,6 @@ class Saving:
             return partial(self._workspace.say, f"Nothing was written: {error!r}", alert=True)
 
     def _unless_kept(self, existing: Sequence[Path], write: Callable[[], None]) -> None:
-        from .widgets.dialogs import Choice
 
         if not existing:
             write()
@@ -93,7 +92,6 @@ class Saving:
         self._app.push_screen(confirm, lambda index: write() if index else self._workspace.say(""))
 
     def copy(self, page: Page[Any]) -> None:
-        from ..output.formats import render
 
         def as_text(export: Export) -> Callable[[], None]:
             text = ""
@@ -131,7 +129,6 @@ class Saving:
         write: Callable[[Path], None],
         may_replace: Callable[[Path], bool] = lambda path: False,
     ) -> None:
-        from .widgets.dialogs import Prompt
 
         def named(text: str | None) -> None:
             if not text:

@@ -8,10 +8,18 @@ from pathlib import Path
 
 from partialpool.core.errors import InputError, escape_controls
 from partialpool.core.scenario.options import Destination, passed_to
+from partialpool.core.scenario.questions.pool import ask_compare, ask_pool, ask_segments
 from partialpool.core.scenario.request import Request
+from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.sheet import Sheet
 
 from ..output.document import View
+from ..output.figures import figure_form, figures
 from ..output.formats import render
+from ..output.views.compare import compare_view
+from ..output.views.pool import pool_view
+from ..output.views.segments import segments_view
+from ..output.writing import write_atomically
 from ..text import printable
 from .grammar import Invocation
 from .requests import request_of
@@ -30,16 +38,11 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
         request.refuse("with --format csv, which holds one table; use json or markdown", "check", "why")
     figure = Path(entries["figure"]) if "figure" in request.flags else None
     if figure:
-        from ..output.figures import figure_form
-
         figure_form(figure)
     view = _COMMANDS[invocation.command](request, invocation)
     if not view.result.charts():
         request.refuse("here, since this result has no plot", "plot", "figure")
     if figure:
-        from ..output.figures import figures
-        from ..output.writing import write_atomically
-
         for path, image in figures(view.result, figure).items():
             write_atomically(path, image)
     if form == "csv":
@@ -57,12 +60,10 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
 
 
 def _command(invocation: Invocation, request: Request, words: list[str]) -> str:
+    from ..output.reproduce import self_contained
+
     if invocation.file != "-" or request.segments:
         return escape_controls(shlex.join(["partialpool", *words]))
-    from partialpool.core.scenario.scenario import Scenario
-    from partialpool.core.scenario.sheet import Sheet
-
-    from ..output.reproduce import self_contained
 
     # The table goes in as it was read, so the options for reading it have done their work.
     done = ("format", "figure", *passed_to(Destination.READ))
@@ -85,12 +86,8 @@ def _group(request: Request, invocation: Invocation) -> View:
 
 
 def _pool(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.pool import ask_pool, ask_segments
-
-    from ..output.views.pool import pool_view
 
     if request.segments:
-        from ..output.views.segments import segments_view
         from .parallel import on_all_cores
 
         form = request.entries.value("format")
@@ -123,9 +120,6 @@ def _coverage(request: Request, invocation: Invocation) -> View:
 
 
 def _compare(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.pool import ask_compare
-
-    from ..output.views.compare import compare_view
 
     return compare_view(ask_compare(request, *invocation.names))
 

@@ -9,6 +9,7 @@ from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.options import OPTIONS, Destination, passed_to
 from partialpool.core.scenario.scenario import Scenario
 
+from ..app.app import PartialPool
 from ..app.autosave import Autosave
 from ..app.workspace import Source, Workspace
 from .grammar import Invocation
@@ -35,8 +36,6 @@ def launch(invocation: Invocation) -> int:
     reading = {name: entries[name] for name in passed_to(Destination.READ) if name in entries}
     if reading and data is None:
         raise InputError(f"{OPTIONS[next(iter(reading))].flag} cannot be used without a FILE")
-
-    from ..app.app import PartialPool
 
     workspace = Workspace(Scenario() if data else EIGHT_GROUPS, Autosave(on="no_autosave" not in entries))
     if data is None:

@@ -1,8 +1,6 @@
 """The `partialpool` command: runs one calculation, or opens the app."""
 
-import atexit
 import contextlib
-import gc
 import io
 import os
 import sys
@@ -13,8 +11,7 @@ from partialpool.core.errors import InputError
 
 from .. import text
 from .grammar import APP, parse
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+from .waiting import showing_progress
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,9 +19,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Figures go to files. A notebook's backend, inherited from it, would stop matplotlib from loading.
     os.environ.pop("MPLBACKEND", None)
-    # Searching freshly imported modules for garbage would be a tenth of a small command's time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)
     text.ascii_only = "--ascii" in words or text.lacks_utf8(sys.stdout)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -60,7 +54,6 @@ def _run(words: list[str]) -> int:
         return 0
     if invocation.command != APP:
         from .commands import run
-        from .waiting import showing_progress
 
         if (
             invocation.flags.get("format") == "csv"

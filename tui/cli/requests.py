@@ -3,9 +3,11 @@
 import sys
 from dataclasses import replace
 from io import BufferedReader
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from partialpool.core.data.forms import COLUMNS, form_with
+from partialpool.core.data.groups import Groups, summaries
+from partialpool.core.data.segments import Segments
 from partialpool.core.errors import InputError, field_error, quoted
 from partialpool.core.numbers import split_list
 from partialpool.core.scenario.entries import Entries, typed_sd
@@ -14,9 +16,6 @@ from partialpool.core.scenario.request import Request
 from partialpool.core.vocabulary import Kind
 
 from .grammar import Invocation
-
-if TYPE_CHECKING:
-    from partialpool.core.data.groups import Groups
 
 _LISTED = {f"listed_{name}": name for name, column in COLUMNS.items() if column.flag}
 
@@ -68,8 +67,6 @@ def request_of(invocation: Invocation) -> Request:
         request.refuse("without a FILE", *passed_to(Destination.READ))
         return _with_table(request, _listed_groups(entries)) if invocation.command == "pool" else request
 
-    from partialpool.core.data.groups import Groups
-    from partialpool.core.data.segments import Segments
     from partialpool.core.scenario.loading import load, load_any
 
     request.refuse("with a FILE", *_LISTED, "names")
@@ -83,12 +80,11 @@ def request_of(invocation: Invocation) -> Request:
     )
 
 
-def _with_table(request: Request, groups: "Groups") -> Request:
+def _with_table(request: Request, groups: Groups) -> Request:
     return replace(request, table=lambda: groups)
 
 
-def _listed_groups(entries: Entries) -> "Groups":
-    from partialpool.core.data.groups import summaries
+def _listed_groups(entries: Entries) -> Groups:
 
     lists = {column: values for name, column in _LISTED.items() if (values := entries.value(name))}
     leading = next((name for name in ("mean", "events") if name in lists), None)

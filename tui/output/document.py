@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from partialpool.core import progress
+from partialpool.core.charts.chart import AnyChart
+from partialpool.core.numerics.arrays import Array
 from partialpool.core.result import Result
 
+from ..plots.terminal import draw
 from ..text import STRONG, Line, fitted, printable, width_of
-
-if TYPE_CHECKING:
-    from partialpool.core.charts.chart import AnyChart
-    from partialpool.core.numerics.arrays import Array
 
 _WIDEST_CELL = 40
 _BATCH = 2000
@@ -26,16 +27,15 @@ class Paragraph(NamedTuple):
 class Picture(NamedTuple):
     """The chart is made only if it is drawn."""
 
-    chart: "Callable[[], AnyChart]"
+    chart: Callable[[], AnyChart]
     height: int = 12
     stretches: bool = True  # a forest has a line for each row, whatever the room
 
     @classmethod
-    def of(cls, chart: "AnyChart", height: int) -> "Picture":
+    def of(cls, chart: AnyChart, height: int) -> "Picture":
         return cls(lambda: chart, height)
 
     def draw(self, width: int, height: int) -> list[Line]:
-        from ..plots.terminal import draw
 
         return draw(self.chart(), width, height)
 
@@ -54,24 +54,22 @@ class Table:
     styles: Sequence[str] = ()
     name_at: int = 0  # the column that is set to the left, and may be cut to fit
     # The cells of many rows at once, a list for each column, where that is quicker than a row at a time.
-    bulk: "Callable[[Array], Sequence[Sequence[str]]] | None" = None
+    bulk: Callable[[Array], Sequence[Sequence[str]]] | None = None
 
     @classmethod
     def by_columns(
         cls,
         header: Sequence[str],
         count: int,
-        bulk: "Callable[[Array], Sequence[Sequence[str]]]",
+        bulk: Callable[[Array], Sequence[Sequence[str]]],
         name_at: int = 0,
     ) -> "Table":
-        import numpy as np
 
         return cls(header, count, lambda j: [cells[0] for cells in bulk(np.array([j]))], (), name_at, bulk)
 
     def columns(self, rows: Sequence[int]) -> Sequence[Sequence[str]]:
         if self.bulk is None:
             return list(zip(*map(self.row, rows), strict=True))
-        import numpy as np
 
         return self.bulk(np.array(rows))
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
 from .. import text
+from .as_csv import csv_pieces
+from .as_json import json_pieces
 from .document import Block, Paragraph, Picture, Table, View
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
@@ -16,12 +18,8 @@ def render(
     view: View, form: str, *, plots: bool = False, width: int = 80, command: str = ""
 ) -> Iterator[str]:
     if form == "json":
-        from .as_json import json_pieces
-
         yield from json_pieces(view.result.record())
     elif form == "csv":
-        from .as_csv import csv_pieces
-
         yield from csv_pieces(view.result.columns())
     else:
         blocks = (block for block in view.each_block() if plots or not isinstance(block, Picture))

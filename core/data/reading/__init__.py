@@ -25,6 +25,7 @@ from .raw import read_raw
 from .summary import read_summary
 from .table import FileTable
 from .text import BLOCK_BYTES, TextFile
+from .wide import read_wide
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -145,8 +146,6 @@ def _read(assignment: Assignment) -> list[Segment]:
     match(assignment)
     said = assignment.said
     if "wide" in said.settings:
-        from .wide import read_wide
-
         if assignment.by:
             raise field_error("by", "cannot be used with a wide table")
         segments = [Segment({}, read_wide(assignment))]

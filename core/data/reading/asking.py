@@ -1,5 +1,6 @@
 """How the reader asks: a doubt, the readings that it offers, and a preview to choose by."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -44,7 +45,6 @@ class ColumnsError(InputError):
 
 
 def _flags(offer: Offer, given: Mapping[str, str]) -> str:
-    import shlex
 
     changed = {name: text for name, text in offer.options.items() if text != given.get(name, "")}
     return " ".join(f"--{name.replace('_', '-')} {shlex.quote(text)}" for name, text in changed.items())

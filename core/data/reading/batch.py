@@ -1,9 +1,7 @@
 """Some rows of a table, as cells of text or with the columns in use already parsed."""
 
-import contextlib
-import gc
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count
@@ -105,15 +103,3 @@ class ParsedBatch(Batch):
             return super().column(index)
         labels, codes = self._coded[index]
         return labels if len(labels) == codes.size else list(map(labels.__getitem__, codes.tolist()))
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some takes a third of the reading time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

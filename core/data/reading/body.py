@@ -11,7 +11,6 @@ from ...vocabulary import Kind
 from ..forms import Values
 from ..groups import MAX_GROUPS
 from .assignment import Assignment
-from .batch import collector_paused
 from .cells import NumberReader
 from .layouts import SPREAD_ROLES
 from .segmenting import Segmenter, members
@@ -59,20 +58,19 @@ def bodies(
     plain = {roles[role] for role, kind in kinds.items() if reader.takes_as_python_does(kind)}
     table.expect({*cells, *assignment.by, *(set(map(roles.__getitem__, kinds)) - plain)}, plain)
     pieces, count = [], 0
-    with collector_paused():
-        for batch in without_totals(table, labelled, assignment.said.settings.get("totals"), raw=False):
-            if (count := count + len(batch)) > MAX_GROUPS:
-                raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
-            values = {
-                role: reader.numbers(batch, roles[role], assignment.label(role), kind)
-                for role, kind in kinds.items()
-            }
-            typed_nan = np.zeros(len(batch), bool)
-            if "mean" in values and roles["mean"] not in batch.numbers and np.isnan(values["mean"]).any():
-                typed_nan = np.array([cell.strip().lower() == "nan" for cell in batch.column(roles["mean"])])
-            pieces.append((segmenter.of(batch), batch.lines, typed_nan, *values.values()))
-            for column, so_far in cells.items():
-                so_far += batch.column(column)
+    for batch in without_totals(table, labelled, assignment.said.settings.get("totals"), raw=False):
+        if (count := count + len(batch)) > MAX_GROUPS:
+            raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
+        values = {
+            role: reader.numbers(batch, roles[role], assignment.label(role), kind)
+            for role, kind in kinds.items()
+        }
+        typed_nan = np.zeros(len(batch), bool)
+        if "mean" in values and roles["mean"] not in batch.numbers and np.isnan(values["mean"]).any():
+            typed_nan = np.array([cell.strip().lower() == "nan" for cell in batch.column(roles["mean"])])
+        pieces.append((segmenter.of(batch), batch.lines, typed_nan, *values.values()))
+        for column, so_far in cells.items():
+            so_far += batch.column(column)
     if not count:
         raise InputError("the table has a total but no groups")
     segments, lines, typed_nan, *numbers = map(np.concatenate, zip(*pieces, strict=True))

@@ -16,7 +16,7 @@ from ..tally import Tally, are_counts
 from .arms import Arms, first_arms
 from .asking import Doubt
 from .assignment import Assignment
-from .batch import Batch, collector_paused
+from .batch import Batch
 from .cells import YES_NO
 from .labels import Labels
 from .segmenting import Segmenter, attempted, members
@@ -152,12 +152,9 @@ def read_raw(assignment: Assignment) -> list[Segment]:
     table, roles = assignment.table, assignment.roles
     columns, segmenter = _Columns(assignment), Segmenter(assignment)
     tallies = _Tallies(assignment, columns)
-    with collector_paused():
-        for batch in without_totals(
-            table, columns.labelled, assignment.said.settings.get("totals"), raw=True
-        ):
-            tallies.add(segmenter.of(batch), columns.rows(batch))
-        tallies.deal_out()
+    for batch in without_totals(table, columns.labelled, assignment.said.settings.get("totals"), raw=True):
+        tallies.add(segmenter.of(batch), columns.rows(batch))
+    tallies.deal_out()
     tallies.settle(len(columns.outcomes))
     notes = [
         columns.reader.percent_notes({label: columns.nonzero[label]})

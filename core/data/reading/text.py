@@ -5,11 +5,12 @@ import contextlib
 import csv
 import io
 import re
+from _csv import Reader
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
@@ -21,9 +22,6 @@ from .header import SEARCHED_ROWS, find_header
 from .instructions import Instructions
 from .plain_lines import parsed
 from .table import FileTable, is_blank_or_rule, parted
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 MAX_LINE = 1_000_000
 BLOCK_BYTES = 2**16
@@ -148,7 +146,7 @@ def _undecodable(error: UnicodeDecodeError, lines_before: int, encoding: str | N
     return Doubt(cause, choices)
 
 
-def _csv(lines: Iterable[str], separator: str) -> "Reader":
+def _csv(lines: Iterable[str], separator: str) -> Reader:
     csv.field_size_limit(MAX_LINE)
     if separator == _ALIGNED:
         lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) for line in lines), "\t"

@@ -3,20 +3,20 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ...analysis.basis import basis_record
+from ...analysis.checked import CheckedFit
+from ...charts.chart import Charts
 from ...errors import InputError, field_error, quoted
 from ...numbers import as_typed, positive
 from ...planning.conditional import Conditional, group
 from ...planning.correlation import Correlation
+from ...planning.pilot import planning_sigma2
 from ...records import Columns, Record
 from ...result import Result
 from ..entries import Entries
 from ..request import Request
-
-if TYPE_CHECKING:
-    from ...charts.chart import Charts
-    from ...fit import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,14 +26,13 @@ class GroupAnswer(Result):
     remarks: Sequence[str]
     dependence: Correlation
     # Where the group is one of a fit's: that fit, for θ, and the group's place in it.
-    fit: "Fit | None" = None
+    fit: CheckedFit | None = None
     index: int = 0
     account: str = ""  # of how the groups were read, where anything came from them
 
     def _true_value(self) -> Record:
         if self.fit is None:
             return {}
-        from ...analysis.basis import basis_record
 
         theta = {method: interval.at(self.index).record() for method, interval in self.fit.intervals.items()}
         return {"name": self.fit.names[self.index], "theta": theta | basis_record(self.fit)}
@@ -52,7 +51,7 @@ class GroupAnswer(Result):
     def caption(self) -> str:
         return self.conditional.caption()
 
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         return self.conditional.charts()
 
 
@@ -108,8 +107,7 @@ def _standing_alone(entries: Entries, given: dict[str, Any]) -> dict[str, Any]:
     return borrowed
 
 
-def _from_fit(fit: "Fit", index: int, given: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
-    from ...planning.pilot import planning_sigma2
+def _from_fit(fit: CheckedFit, index: int, given: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
 
     groups, name = fit.groups, fit.names[index]
     if groups.counted:

@@ -4,11 +4,18 @@ import contextlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ...analysis.basis import basis_record
+from ...analysis.checked import CheckedFit
+from ...charts.chart import Charts
+from ...data.groups import MAX_GROUPS
+from ...data.scales import LOG, LOGIT, Scale
 from ...errors import InputError, field_error
 from ...numbers import parse_number, whole
+from ...planning.budget import Allocation, share_budget
 from ...planning.correlation import Correlation
+from ...planning.pilot import PilotPlan, plan_from_pilot, plan_like, planning_rate
 from ...planning.planned import Planned
 from ...planning.sizes import Plan, plan, rate_variance
 from ...records import Columns, Record, named
@@ -16,24 +23,17 @@ from ...result import Result
 from ..entries import Entries
 from ..request import Request
 
-if TYPE_CHECKING:
-    from ...charts.chart import Charts
-    from ...data.scales import Scale
-    from ...fit import Fit
-    from ...planning.budget import Allocation
-    from ...planning.pilot import PilotPlan
-
 _OF_THE_STUDY = ("assurance", "prior", "seed", "estimate_sigma")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlanAnswer(Result):
     plan: Plan | None
-    pilot: "PilotPlan | None"
-    allocation: "Allocation | None"
+    pilot: PilotPlan | None
+    allocation: Allocation | None
     dependence: Correlation
     sizes: Sequence[float]  # of the present groups
-    fit: "Fit | None"  # where the answer takes anything from one
+    fit: CheckedFit | None  # where the answer takes anything from one
     given: Mapping[str, Fraction]  # τ² and σ², or the ICC and total sd, where they were typed
     rate: float | None  # for counts: that of the group planned for
     binomial: bool
@@ -43,11 +43,10 @@ class PlanAnswer(Result):
         return self.pilot or self.plan
 
     @property
-    def scale(self) -> "Scale | None":
+    def scale(self) -> Scale | None:
         """That of τ and the target, where it is not the data's own."""
         if self.rate is None and self.fit is None:
             return None
-        from ...data.scales import LOG, LOGIT
 
         scale = self.fit.scale if self.fit and self.rate is None else LOGIT if self.binomial else LOG
         return scale if scale.title else None
@@ -56,8 +55,6 @@ class PlanAnswer(Result):
         figures = (self.planned.record() if self.planned else {}) | self.dependence.record()
         basis: Record = {}
         if self.fit:
-            from ...analysis.basis import basis_record
-
             basis = basis_record(self.fit)
         given = basis.get("given", {}) | {name: float(value) for name, value in self.given.items()}
         fitted = {name: basis[name] for name in ("estimator", "prior", "spreads", "apart") if name in basis}
@@ -78,7 +75,7 @@ class PlanAnswer(Result):
     def caption(self) -> str:
         return self.planned.caption() if self.planned else ""
 
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         return self.planned.charts(self.sizes) if self.planned else {}
 
 
@@ -105,8 +102,6 @@ def ask_plan(request: Request) -> PlanAnswer:
                 "rate", f"needs a τ² on the log-odds scale, and these are {fit.groups.form.title}"
             )
         if fit.groups.counted and "sigma2" not in given:
-            from ...planning.pilot import planning_rate
-
             rate = Fraction(planning_rate(fit))
     elif request.table and "icc" not in given:
         # The plan stands alone, so a half-typed table only goes without its marks on the curve.
@@ -116,8 +111,6 @@ def ask_plan(request: Request) -> PlanAnswer:
     exact, pilot = _planned(request, None if stands_alone else fit, given) if targeted else (None, None)
     allocation = None
     if shared is not None:
-        from ...planning.budget import share_budget
-
         known = named(exact, "tau2", "sigma2") if exact and "icc" in given else given
         sharing = known | entries.keywords("objective") | entries.dependence()
         allocation = share_budget(fit or sizes or _equal_groups(entries), shared, **sharing)
@@ -157,7 +150,9 @@ def _given(request: Request) -> dict[str, Any]:
     return given
 
 
-def _planned(request: Request, fit: "Fit | None", given: dict[str, Any]) -> "tuple[Plan, PilotPlan | None]":
+def _planned(
+    request: Request, fit: CheckedFit | None, given: dict[str, Any]
+) -> tuple[Plan, PilotPlan | None]:
     entries, target = request.entries, request.entries.value("target")
     options = entries.keywords(
         "quantity", "have", "groups", "size", "cost_group", "cost_observation", "level"
@@ -170,12 +165,11 @@ def _planned(request: Request, fit: "Fit | None", given: dict[str, Any]) -> "tup
     study = entries.typed(*(name for name in _OF_THE_STUDY if simulated or name in request.flags))
     if fit is None:
         return plan(**given, **options, **study), None
-    from ...planning.pilot import plan_from_pilot, plan_like
 
     if "tau2" in given:
         return plan_like(fit, **given, **options, **study), None
     study.pop("prior", None)
-    if "estimate_sigma" not in request.flags and fit.spread_model != "known" and "sigma2" not in given:
+    if "estimate_sigma" not in request.flags and fit.model.noise.kind != "known" and "sigma2" not in given:
         study.pop("estimate_sigma", None)
     pilot = plan_from_pilot(fit, **given, **options, **study | entries.keywords("assurance"))
     return pilot.plugin, pilot
@@ -220,7 +214,6 @@ def _refuse_unused(
 
 
 def _equal_groups(entries: Entries) -> list[float]:
-    from ...data.groups import MAX_GROUPS
 
     have, groups = entries.number("have"), entries.number("groups")
     if have is None or groups is None:

@@ -2,36 +2,34 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...analysis.basis import basis_of_intervals, basis_record
+from ...analysis.checked import CheckedFit
 from ...analysis.checks import Checks, check
+from ...analysis.explanation import Explanation, explain
 from ...analysis.probabilities import Comparison, Exceedance
+from ...analysis.ranking import Ranks, ranks
+from ...analysis.sensitivity import Sensitivity, prior_sensitivity
+from ...analysis.sorting import order_for
+from ...charts.chart import Charts
 from ...data.segments import Segments
-from ...fit import Fit
-from ...fits import Fits, Mapper
-from ...fitting import pool
+from ...fit.pool import pool
+from ...fit.segments import Fits, Mapper
 from ...numerics.arrays import Array
 from ...records import Columns, Record, named
 from ...result import Result
 from ..entries import Entries
 from ..request import Request
 
-if TYPE_CHECKING:
-    from ...analysis.explanation import Explanation
-    from ...analysis.ranking import Ranks
-    from ...analysis.sensitivity import Sensitivity
-    from ...charts.chart import Charts
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PoolAnswer(Result):
-    fit: Fit
+    fit: CheckedFit
     above: Exceedance | None = None
     checks: Checks | None = None
-    ranks: "Ranks | None" = None
-    sensitivity: "Sensitivity | None" = None
-    why: "Explanation | None" = None
+    ranks: Ranks | None = None
+    sensitivity: Sensitivity | None = None
+    why: Explanation | None = None
     with_moments: bool = False
     order: Array | None = None  # of the groups, where that is not the table's
 
@@ -64,7 +62,7 @@ class PoolAnswer(Result):
     def caption(self) -> str:
         return basis_of_intervals(self.fit)
 
-    def charts(self) -> "Charts":
+    def charts(self) -> Charts:
         charts = self.fit.charts(self.order)
         if self.ranks:
             charts = self.ranks.charts() | {name: charts[name] for name in charts if name != "forest"}
@@ -73,7 +71,6 @@ class PoolAnswer(Result):
         return charts
 
     def sorted_by(self, key: str) -> "PoolAnswer":
-        from ...analysis.sorting import order_for
 
         columns = self.fit.sortable() | Columns(self._additions() | self._parts()).flat()
         return replace(self, order=order_for(key, columns))
@@ -96,7 +93,7 @@ def _refuse_unused(request: Request) -> None:
         request.refuse("without --ranks, since nothing else is drawn at random", "seed")
 
 
-def _answer(entries: Entries, fit: Fit) -> PoolAnswer:
+def _answer(entries: Entries, fit: CheckedFit) -> PoolAnswer:
     answer = PoolAnswer(
         fit=fit,
         above=_above(entries, fit),
@@ -109,39 +106,36 @@ def _answer(entries: Entries, fit: Fit) -> PoolAnswer:
     return answer.sorted_by(key) if (key := entries.value("sort")) else answer
 
 
-def _above(entries: Entries, fit: Fit) -> Exceedance | None:
+def _above(entries: Entries, fit: CheckedFit) -> Exceedance | None:
     threshold = entries.number("threshold")
     return None if threshold is None else fit.above(threshold)
 
 
-def _ranks(entries: Entries, fit: Fit) -> "Ranks":
-    from ...analysis.ranking import ranks
+def _ranks(entries: Entries, fit: CheckedFit) -> Ranks:
 
     above = _above(entries, fit)
     return replace(ranks(fit, **entries.keywords("seed")), above=above)
 
 
-def _priors(fit: Fit) -> "Sensitivity":
-    from ...analysis.sensitivity import prior_sensitivity
+def _priors(fit: CheckedFit) -> Sensitivity:
 
     return prior_sensitivity(fit)
 
 
-def _why(entries: Entries, fit: Fit) -> "Explanation":
-    from ...analysis.explanation import explain
+def _why(entries: Entries, fit: CheckedFit) -> Explanation:
 
     return explain(fit, entries.text("why") or fit.names[0])
 
 
-def ask_ranks(request: Request) -> "Ranks":
+def ask_ranks(request: Request) -> Ranks:
     return _ranks(request.entries, request.fit())
 
 
-def ask_priors(request: Request) -> "Sensitivity":
+def ask_priors(request: Request) -> Sensitivity:
     return _priors(request.fit())
 
 
-def ask_why(request: Request) -> "Explanation":
+def ask_why(request: Request) -> Explanation:
     return _why(request.entries, request.fit())
 
 

@@ -13,7 +13,7 @@ def alarms(noise, effects=0, **options):
     fit = pool(observations(GROUP, value), **options)
     found = {finding.code: finding.text for finding in check(fit).findings if finding.alarm}
     assert found.items() <= set(fit.notes), "a failed check comes with the result"
-    assert len(found) == len(fit.alarms)
+    assert len(found) == len(fit._pooling.alarms)
     return found
 
 

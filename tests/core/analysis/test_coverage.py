@@ -5,7 +5,7 @@ import pytest
 from designs import SIZES, raw_rows
 
 from partialpool.core import coverage, observations, pool
-from partialpool.core.model.methods import Methods
+from partialpool.core.model.normal.methods import Methods
 from partialpool.core.vocabulary import ESTIMATORS
 
 
@@ -47,11 +47,13 @@ def test_a_batch_gives_each_dataset_its_own_fit(form):
     fit = pool(rows) if form == "rows" else pool(rows.mean, se=[1, 1, 2, 0.3, 1, 3, 1], df=df)
 
     def uppers(likelihood):
-        methods = Methods(likelihood, fit.settings)
+        methods = Methods(likelihood, fit._pooling.settings)
         posteriors = methods.raw, methods.integrated, *map(methods.estimated_by, ESTIMATORS)
-        return np.array([posterior.interval(fit.targets, 0.95).upper for posterior in posteriors])
+        return np.array(
+            [posterior.interval(fit._pooling.model.targets, 0.95).upper for posterior in posteriors]
+        )
 
-    for batch, *_ in fit.likelihood.simulate(1.0, 6, np.random.default_rng(0)):
+    for batch, *_ in fit._pooling.model.likelihood.simulate(1.0, 6, np.random.default_rng(0)):
         singles = [
             replace(batch, y=batch.y[[k]], spreads=batch.spreads.take([k])) for k in range(len(batch.y))
         ]

@@ -32,7 +32,7 @@ FITS = {
     "no events": pool(events=[0, 0, 0], exposure=[1, 2, 3]),
 }
 RESULTS = {
-    **FITS,
+    **{name: fit._pooling for name, fit in FITS.items()},
     **{f"{ask.__name__} of {name}": ask(FITS[name]) for name in FITS for ask in (check, prior_sensitivity)},
     "ranks": ranks(FITS["ratios"], draws=200),
     "why": explain(MEANS, "1"),
@@ -55,13 +55,15 @@ def test_every_chart_names_its_axes_and_fits_both_back_ends(name):
 @pytest.mark.parametrize(("form", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_names_stay_text(form, start):
     fit = pool([1, 2, 3, 4], se=1, names=["$x$", r"$\nonsense{$", "<b>&", "a\x1b[31m"])
-    drawn = image([fit.charts()["forest"](), ranks(fit, draws=20).charts()["caterpillar"]()], form, "$a$")
+    drawn = image(
+        [fit._pooling.charts()["forest"](), ranks(fit, draws=20).charts()["caterpillar"]()], form, "$a$"
+    )
     assert drawn.startswith(start)
     assert form != "svg" or (drawn.count(b">$x$<"), b"&lt;b&gt;&amp;" in drawn) == (2, True)
 
 
 def test_letters_that_the_font_lacks_are_never_dropped_in_silence():
-    chart = pool([1, 2, 3], se=1, names=["北京", "b", "c"]).charts()["forest"]()
+    chart = pool([1, 2, 3], se=1, names=["北京", "b", "c"])._pooling.charts()["forest"]()
     assert "北京".encode() in image([chart], "svg", "")
     with pytest.raises(InputError, match="svg"):
         image([chart], "png", "")
@@ -69,7 +71,7 @@ def test_letters_that_the_font_lacks_are_never_dropped_in_silence():
 
 @pytest.mark.parametrize("height", [6, 20])
 def test_shading_reaches_its_bound_and_stays_under_the_curve(height):
-    chart = MEANS.charts()["tau"]()
+    chart = MEANS._pooling.charts()["tau"]()
     rows = [plain(line).ljust(80) for line in draw(chart, 80, height)[1:]]
     bound = int(80 * MEANS.tau.upper / chart.x_range[1])
     assert max(row.rfind("░") for row in rows) == bound

@@ -13,7 +13,7 @@ SURGICAL = read(next(path for path in FILES.values() if path.stem == "surgical")
 
 
 def fitted(fit, interval):
-    forward = fit.scale.forward
+    forward = fit._pooling.scale.forward
     return Interval(forward(interval.estimate), interval.sd, forward(interval.lower), forward(interval.upper))
 
 
@@ -41,9 +41,22 @@ def test_the_plugin_and_the_population_agree_with_the_slow_route():
         assert slow.endpoint_error(which, fitted(fit, interval)) < 1e-4
 
 
-def test_ml_is_glmers():
-    # glmer(cbind(deaths, n - deaths) ~ (1 | hospital), family = binomial, nAGQ = 25)
-    assert pool(SURGICAL, estimator="ml").tau.plugin == pytest.approx(0.35770, abs=1e-4)
+PUMPS = {  # Gaver and O'Muircheartaigh (1987)
+    "events": [5, 1, 5, 14, 3, 19, 1, 1, 4, 22],
+    "exposure": [94.32, 15.72, 62.88, 125.76, 5.24, 31.44, 1.048, 1.048, 2.096, 10.48],
+}
+
+
+@pytest.mark.parametrize(
+    ("data", "tau", "mu", "se"),
+    [({"means": SURGICAL}, 0.35770, -2.54396, 0.13500), (PUMPS, 1.28866, -1.17612, 0.45413)],
+)
+def test_ml_is_glmers(data, tau, mu, se):
+    """With nAGQ = 25. Its μ is a peak and ours a mean, so they differ a little."""
+    fit = pool(**data, estimator="ml")
+    centre = fitted(fit, fit.mu.plugin)
+    assert fit.tau.plugin == pytest.approx(tau, abs=2e-4)
+    assert (centre.estimate, centre.sd) == pytest.approx((mu, se), abs=0.04 * se)
 
 
 def test_raw_intervals_are_exact():
@@ -63,13 +76,15 @@ def test_too_few_events_give_the_raw_interval_and_a_note(events):
     fit = pool(events=events, n=[10, 20, 30, 40])
     assert fit.integrated.upper == pytest.approx(fit.raw.upper)
     assert fit.integrated.upper[0] == pytest.approx(1 - 0.025**0.1, rel=1e-5)
-    assert not fit.proper
+    assert not fit._pooling.proper
     assert fit.notes
 
 
 def test_draws_comparisons_and_thresholds_tell_one_story():
     fit = pool(SURGICAL)
-    logits = fit.methods.integrated.draw(fit.targets, 200_000, np.random.default_rng(1))
+    logits = fit._pooling.model.methods.integrated.draw(
+        fit._pooling.model.targets, 200_000, np.random.default_rng(1)
+    )
     rates, compared = special.expit(logits), fit.compare(fit.names[7], fit.names[0])
     assert np.quantile(rates, 0.975, axis=0) == pytest.approx(fit.integrated.upper, rel=0.01)
     assert (rates > 0.08).mean(axis=0) == pytest.approx(fit.above(0.08).groups, abs=0.005)
@@ -89,7 +104,7 @@ def test_draws_comparisons_and_thresholds_tell_one_story():
 
 def test_an_outlier_is_marked_and_clean_counts_are_not():
     events = np.random.default_rng(2).binomial(200, 0.1, 30)
-    assert not pool(events=events, n=200).alarms
+    assert not pool(events=events, n=200)._pooling.alarms
     events[4] = 60
     assert np.flatnonzero(pool(events=events, n=200).outlying).tolist() == [4]
     apart = pool(events=events, n=200, apart="5")
@@ -99,7 +114,13 @@ def test_an_outlier_is_marked_and_clean_counts_are_not():
 
 def test_coverage_and_planning_take_counts():
     fit = pool(SURGICAL)
-    assert coverage(fit, tau=0.4, datasets=60).runs[0].methods["integrated"].coverage > 0.9
+    methods = coverage(fit, tau=0.4, datasets=100).runs[0].methods
+    # At the true τ the interval is exact, and the design's own sizes set its width.
+    assert methods["known"].coverage == pytest.approx(0.95, abs=0.015)
+    assert methods["known"].mean_width == pytest.approx(fit.plugin.width.mean(), rel=0.1)
+    assert methods["plugin_reml"].coverage < methods["integrated"].coverage == pytest.approx(0.945, abs=0.02)
+    assert 1 < methods["plugin_reml"].width_ratio < 1.2
+    assert methods["complete"].coverage < 0.5
     assert plan_from_pilot(fit, sd=0.2, rate=0.5).plugin.sigma2 == 4
 
 

@@ -5,8 +5,8 @@ from scipy import integrate, stats
 from slow_route import DenseRows, NumericMu
 
 from partialpool.core import observations, pool
-from partialpool.core.model.integration import Integral
-from partialpool.core.model.pooled import Pooled
+from partialpool.core.model.normal.integration import Integral
+from partialpool.core.model.normal.pooled import Pooled
 
 PRIORS = ["flat", "half-normal:3", "half-cauchy:3", "jeffreys", "flat-variance"]
 
@@ -32,14 +32,14 @@ def test_any_level(level, groups):
 
 
 def over_range(fit, tau, count):
-    integral = Integral(fit.methods.integral.model, fit.settings.prior, 0.95)
+    integral = Integral(fit._pooling.model.methods.integral.model, fit._pooling.settings.prior, 0.95)
     vars(integral)["span"] = 0.0, np.arcsinh(tau / integral.model.unit / integral.knee)
-    return Pooled(integral.model, integral.rule(count)[0]).interval(fit.targets, 0.95)
+    return Pooled(integral.model, integral.rule(count)[0]).interval(fit._pooling.model.targets, 0.95)
 
 
 def test_widening_the_range_moves_nothing_but_cutting_it_does():
     fit = pool(SCHOOLS, se=SCHOOLS_SE)
-    integral, ours = fit.methods.integral, fit.integrated
+    integral, ours = fit._pooling.model.methods.integral, fit.integrated
     end = integral.model.unit * integral.knee * np.sinh(integral.span[1])
     assert np.abs((over_range(fit, 4 * end, 200).upper - ours.upper) / ours.sd).max() < 1e-8
     assert np.abs((over_range(fit, fit.tau.median, 200).upper - ours.upper) / ours.sd).max() > 0.1
@@ -66,9 +66,9 @@ def test_unknown_sigma_and_covariates_match_dense_matrices(prior, names):
 
 def test_a_difference_near_complete_pooling_matches_a_much_finer_rule():
     fit = pool([0.1, -0.2, 0.0, 0.3, -0.1, 9], se=[1, 1, 1, 1, 1, 8], level=0.5)
-    fine = Pooled(fit.methods.integral.model, fit.methods.integral.rule(2000)[0]).interval(
-        fit.targets.difference(0, 1), 0.5
-    )
+    fine = Pooled(
+        fit._pooling.model.methods.integral.model, fit._pooling.model.methods.integral.rule(2000)[0]
+    ).interval(fit._pooling.model.targets.difference(0, 1), 0.5)
     assert fit.compare("1", "2").difference.integrated.lower == pytest.approx(
         fine.lower[0], abs=1e-7 * fine.sd[0]
     )
@@ -89,6 +89,8 @@ def test_many_groups_match_a_much_finer_rule(unknown_sigma):
     means = random.normal(0, np.sqrt(1 + 4 / n))
     means[0] = 25
     fit = pool(means, n=n, sd=2) if unknown_sigma else pool(means, n=n, sigma2=4)
-    some = fit.targets.take(slice(40))
-    fine = Pooled(fit.methods.integral.model, fit.methods.integral.rule(200)[0]).interval(some, 0.95)
+    some = fit._pooling.model.targets.take(slice(40))
+    fine = Pooled(
+        fit._pooling.model.methods.integral.model, fit._pooling.model.methods.integral.rule(200)[0]
+    ).interval(some, 0.95)
     assert np.abs((fit.integrated.lower[:40] - fine.lower) / fine.sd).max() < 1e-7

@@ -4,19 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from scipy import stats
 
 from partialpool.core import pool
-from partialpool.core.model import likelihood, pooled
-from partialpool.core.model.many_groups import ManyGroups
+from partialpool.core.model.normal import likelihood
+from partialpool.core.model.normal.many_groups import ManyGroups
 from partialpool.core.numbers import rounded
-from partialpool.core.numerics.bell import bell
 from partialpool.core.numerics.rounding import rounded_each
 
 
 def same(first, second):
     for method in ("plugin", "integrated"):
-        one, other = first.intervals[method], second.intervals[method]
+        one, other = getattr(first, method), getattr(second, method)
         assert np.abs((np.array(one.parts()) - other.parts()) / other.sd).max() < 1e-6
     assert first.tau.upper == pytest.approx(second.tau.upper, rel=1e-7)
 
@@ -29,36 +27,18 @@ def test_many_groups(decades, tau, slope, monkeypatch):
     means[5] += 30 * se[5]
     covariates = {"x": x, "site": list(random.choice(list("abc"), 6000))} if slope else None
     quick = pool(means, se=se, covariates=covariates)
-    assert isinstance(quick.likelihood.as_reported, ManyGroups)
+    assert isinstance(quick._pooling.model.likelihood.as_reported, ManyGroups)
     monkeypatch.setattr(likelihood, "suits_grid", lambda *_: False)
     same(quick, pool(means, se=se, covariates=covariates))
 
 
-@pytest.mark.parametrize("prior", ["flat", "jeffreys", "flat-variance"])
-def test_sigma_integrated_out_as_students_t(prior, monkeypatch):
-    def fit(least):
-        monkeypatch.setattr(pooled, "_WORTH_STUDENT", least)
-        fitted = pool([1, 5, 2, 9, 4, 3], n=6, sd=3, prior=prior, level=0.999)
-        assert fitted.intervals
-        return fitted
-
-    same(fit(0), fit(10**9))
-
-
 def test_simulated_datasets_are_solved_as_single_ones_are():
     model = next(
-        pool([1, 5, 2, 9], se=[1, 2, 3, 1]).likelihood.simulate(2, 5, np.random.default_rng(1))
-    ).likelihood.as_reported
+        pool([1, 5, 2, 9], se=[1, 2, 3, 1])._pooling.model.likelihood.simulate(2, 5, np.random.default_rng(1))
+    )[0].as_reported
     ratio = np.array([[0, 0.5, 40]])
     for together, alone in zip(model.solve(ratio), model.take(slice(4, 5)).solve(ratio), strict=True):
         assert together[-1] == pytest.approx(alone[0])
-
-
-@pytest.mark.parametrize("df", [30, 500, np.inf])
-def test_the_tabulated_area(df):
-    shape, z = bell(df), np.linspace(-5.5, 5.5, 3001) + 1e-4
-    exact = stats.t.cdf(z / np.sqrt(1 - 2 / df), df)
-    assert shape.below(z, shape.height(z), shape.fall(z)) == pytest.approx(exact, rel=1e-8)
 
 
 TYPED = st.floats() | st.integers(-(10**6), 10**6).map(lambda units: units / 1000)

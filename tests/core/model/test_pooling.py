@@ -68,7 +68,7 @@ def test_an_outlier_is_marked_until_it_is_set_apart():
     fit = pool(means, se=1)
     assert np.flatnonzero(fit.outlying).tolist() == [29]
     assert "30" in dict(fit.notes)["outlying-group"]
-    assert not pool(means, se=1, apart=["30"]).alarms
+    assert not pool(means, se=1, apart=["30"])._pooling.alarms
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -79,6 +79,6 @@ def test_the_quick_screen_misses_no_outlier(seed):
         means = random.normal(0, np.sqrt(1 / n + random.choice([0, 0.1])))
         means[0] += random.choice([1, 3, 30])
         fit = pool(means, n=n, sigma2=1) if seed % 2 else pool(means, n=n, sd=1)
-        found.append(bool(fit.alarms))
-        assert fit.alarms == [finding for finding in check(fit).findings if finding.alarm]
+        found.append(bool(fit._pooling.alarms))
+        assert fit._pooling.alarms == [finding for finding in check(fit).findings if finding.alarm]
     assert set(found) == {True, False}

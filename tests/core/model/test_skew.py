@@ -74,6 +74,6 @@ def test_hedges_g_is_weighted_at_the_common_effect():
 def test_intervals_move_smoothly_with_an_sd(n, sds):
     fits = [pool([3, 0, 0.5, -0.5, 1, 0.2], n=n, sd=[sd, 2, 2, 2, 2, 2]) for sd in sds]
     widths = np.array([fit.integrated.width for fit in fits])
-    assert {fit.spread_model for fit in fits} == {"equal", "unequal"}
+    assert {fit._pooling.model.noise.kind for fit in fits} == {"equal", "unequal"}
     assert np.abs(np.diff(np.log(widths), axis=0)).max() < 0.2
     assert n > 2 or widths[:, 0].min() > 4

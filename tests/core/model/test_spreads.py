@@ -52,7 +52,7 @@ def test_the_plugin_and_the_old_answers_are_kept():
 def test_the_moderated_variances_are_smyths():
     df, s2 = 6, DIFFERING**2
     logs = np.log(s2) - special.digamma(df / 2) + np.log(df / 2)
-    moderated = pool(MEANS, n=df + 1, sd=DIFFERING).likelihood.spreads.moderated
+    moderated = pool(MEANS, n=df + 1, sd=DIFFERING)._pooling.model.likelihood.spreads.moderated
     d0, s02 = moderated.prior_df[0], moderated.prior_variance[0]
     assert special.polygamma(1, d0 / 2) == pytest.approx(logs.var(ddof=1) - special.polygamma(1, df / 2))
     assert np.log(s02) == pytest.approx(logs.mean() + special.digamma(d0 / 2) - np.log(d0 / 2))
@@ -62,12 +62,14 @@ def test_the_moderated_variances_are_smyths():
 def test_the_test_of_equal_variances_is_bartletts():
     samples = [np.random.default_rng(k).normal(0, 1 + k / 20, 40) for k in range(8)]
     fit = pool(observations(np.repeat(np.arange(8), 40), np.concatenate(samples)))
-    assert fit.likelihood.spreads.p_equal == pytest.approx(stats.bartlett(*samples).pvalue, rel=1e-3)
+    assert fit._pooling.model.likelihood.spreads.p_equal == pytest.approx(
+        stats.bartlett(*samples).pvalue, rel=1e-3
+    )
 
 
 def test_groups_of_one_and_an_sd_of_zero_borrow_their_spread():
     fit = pool([*MEANS, 1, 1], n=[*N, 1, 4], sd=[*DIFFERING, np.nan, 0])
-    assert fit.likelihood.spread_model == "unequal"
+    assert fit._pooling.model.noise.kind == "unequal"
     assert "sd-zero" in [note.code for note in fit.notes]
     assert fit.integrated_se[-1] == pytest.approx(np.sqrt(fit.sigma2 / 4), rel=0.2)
     assert (fit.integrated.width[-2:] > fit.integrated.width[0]).all()

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from partialpool.core.analysis.checks import check
 from partialpool.core.scenario.request import Request
 
 from ...output.document import Paragraph, View
+from ...output.views.checks import checks_view
 from ...text import FAINT
 from .kinds import DocumentPage
 
@@ -19,9 +21,6 @@ class ChecksPage(DocumentPage):
     KEYS = "↑↓ scroll|^e export"
 
     def compute(self, request: Request) -> View:
-        from partialpool.core.analysis.checks import check
-
-        from ...output.views.checks import checks_view
 
         fit = request.fit()
         view = checks_view(check(fit))

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 from textual.widget import Widget
 
+from partialpool.core.analysis.coverage import Coverage
 from partialpool.core.errors import InputError
 from partialpool.core.numbers import as_typed, percent
+from partialpool.core.scenario.questions.coverage import coverage_so_far
 from partialpool.core.scenario.request import Request
 
 from ...output.document import Paragraph, Picture, View
+from ...output.views.coverage import coverage_basis, coverage_view, run_blocks
 from ...text import FAINT, STRONG, Line
 from ..widgets.document_pane import DocumentPane
 from ..workspace import Workspace
 from .page import Page
 
-if TYPE_CHECKING:
-    from partialpool.core.analysis.coverage import Coverage
 
-
-class CoveragePage(Page["Coverage"]):
+class CoveragePage(Page[Coverage]):
     NAME = COMMAND = "coverage"
     HELP = (
         "Coverage is the share of intervals that hold the truth. Misses come in clumps, so its se is taken "
@@ -46,8 +45,7 @@ class CoveragePage(Page["Coverage"]):
     def body(self) -> Iterator[Widget]:
         yield DocumentPane().add_class("body", "result")
 
-    def compute(self, request: Request) -> "Coverage":
-        from partialpool.core.scenario.questions.coverage import coverage_so_far
+    def compute(self, request: Request) -> Coverage:
 
         for result in coverage_so_far(request):
             self.publish(result)
@@ -69,12 +67,11 @@ class CoveragePage(Page["Coverage"]):
     def busy_status(self) -> Line:
         return [*super().busy_status(), ("of the next τ; esc cancels", FAINT)]
 
-    def _place(self, result: "Coverage") -> int:
+    def _place(self, result: Coverage) -> int:
         taus = [run.tau for run in result.runs]
         return taus.index(self._chosen) if self._chosen in taus else len(taus) // 2
 
-    def present(self, result: "Coverage") -> None:
-        from ...output.views.coverage import coverage_basis, run_blocks
+    def present(self, result: Coverage) -> None:
 
         run = result.runs[self._place(result)]
         pictures = [Picture(result.against_tau, 8), Picture(partial(result.against_group, run), 8)]
@@ -96,7 +93,6 @@ class CoveragePage(Page["Coverage"]):
     def action_rerun(self) -> None:
         self.changed()
 
-    def view(self, result: "Coverage") -> View:
-        from ...output.views.coverage import coverage_view
+    def view(self, result: Coverage) -> View:
 
         return coverage_view(result)

@@ -1,23 +1,22 @@
 """Group: the conditional calculation, with the user's numbers in its formulas."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
+from partialpool.core.analysis.basis import basis_of_intervals
 from partialpool.core.scenario.options import OPTIONS
+from partialpool.core.scenario.questions.group import GroupAnswer, ask_group, stands_alone
 from partialpool.core.scenario.request import Request
 
 from ...output.document import View, pictures_of
+from ...output.views.group import group_view, true_value, working
 from ...text import FAINT, STRONG, Line, wrapped
 from ..widgets.panel import Panel
 from .kinds import GroupStepper
 
-if TYPE_CHECKING:
-    from partialpool.core.scenario.questions.group import GroupAnswer
 
-
-class GroupPage(GroupStepper["GroupAnswer"]):
+class GroupPage(GroupStepper[GroupAnswer]):
     NAME = COMMAND = "group"
     FIELDS = ("what_if_tau2 what_if_sigma2 n means fixed", "values variances correlation structure")
     EMPTY = "Type τ², σ² and the group's size n, with tab between them. A mean or its values adds the effect."
@@ -31,18 +30,15 @@ class GroupPage(GroupStepper["GroupAnswer"]):
         yield Panel(id="densities", classes="body result")
 
     def flags(self) -> dict[str, str]:
-        from partialpool.core.scenario.questions.group import stands_alone
 
         scenario = self.workspace.scenario
         return {} if stands_alone(scenario.request()) else {"name": self.selected_group()}
 
-    def compute(self, request: Request) -> "GroupAnswer":
-        from partialpool.core.scenario.questions.group import ask_group
+    def compute(self, request: Request) -> GroupAnswer:
 
         return ask_group(request)
 
-    def present(self, result: "GroupAnswer") -> None:
-        from ...output.views.group import true_value, working
+    def present(self, result: GroupAnswer) -> None:
 
         lines = [[], *working(result.conditional)]
         lines += [line for text in true_value(result) for line in wrapped(text, self.size.width, STRONG)]
@@ -61,12 +57,9 @@ class GroupPage(GroupStepper["GroupAnswer"]):
             )
             said.insert(0, f"Faint values come from Pool{group}; typing over them leaves the fit alone.")
         if result.fit:
-            from partialpool.core.analysis.basis import basis_of_intervals
-
             said.append(f"Pool's {basis_of_intervals(result.fit)}")
         return [(" ".join(said), FAINT)]
 
-    def view(self, result: "GroupAnswer") -> View:
-        from ...output.views.group import group_view
+    def view(self, result: GroupAnswer) -> View:
 
         return group_view(result)

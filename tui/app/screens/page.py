@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Label
 
 from partialpool.core import progress
+from partialpool.core.analysis.sensitivity import standard_priors
 from partialpool.core.errors import InputError, cause_of
 from partialpool.core.numbers import Number
 from partialpool.core.scenario.options import OPTIONS
@@ -20,6 +21,7 @@ from partialpool.core.scenario.request import Request
 from partialpool.core.scenario.scenario import Scenario
 
 from ...output.document import Block, Paragraph, View
+from ...output.reproduce import self_contained
 from ...text import ALERT, FAINT, STRONG, Line, flowed, printable, wrapped
 from ..widgets.bars import SMALLEST, footer, tabs, too_small
 from ..widgets.document_pane import DocumentPane
@@ -113,7 +115,6 @@ class Page(QuietScreen, Generic[R]):
         if self.result is None or self.error or not self.settled:
             self.workspace.say("There is no current result to write.", alert=True)
             return None
-        from ...output.reproduce import self_contained
 
         command = partial(
             self_contained, self.COMMAND, self.workspace.scenario, self.flags() | {"plot": "yes"}
@@ -208,8 +209,6 @@ class Page(QuietScreen, Generic[R]):
             with progress.listening(partial(self.hear, generation)):
                 outcome = self.compute(request)
             if self._prior_field is not None:
-                from partialpool.core.analysis.sensitivity import standard_priors
-
                 self._prior_field.choices = [str(prior) for prior in standard_priors(request.fit())]
         except InputError as error:
             outcome = error

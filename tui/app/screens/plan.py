@@ -2,43 +2,40 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual.containers import Horizontal
 from textual.widget import Widget
 
 from partialpool.core.errors import InputError
 from partialpool.core.scenario.options import OPTIONS
+from partialpool.core.scenario.questions.plan import PlanAnswer
+from partialpool.core.scenario.questions.plans import Plans, ask_plans
 from partialpool.core.scenario.request import Request
 from partialpool.core.scenario.scenario import Scenario
 
 from ...output.document import Block, Paragraph, Picture, View
+from ...output.views import plan_words as words
+from ...output.views.plan import assured_tables, budget_blocks, known_tables, plan_view
+from ...output.views.plan_words import Headline, plan_basis
 from ...text import ALERT
 from ..widgets.answer import Answer
 from ..widgets.document_pane import DocumentPane
 from ..widgets.option_field import OptionField
 from .page import Page
 
-if TYPE_CHECKING:
-    from partialpool.core.scenario.questions.plan import PlanAnswer
-    from partialpool.core.scenario.questions.plans import Plans
-
-    from ...output.views.plan_words import Headline
-
 _COSTS = ("cost_group", "cost_observation")
 
 
 class Shown(NamedTuple):
-    answer: "PlanAnswer | Plans"
-    first: "PlanAnswer"
-    headlines: "list[Headline]"
+    answer: PlanAnswer | Plans
+    first: PlanAnswer
+    headlines: list[Headline]
     blocks: list[Block]
     basis: str
 
 
-def _of_one(answer: "PlanAnswer", *, simulated: bool) -> Shown:
-    from ...output.views import plan_words as words
-    from ...output.views.plan import budget_blocks
+def _of_one(answer: PlanAnswer, *, simulated: bool) -> Shown:
 
     plan, pilot = answer.plan, answer.pilot
     assert plan is not None
@@ -124,10 +121,6 @@ class PlanPage(Page[Shown]):
 
     def compute(self, request: Request) -> Shown:
         """The exact answers never wait for the simulated ones."""
-        from partialpool.core.scenario.questions.plans import Plans, ask_plans
-
-        from ...output.views.plan import assured_tables, known_tables
-        from ...output.views.plan_words import plan_basis
 
         if isinstance(answer := ask_plans(request), Plans):
             first = answer.answers[0]
@@ -167,6 +160,5 @@ class PlanPage(Page[Shown]):
         )
 
     def view(self, result: Shown) -> View:
-        from ...output.views.plan import plan_view
 
         return plan_view(result.answer)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 from textual.widget import Widget
@@ -12,18 +11,20 @@ from textual.widget import Widget
 from partialpool.core.data.forms import MEANS
 from partialpool.core.errors import InputError, cause_of
 from partialpool.core.scenario.entries import Entries
+from partialpool.core.scenario.questions.pool import ask_pool
 from partialpool.core.scenario.request import Request
 
 from ...output.document import Block, Paragraph, View
+from ...output.views.checks import components_table
+from ...output.views.pool import pool_view
+from ...output.views.tables import intervals_table
 from ...text import FAINT, STRONG, Line
 from ..columns_shown import ColumnsShown
+from ..overview import Overview
 from ..widgets.document_pane import DocumentPane
 from ..widgets.grid import HEADER, SUMMARIES
 from ..widgets.groups_table import GroupsTable
 from .page import Page
-
-if TYPE_CHECKING:
-    from ..overview import Overview
 
 # Rows come first: the plots show if the rows leave them this much, or in a tall terminal.
 _LEAST_PLOTS, _PLOTS_WHEN_TALL, _TALL = 5, 10, 40
@@ -32,7 +33,7 @@ _ROOM_FOR_MORE = 20
 _TIME_TO_PAINT = 0.04
 
 
-class PoolPage(Page["Overview"]):
+class PoolPage(Page[Overview]):
     NAME = "pool"
     FIELDS = ("tau2 sigma2 mu level estimator prior",)
     KEYS = (
@@ -74,9 +75,7 @@ class PoolPage(Page["Overview"]):
             self._below = self.result, below
             self.plots.show(self._under_the_table(self.result, below))
 
-    def _under_the_table(self, result: "Overview", room: int) -> list[Block]:
-        from ...output.views.checks import components_table
-        from ...output.views.tables import intervals_table
+    def _under_the_table(self, result: Overview, room: int) -> list[Block]:
 
         blocks: list[Block] = [picture._replace(height=_LEAST_PLOTS) for picture in result.pictures]
         if room >= _ROOM_FOR_MORE:
@@ -89,8 +88,7 @@ class PoolPage(Page["Overview"]):
         super().sync()
         self.table.sync()
 
-    def compute(self, request: Request) -> "Overview":
-        from ..overview import Overview
+    def compute(self, request: Request) -> Overview:
 
         return Overview(request, self.table.marks)
 
@@ -101,7 +99,7 @@ class PoolPage(Page["Overview"]):
         self._can_plot = True
         return self._arrange
 
-    def present(self, result: "Overview") -> None:
+    def present(self, result: Overview) -> None:
         self._arrange()
         self.table.show(result)
         if not self._can_plot:
@@ -164,10 +162,7 @@ class PoolPage(Page["Overview"]):
     def action_leave_fields(self) -> None:
         self.table.focus()
 
-    def view(self, result: "Overview") -> View:
-        from partialpool.core.scenario.questions.pool import ask_pool
-
-        from ...output.views.pool import pool_view
+    def view(self, result: Overview) -> View:
 
         entries = Entries(result.request.entries | {"moments": ""} | self.flags())
         return pool_view(ask_pool(replace(result.request, entries=entries)))

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 from textual.widget import Widget
 
+from partialpool.core.analysis.sensitivity import Sensitivity
+from partialpool.core.scenario.questions.pool import ask_priors
 from partialpool.core.scenario.request import Request
 
 from ...output.document import View
+from ...output.views.priors import priors_view
 from ..widgets.document_pane import DocumentPane
 from .page import Page
 
-if TYPE_CHECKING:
-    from partialpool.core.analysis.sensitivity import Sensitivity
 
-
-class PriorsPage(Page["Sensitivity"]):
+class PriorsPage(Page[Sensitivity]):
     NAME, SWITCH = "priors", "sensitivity"
     HELP = "A shift is how far a group's endpoint moves under another prior, over its interval's width."
     FIELDS = ("prior level",)
@@ -30,13 +29,11 @@ class PriorsPage(Page["Sensitivity"]):
         reader.can_focus = False
         yield reader
 
-    def compute(self, request: Request) -> "Sensitivity":
-        from partialpool.core.scenario.questions.pool import ask_priors
+    def compute(self, request: Request) -> Sensitivity:
 
         return ask_priors(request)
 
-    def present(self, result: "Sensitivity") -> None:
-        from ...output.views.priors import priors_view
+    def present(self, result: Sensitivity) -> None:
 
         against = 1 + (result.against - 1 + self._steps) % (len(result.priors) - 1)
         self.show_document(priors_view(replace(result, against=against), with_forest_alone=True).blocks)
@@ -49,7 +46,6 @@ class PriorsPage(Page["Sensitivity"]):
     def action_leave_fields(self) -> None:
         self.action_step(1)
 
-    def view(self, result: "Sensitivity") -> View:
-        from ...output.views.priors import priors_view
+    def view(self, result: Sensitivity) -> View:
 
         return priors_view(result)

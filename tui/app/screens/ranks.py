@@ -1,8 +1,10 @@
 """Ranks: who is on top, and who is past a threshold?"""
 
+from partialpool.core.scenario.questions.pool import ask_ranks
 from partialpool.core.scenario.request import Request
 
 from ...output.document import View
+from ...output.views.ranks import ranks_view
 from .kinds import DocumentPage
 
 
@@ -16,8 +18,5 @@ class RanksPage(DocumentPage):
     FIELDS = ("threshold level seed",)
 
     def compute(self, request: Request) -> View:
-        from partialpool.core.scenario.questions.pool import ask_ranks
-
-        from ...output.views.ranks import ranks_view
 
         return ranks_view(ask_ranks(request))

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from textual.widget import Widget
 
+from partialpool.core.scenario.questions.pool import ask_why
 from partialpool.core.scenario.request import Request
 
 from ...output.document import View
+from ...output.views.why import why_view
 from ..widgets.document_pane import DocumentPane
 from .kinds import GroupStepper
 
@@ -30,9 +32,6 @@ class WhyPage(GroupStepper[View]):
         return {"why": self.selected_group()}
 
     def compute(self, request: Request) -> View:
-        from partialpool.core.scenario.questions.pool import ask_why
-
-        from ...output.views.why import why_view
 
         return why_view(ask_why(request))
 

@@ -1,17 +1,13 @@
 """A plan's answer as a large number, beside the words that say what it is."""
 
-from typing import TYPE_CHECKING
-
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Digits
 
 from ... import text
+from ...output.views.plan_words import Headline
 from ...text import FAINT, STRONG, wrapped
 from .panel import Panel
-
-if TYPE_CHECKING:
-    from ...output.views.plan_words import Headline
 
 _DIGIT_WIDTH, _DIGIT_HEIGHT, _LEAST_WORDS = 3, 3, 24
 
@@ -22,7 +18,7 @@ class Answer(Horizontal):
         yield self._digits
         yield self._words
 
-    def show(self, headline: "Headline", room: int) -> int:
+    def show(self, headline: Headline, room: int) -> int:
         """Returns the lines that it takes."""
         title, number, unit, detail = headline
         size = _DIGIT_WIDTH * len(number) + 1

@@ -1,16 +1,14 @@
 """How the table of groups is laid out and drawn: typed cells, then results, then the forest."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from partialpool.core.data.forms import MEANS, SPREAD
 from partialpool.core.scenario.scenario import Scenario
 
 from ...text import FAINT, STRONG, Line, around_cursor, fitted, length_of, printable, shortened, width_of
 from ..columns_shown import ColumnsShown
-
-if TYPE_CHECKING:
-    from ..overview import Overview
+from ..overview import Overview
 
 _MEASURED_ROWS = 200
 _WIDE = 110
@@ -54,7 +52,7 @@ class Grid:
     """Column widths for one sheet, one result and one terminal width."""
 
     def __init__(
-        self, scenario: Scenario, overview: "Overview | None", shown: ColumnsShown, width: int, cursor: int
+        self, scenario: Scenario, overview: Overview | None, shown: ColumnsShown, width: int, cursor: int
     ) -> None:
         self.sheet, self.overview, self.shown = scenario.sheet, overview, shown
         sample, narrow = [*self.sheet.rows[:_MEASURED_ROWS], *self.sheet.rows[-1:]], width < _WIDE

@@ -1,7 +1,6 @@
 """The editable table of groups, with a spreadsheet's habits."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.binding import Binding
@@ -18,13 +17,13 @@ from ...text import ALERT, FAINT, STRONG
 from ..actions import ACTIONS
 from ..columns_shown import ColumnsShown
 from ..nudging import nudged
+from ..overview import Overview
 from ..pasting import PastedTable, belongs_at_cursor, cells_of
 from ..workspace import Change, Workspace
+from .dialogs import Prompt
 from .grid import HEADER, SUMMARIES, Cursor, Grid, columns_in_use
 from .panel import Result, strip_of
-
-if TYPE_CHECKING:
-    from ..overview import Overview
+from .sorting import ask_to_sort
 
 _MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1), "shift+tab": (0, -1)}
 
@@ -88,7 +87,7 @@ class GroupsTable(Result, can_focus=True):
         row, column = self.cursor
         return self.sheet.rows[row][column] if row < len(self.sheet.rows) else ""
 
-    def show(self, overview: "Overview | None") -> None:
+    def show(self, overview: Overview | None) -> None:
         self._overview = overview
         self._redraw()
 
@@ -292,7 +291,6 @@ class GroupsTable(Result, can_focus=True):
         self._redraw()
 
     def action_sort(self) -> None:
-        from .sorting import ask_to_sort
 
         fit = self._overview.fit if self._overview and not self.stale else None
         ask_to_sort(self.app, self._workspace, self.cursor.column, fit)
@@ -315,7 +313,6 @@ class GroupsTable(Result, can_focus=True):
             self._workspace.edit(scenario.with_field("apart", joined_names(apart)))
 
     def action_find(self) -> None:
-        from .dialogs import Prompt
 
         def found(sought: str | None) -> None:
             if not sought:

@@ -6,15 +6,15 @@ from typing import Any
 
 from textual.app import App
 
+from partialpool.core.analysis.checked import CheckedFit
 from partialpool.core.analysis.sorting import order_by
-from partialpool.core.fit import Fit
 from partialpool.core.scenario.sheet import Sheet
 
 from ..pasting import number_in
 from ..workspace import Workspace
 from .dialogs import Choice
 
-# By their keys in `Fit.sortable`. They sort with the highest first.
+# By their keys in `CheckedFit.sortable`. They sort with the highest first.
 _RESULTS = {
     "estimate": "estimate",
     "lower": "lower bound",
@@ -32,12 +32,12 @@ def _typed(sheet: Sheet, column: int) -> list[Any]:
     return [number_in(row[column]) if column else sheet.name(at) for at, row in enumerate(sheet.rows)]
 
 
-def _result(sheet: Sheet, fit: Fit, key: str) -> list[Any]:
+def _result(sheet: Sheet, fit: CheckedFit, key: str) -> list[Any]:
     by_name = dict(zip(fit.names, fit.sortable()[key].tolist(), strict=True))
     return [by_name.get(sheet.name(row)) for row in range(len(sheet.rows))]
 
 
-def ask_to_sort(app: App[Any], workspace: Workspace, cursor: int, fit: Fit | None) -> None:
+def ask_to_sort(app: App[Any], workspace: Workspace, cursor: int, fit: CheckedFit | None) -> None:
     """The estimate is offered first, then the column under the cursor."""
     sheet = workspace.scenario.sheet
     columns = sorted(range(len(sheet.columns)), key=lambda column: column != cursor)

@@ -1,19 +1,17 @@
 """How intervals are written."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from partialpool.core.analysis.probabilities import Exceedance
+from partialpool.core.model.components import Component
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.interval import Interval
 from partialpool.core.numerics.rounding import alike
 
 from ...text import INTEGRATED, PLUGIN, RAW
-
-if TYPE_CHECKING:
-    from partialpool.core.analysis.probabilities import Exceedance
-    from partialpool.core.model.components import Component
 
 # By a group's side: 0, 1 or −1.
 SIDE_MARKS = ("", "▲", "▼")
@@ -42,13 +40,13 @@ def probability(value: float) -> str:
     return "<0.001" if value < 0.0005 else ">0.999" if value > 0.9995 else rounded(value, beside=0.1)
 
 
-def new_group_above(above: "Exceedance") -> str:
+def new_group_above(above: Exceedance) -> str:
     return (
         f"A new group is above {as_typed(above.threshold)} with probability {probability(above.new_group)}."
     )
 
 
-def component_texts(component: "Component") -> list[str]:
+def component_texts(component: Component) -> list[str]:
     """With digits enough to tell the ends of a narrow interval apart."""
     return [
         rounded(value, beside=min(value, 10 * (component.upper - component.lower))) for value in component

@@ -2,7 +2,7 @@
 
 from partialpool.core.analysis.basis import basis_of_intervals
 from partialpool.core.analysis.probabilities import Comparison
-from partialpool.core.model.methods import ByMethod
+from partialpool.core.model.interface import ByMethod
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numerics.interval import Interval
 

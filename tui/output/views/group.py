@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from partialpool.core.analysis.basis import basis_of_intervals
+from partialpool.core.model.interface import METHOD_LABELS
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.interval import Interval
 from partialpool.core.planning.conditional import Conditional
@@ -53,7 +55,6 @@ def true_value(answer: GroupAnswer) -> list[str]:
     """θ as Pool gives it, with the uncertainty that the arithmetic leaves out."""
     if (fit := answer.fit) is None:
         return []
-    from partialpool.core.model.methods import METHOD_LABELS
 
     intervals = {method: interval.at(answer.index) for method, interval in fit.intervals.items()}
     each = (
@@ -71,7 +72,6 @@ def basis(answer: GroupAnswer) -> str:
     said = f"Effects b, taking as known {', '.join(taken)} and the fixed part."
     if answer.fit is None:
         return said
-    from partialpool.core.analysis.basis import basis_of_intervals
 
     return f"{said} The pooled ones are {basis_of_intervals(answer.fit)}"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.arrays import Array
+from partialpool.core.planning.budget import Allocation
 from partialpool.core.planning.planned import Planned
 from partialpool.core.planning.search import Design
 from partialpool.core.planning.target import SUBJECTS
@@ -15,9 +15,6 @@ from partialpool.core.scenario.questions.plans import Plans
 from ...text import ALERT, FAINT, STRONG
 from ..document import Block, Paragraph, Table, View, pictures_of
 from . import plan_words as words
-
-if TYPE_CHECKING:
-    from partialpool.core.planning.budget import Allocation
 
 _HEADINGS = {
     "tau2": "τ²",
@@ -66,11 +63,11 @@ def _after_simulating(answer: PlanAnswer) -> list[Block]:
     return [*blocks, Paragraph(words.plan_basis(answer), FAINT), *pictures_of(answer)]
 
 
-def _summarised(allocation: "Allocation", variances: Array) -> str:
+def _summarised(allocation: Allocation, variances: Array) -> str:
     return rounded(float(variances.mean() if allocation.objective == "mean" else variances.max()), 4)
 
 
-def budget_blocks(allocation: "Allocation") -> list[Block]:
+def budget_blocks(allocation: Allocation) -> list[Block]:
     before, after = (
         _summarised(allocation, each) for each in (allocation.variance_before, allocation.variance)
     )

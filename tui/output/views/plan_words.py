@@ -1,20 +1,19 @@
 """A plan's answers in words."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from partialpool.core.analysis.basis import assumed
 from partialpool.core.data.forms import CORRELATIONS
 from partialpool.core.numbers import percent, rounded
 from partialpool.core.numerics.normal import z_value
 from partialpool.core.planning.assurance import MOST_SIMULATED_GROUPS, STUDIES
+from partialpool.core.planning.pilot import PilotPlan
 from partialpool.core.planning.planned import Planned
 from partialpool.core.planning.search import Design
 from partialpool.core.planning.sizes import Plan
 from partialpool.core.planning.target import SUBJECTS
 from partialpool.core.scenario.questions.plan import PlanAnswer
-
-if TYPE_CHECKING:
-    from partialpool.core.planning.pilot import PilotPlan
 
 _SYMBOLS = {"tau2": "τ²", "sigma2": "σ²", "icc": "ICC", "total_sd": "total sd"}
 
@@ -79,7 +78,7 @@ def known_headline(answer: PlanAnswer, plan: Plan) -> Headline:
     return _headline(title, plan, plan.design, f"{plan.target.kind} {rounded(plan.value, 4)}")
 
 
-def pilot_headline(pilot: "PilotPlan") -> Headline:
+def pilot_headline(pilot: PilotPlan) -> Headline:
     detail = "the most precise" if pilot.scope.money is not None else f"{percent(pilot.assurance)} assurance"
     return _headline("Allowing for uncertain τ", pilot, pilot.design, detail)
 
@@ -110,7 +109,7 @@ def _aim(plan: Planned) -> str:
     return f"{plan.target.aim} in {SUBJECTS[plan.target.quantity]}"
 
 
-def _out_of_reach(plan: "Plan | PilotPlan", manner: str) -> str:
+def _out_of_reach(plan: Plan | PilotPlan, manner: str) -> str:
     kind, floor, scope = plan.target.kind, plan.target_floor, plan.scope
     fixed = f"With {counted(scope.groups, 'group')}, no" if scope.groups else "No"
     if scope.size:
@@ -153,7 +152,7 @@ def known_sentence(plan: Plan, at: str = "") -> str:
     return said + ("" if plan.cost is None else f" It costs {money(plan.cost)}.")
 
 
-def pilot_sentence(pilot: "PilotPlan") -> str:
+def pilot_sentence(pilot: PilotPlan) -> str:
     plan, manner = pilot.plugin, f" with {percent(pilot.assurance)} assurance over τ"
     if not pilot.found:
         return _out_of_reach(pilot, manner)
@@ -256,12 +255,10 @@ def plan_basis(answer: PlanAnswer, varied: Collection[str] = ()) -> str:
     if "correlation" not in varied:
         said += [f"{name} {value:g}" for name, value in answer.dependence.record().items()]
     if fit:
-        from partialpool.core.analysis.basis import assumed
-
         if "tau2" not in answer.given:
             said.append(f"estimator {fit.settings.estimator}; prior {fit.settings.prior}")
         if "sigma2" not in answer.given and answer.rate is None:
-            differ = fit.spread_model == "unequal" and answer.pilot
+            differ = fit.model.noise.kind == "unequal" and answer.pilot
             noise = "se² = 1/(n − 3)" if fit.groups.form is CORRELATIONS else "σ² from the groups"
             said.append(noise + (", each with its own" if differ else ""))
         said += [fact for fact in assumed(fit, tau2=False) if not fact.startswith(("σ²", "τ,"))]

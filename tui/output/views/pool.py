@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from partialpool.core.analysis.basis import basis_of_intervals, basis_of_probabilities
+from partialpool.core.analysis.checked import CheckedFit
 from partialpool.core.analysis.notes import show_tau, tau_summary
 from partialpool.core.analysis.probabilities import Exceedance
-from partialpool.core.fit import Fit
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.numerics.arrays import Array
@@ -17,6 +17,7 @@ from partialpool.core.records import Note
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
 from ..document import Block, Paragraph, Picture, Table, View
+from .checks import checks_view
 from .common import (
     SIDE_MARKS,
     SIDES_MEAN,
@@ -26,7 +27,10 @@ from .common import (
     shared_precision,
     side_by_side,
 )
+from .priors import priors_view
+from .ranks import ranks_view
 from .tables import intervals_table, method_labels
+from .why import why_view
 
 Column = Callable[[Array], list[str]]
 
@@ -58,27 +62,19 @@ def _in_order(table: Table, order: Array | None) -> Table:
 
 def _parts(answer: PoolAnswer) -> Iterator[Block]:
     if answer.checks:
-        from .checks import checks_view
-
         yield from checks_view(answer.checks).blocks
     if answer.ranks:
-        from .ranks import ranks_view
-
         yield from ranks_view(answer.ranks).blocks
     if answer.sensitivity:
-        from .priors import priors_view
-
         yield from priors_view(answer.sensitivity).blocks
     if answer.why:
-        from .why import why_view
-
         yield from why_view(answer.why).blocks
 
 
-def _components_sentence(fit: Fit) -> str:
+def _components_sentence(fit: CheckedFit) -> str:
     posterior = f"; posterior median {tau_summary(fit)}" if fit.proper else ""
     said = f"τ: plug-in {show_tau(fit, fit.tau.plugin)}{posterior}."
-    if fit.spread_model == "known" or "sigma" not in fit.components:
+    if fit.model.noise.kind == "known" or "sigma" not in fit.components:
         return said
     for name, label in (("sigma", "σ"), ("icc", "Intraclass correlation")):
         plugin, median, lower, upper = component_texts(fit.components[name])
@@ -88,7 +84,7 @@ def _components_sentence(fit: Fit) -> str:
     return said
 
 
-def _groups_table(fit: Fit, above: Exceedance | None, order: Array | None) -> Table:
+def _groups_table(fit: CheckedFit, above: Exceedance | None, order: Array | None) -> Table:
     groups, given = fit.groups, fit.groups.given
 
     def typed(values: Array) -> Column:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from partialpool.core.errors import listed
-from partialpool.core.fits import Fits
-from partialpool.core.model.methods import METHOD_LABELS
+from partialpool.core.fit.segments import Fits
+from partialpool.core.model.interface import METHOD_LABELS
 from partialpool.core.numerics.arrays import Array
 from partialpool.core.numerics.interval import Interval
 from partialpool.core.numerics.rounding import rounded_each

@@ -15,7 +15,7 @@ _BAR = 24
 
 def why_view(why: Explanation) -> View:
     parts, total = {_MEANINGS[name]: part for name, part in why.parts.items()}, sum(why.parts.values())
-    if why.fit.spread_model != "known":
+    if why.fit.model.noise.kind != "known":
         parts["of these, not knowing σ"] = why.from_spreads
 
     def row(meaning: str, part: float) -> list[str]:

@@ -1,0 +1,127 @@
+"""The estimates, with their checks, notes and columns. A `Fit` shows the documented part of this."""
+
+from collections.abc import Mapping
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ..charts.chart import Charts
+from ..charts.groups import forest
+from ..charts.tau import tau_chart
+from ..model.pooling import Pooling
+from ..numbers import Number
+from ..numerics.arrays import Array
+from ..records import Columns, Note, Record, Repeated, named
+from ..result import Result
+from .basis import basis_of_intervals, basis_record
+from .checks import alarms
+from .finding import Finding
+from .notes import fit_notes
+from .probabilities import Comparison, Exceedance, compare, exceedance, method_record
+
+
+class CheckedFit(Pooling, Result):
+    SHOWN = (
+        "name", "n", "mean", "plugin_lower", "plugin_upper", "integrated_estimate", "integrated_lower",
+        "integrated_upper",
+    )  # fmt: skip
+
+    @property
+    def frame_library(self) -> str | None:
+        return self.groups.frame_library
+
+    @property
+    def labels(self) -> Mapping[str, Any]:
+        return self.groups.labels
+
+    def population_record(self) -> Record:
+        """What a tidy table of many fits repeats beside each group."""
+        tau, mu = named(self.tau, "plugin", "median", "lower", "upper"), method_record(self.mu)
+        return {"tau": tau, "sigma2": self.sigma2, "mu": mu, "notes": [note.code for note in self.notes]}
+
+    def caption(self) -> str:
+        return " ".join(
+            [basis_of_intervals(self), *(note.text for note in self.notes), self.groups.reading]
+        ).strip()
+
+    def charts(self, order: Array | None = None) -> Charts:
+
+        of_tau: Charts = {"tau": partial(tau_chart, self)} if self.proper else {}
+        return {"forest": partial(forest, self, order), **of_tau}
+
+    @cached_property
+    def alarms(self) -> list[Finding]:
+        """The checks of the model that these data fail."""
+        return alarms(self)
+
+    @cached_property
+    def outlying(self) -> Array:
+        odd = {name for finding in self.alarms for name in finding.groups}
+        return np.array([name in odd for name in self.names]) if odd else np.zeros(len(self.groups), bool)
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        return (
+            *fit_notes(self),
+            *(Note(found.code, found.text) for found in self.alarms),
+            *self.groups.notes,
+        )
+
+    def compare(self, first: str, second: str) -> Comparison:
+
+        return compare(self, first, second)
+
+    def above(self, threshold: Number) -> Exceedance:
+        return exceedance(self, threshold)
+
+    def group_columns(self) -> Columns:
+        groups, sizes = self.groups, Repeated(None, len(self.groups))
+        return Columns(
+            name=self.names,
+            n=sizes if np.isnan(groups.n).all() else [None if n != n else int(n) for n in groups.n.tolist()],
+            mean=self.scale.reported(groups.mean),
+            **{name: groups.given[name] for name in ("events", "exposure") if name in groups.given},
+            **named(self, "se", "integrated_se"),
+            shrinkage=self.plugin_moments.shrinkage,
+            conditional_variance=self.plugin_moments.variance,
+            raw=self.raw.record(),
+            **method_record(self.intervals),
+            width_ratio=self.width_ratio,
+            variance_parts=self.variance_parts._asdict(),
+        )
+
+    def sortable(self) -> Record:
+        """Its columns, the table's own, and short names for the leading method's."""
+        leading = self.intervals[self.leading_method]
+        short = {"rank": -leading.estimate, **leading.record(), "variance": self.moments.variance}
+        given = {name: values for name, values in self.groups.given.items() if not np.isnan(values).all()}
+        return (
+            {"group": self.names}
+            | short
+            | given
+            | dict(self.groups.covariates)
+            | Columns(self.group_columns() | self.marks()).flat()
+        )
+
+    def marks(self) -> Record:
+        return {"outlying": self.outlying, "apart": self.apart, "side": self.side}
+
+    def columns(self) -> Columns:
+        return Columns(self.group_columns() | self.marks()).stating(basis_record(self))
+
+    def record(self) -> Record:
+        return {
+            **basis_record(self),
+            "reading": self.groups.reading or None,
+            "sigma2": self.sigma2,
+            "tau": self.tau.record(),
+            "components": {name: component._asdict() for name, component in self.components.items()},
+            "mu": method_record(self.mu),
+            "new_group": method_record(self.new_group),
+            "coefficients": [
+                {"name": name, **method_record(each)} for name, each in self.coefficients.items()
+            ],
+            "groups": Columns(self.group_columns() | self.marks()),
+            "notes": [note._asdict() for note in self.notes],
+        }

@@ -1,0 +1,1 @@
+"""`pool`, and the results that users hold."""

@@ -1,1 +1,0 @@
-"""The exact model for counts: events out of n, or per exposure."""

@@ -1,0 +1,1 @@
+"""The engine for means: given τ, everything is normal."""
