@@ -8,10 +8,13 @@ _SYMBOLS = {"tau2": "tau2 (τ²)", "sigma2": "sigma2 (σ²)", "mu": "mu (μ)", "
 
 
 class InputError(ValueError):
-    """Input that cannot be used. `field` and `row` let an interface mark the place."""
+    """Input that cannot be used. `field` and `row` let an interface mark the place, and `code` reword it."""
 
-    def __init__(self, message: str, field: str | None = None, row: int | None = None) -> None:
+    def __init__(
+        self, message: str, field: str | None = None, row: int | None = None, code: str = ""
+    ) -> None:
         super().__init__(message)
+        self.code = code
         self.field = field
         self.row = row
 
@@ -30,8 +33,8 @@ def listed(words: Sequence[str], most: int = 8) -> str:
     return ", ".join(words[:most]) + rest
 
 
-def field_error(field: str, cause: str) -> InputError:
-    return InputError(f"{_SYMBOLS.get(field, field)}: {cause}", field)
+def field_error(field: str, cause: str, code: str = "") -> InputError:
+    return InputError(f"{_SYMBOLS.get(field, field)}: {cause}", field, code=code)
 
 
 def cause_of(error: InputError) -> str:

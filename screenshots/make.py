@@ -33,10 +33,12 @@ STUDY = Scenario(
     | {"cost_group": "200", "cost_observation": "10"}
 )
 SLEEP = FOLDER.parent / "tests" / "data" / "sleepstudy.csv"
+TYPED = [{"\t": "tab", "\n": "enter"}.get(key, key) for key in "A\t4\t2.9\nB\t10\t-1.6\nC\t25\t0.4\n\t4\t9"]
 SHOTS = {
     "pool": ([], EIGHT_GROUPS, (80, 24)),
     "pool-wide": ([], EIGHT_GROUPS, (160, 48)),
-    "moments": (["ctrl+k"], EIGHT_GROUPS, (80, 24)),
+    "typed": (["ctrl+l", *TYPED], EIGHT_GROUPS, (80, 24)),
+    "size": (["ctrl+l", *TYPED, "f4", *"0.5"], EIGHT_GROUPS, (80, 24)),
     "counts": (["ctrl+r", "enter"], example("surgical"), (80, 24)),
     "compare": (["space", "G", "space"], EIGHT_GROUPS, (80, 24)),
     "group": (["f3"], EIGHT_GROUPS, (80, 24)),

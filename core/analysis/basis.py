@@ -69,6 +69,10 @@ def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
         said.append(f"τ, se and sd{on_fitted_scale(fit)}")
     if settings.equal_sd:
         said.append("one σ assumed")
+    elif fit.model.noise.kind == "equal":
+        said.append("one σ estimated")
+    if fit.model.noise.at_common_effect:
+        said.append("integrated weights at the common effect")
 
     if settings.apart:
         said.append(f"{listed(settings.apart, 3)} set apart")

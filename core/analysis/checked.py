@@ -17,7 +17,7 @@ from ..result import Result
 from .basis import basis_of_intervals, basis_record
 from .checks import alarms
 from .finding import Finding
-from .notes import fit_notes
+from .notes import QUALIFYING, ROUTINE, further_notes, main_note
 from .probabilities import Comparison, Exceedance, compare, exceedance, method_record
 
 
@@ -61,11 +61,20 @@ class CheckedFit(Pooling, Result):
         return np.array([name in odd for name in self.names]) if odd else np.zeros(len(self.groups), bool)
 
     @cached_property
+    def main_note(self) -> Note:
+        return main_note(self)
+
+    @cached_property
     def notes(self) -> tuple[Note, ...]:
-        return (
-            *fit_notes(self),
-            *(Note(found.code, found.text) for found in self.alarms),
-            *self.groups.notes,
+        alarms = (Note(found.code, found.text) for found in self.alarms)
+        return (self.main_note, *further_notes(self), *alarms, *self.groups.notes)
+
+    @property
+    def warnings(self) -> list[Note]:
+        """What could change the reader's conclusion: failed checks first."""
+        failed, mild = {found.code for found in self.alarms}, ROUTINE | QUALIFYING | {"tau-given"}
+        return sorted(
+            (note for note in self.notes if note.code not in mild), key=lambda note: note.code not in failed
         )
 
     def compare(self, first: str, second: str) -> Comparison:

@@ -15,6 +15,10 @@ from ..records import Note
 
 # With no more degrees of freedom between groups than this, the prior on τ matters.
 _FEW = 3
+# By code: notes that say what was done, and ask nothing of the reader; and those that qualify the main one.
+ROUTINE = frozenset({"spreads-equal", "spreads-known", "own-sd", "sd-beside-se"})
+QUALIFYING = frozenset({"plugin-gap", "tau-zero", "few-groups", "spreads-unequal"})
+
 # A change of width that is worth a mention.
 _NOTICED = 0.005
 
@@ -52,38 +56,54 @@ def needs_scale(fit: Pooling) -> InputError:
     )
 
 
-def fit_notes(fit: Pooling) -> Iterator[Note]:
-    """The first note says what the plug-in leaves out for these data."""
-    count, prior = fit.pooled_count, fit.settings.prior
+def main_note(fit: Pooling) -> Note:
+    """What these data say of τ, and so of the intervals."""
     if alike := _all_alike(fit):
-        yield Note(
+        return Note(
             "no-events",
             f"{alike}, so nothing shows how the groups differ, and each has its own exact interval.",
         )
-    elif not fit.proper:
-        limit = (
-            "unbounded"
-            if fit.settings.effects
-            else "the unpooled one"
-            if fit.groups.within
-            else "the raw one"
-        )
-        subject = "One group is" if count == 1 else f"{count} groups are"
-        if (telling := int(np.isfinite(fit.groups.mean[fit.pooled]).sum())) < count:
-            subject = f"Only {telling} of the groups had some events and not all, which is"
-        yield Note(
-            "too-few-groups",
-            f"{subject} too few to bound τ under the {prior} prior, so the integrated interval is "
-            f"{limit}. To pool, try a prior with a scale, such as half-normal:{fit.model.tau_scale:g}.",
-        )
-    if fit.tau.plugin == 0:
-        reach = f"could be up to {rounded(fit.tau.upper)}" if fit.proper else "could be anything"
-        yield Note(
-            "tau-zero",
-            f"The plug-in estimates τ as 0 and pools completely, which the data do not license: τ {reach}.",
-        )
-    elif fit.proper:
-        yield Note("plugin-gap", _gap(fit))
+    if not fit.proper:
+        return Note("too-few-groups", _too_few(fit))
+    if fit.settings.tau2 is not None:
+        given, tau = math.sqrt(fit.settings.tau2), fit.tau
+        allowed = f"{show_tau(fit, tau.lower)} to {show_tau(fit, tau.upper)}"
+        # τ's interval is central, so it leaves out 0 even where the data like that best.
+        if given > tau.upper or tau.density(np.array([given])) < min(
+            tau.density(np.array([tau.lower, tau.upper]))
+        ):
+            return Note("tau-doubted", f"The data doubt your τ = {given:.4g}: they put it at {allowed}.")
+        return Note("tau-given", f"Your τ = {given:.4g} fits the data, which allow {allowed}.")
+    return _about_plugin(fit)
+
+
+def _too_few(fit: Pooling) -> str:
+    count, telling = fit.pooled_count, int(np.isfinite(fit.groups.mean[fit.pooled]).sum())
+    limit = (
+        "unbounded" if fit.settings.effects else "the unpooled one" if fit.groups.within else "the raw one"
+    )
+    subject = "One group is" if count == 1 else f"{count} groups are"
+    if telling < count:
+        subject = f"Only {telling} of the groups had some events and not all, which is"
+    return (
+        f"{subject} too few to bound τ under the {fit.settings.prior} prior, so the integrated interval is "
+        f"{limit}. To pool, try a prior with a scale, such as half-normal:{fit.model.tau_scale:g}."
+    )
+
+
+def _about_plugin(fit: Pooling) -> Note:
+    if fit.tau.plugin:
+        return Note("plugin-gap", _gap(fit))
+    reach = f"could be up to {rounded(fit.tau.upper)}" if fit.proper else "could be anything"
+    return Note(
+        "tau-zero",
+        f"The plug-in estimates τ as 0 and pools completely, which the data do not license: τ {reach}.",
+    )
+
+
+def further_notes(fit: Pooling) -> Iterator[Note]:
+    if (fit.proper and fit.settings.tau2 is not None) or (not fit.proper and fit.tau.plugin == 0):
+        yield _about_plugin(fit)
     if fit.proper and fit.model.between_df <= _FEW:
         yield Note(
             "few-groups", "With so few groups the prior on τ matters: compare priors before you report."

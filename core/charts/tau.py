@@ -1,6 +1,7 @@
 """The posterior of τ."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,27 +12,36 @@ from ..numerics.interval import Interval
 from .chart import Band, Chart, Curve, Forest, Ink, Rule
 
 _POINTS = 61
+# The axis ends by this many times the median; a mark may stretch it by the second factor.
+_MEDIANS_SHOWN, _FURTHEST_MARK = 4.5, 3
 
 
 def tau_label(fit: Pooling) -> str:
     return f"τ ({fit.scale.title})" if fit.scale.title else "τ"
 
 
-def _grid(*fits: Pooling) -> Array:
-    """Over every interval, and closer where the bulk lies, since a tail may be long."""
+def _grid(*fits: Pooling, marks: Sequence[float] = ()) -> Array:
+    """Over every interval, but for a long tail, which would squeeze the peak against the edge."""
     low = min(fit.tau.lower - 0.6 * (fit.tau.median - fit.tau.lower) for fit in fits)
-    high = max(fit.tau.upper + 0.25 * (fit.tau.upper - fit.tau.median) for fit in fits)
-    if math.isfinite(plugin := fits[0].tau.plugin):
-        low, high = min(low, plugin), max(high, plugin * (1 + 1e-9))
+    high = max(
+        min(fit.tau.upper + 0.25 * (fit.tau.upper - fit.tau.median), _MEDIANS_SHOWN * fit.tau.median)
+        for fit in fits
+    )
+    near = [mark for mark in marks if mark < _FURTHEST_MARK * high]
+    low, high = min([low, *near]), max([high, *(1.05 * mark for mark in near)])
     low, bulk = (low if low > 0.4 * high else 0.0), 3 * min(fit.tau.median for fit in fits)
     closer = np.linspace(low, bulk, _POINTS // 2) if bulk < high / 2 else np.zeros(0)
     return np.sort(np.append(np.linspace(low, high, _POINTS), closer))
 
 
 def tau_chart(fit: Pooling) -> Chart:
-    tau, x = fit.tau, _grid(fit)
-    height = tau.density(x)
-    inside = np.array([tau.lower, *x[(x > tau.lower) & (x < tau.upper)], tau.upper])
+    tau, level = fit.tau, percent(fit.settings.level)
+    rules = [Rule(tau.plugin, "│", Ink.PLUGIN, "plug-in")] if math.isfinite(tau.plugin) else []
+    if fit.settings.tau2 is not None:
+        rules.append(Rule(math.sqrt(fit.settings.tau2), "┊", Ink.RAW, "yours"))
+    x = _grid(fit, marks=[rule.at for rule in rules])
+    height, end = tau.density(x), min(tau.upper, x[-1])
+    inside = np.array([tau.lower, *x[(x > tau.lower) & (x < end)], end])
     return Chart(
         title="τ posterior",
         x_label=tau_label(fit),
@@ -39,8 +49,14 @@ def tau_chart(fit: Pooling) -> Chart:
         x_range=(x[0], x[-1]),
         y_range=(0, float(height.max())),
         curves=[Curve(x, height, Ink.INTEGRATED)],
-        rules=[Rule(tau.plugin, "│", Ink.PLUGIN, "plug-in")] if math.isfinite(tau.plugin) else [],
-        band=Band(inside, None, np.interp(inside, x, height), Ink.INTEGRATED, percent(fit.settings.level)),
+        rules=[rule if rule.at <= x[-1] else rule._replace(label=f"{rule.label} ▸") for rule in rules],
+        band=Band(
+            inside,
+            None,
+            np.interp(inside, x, height),
+            Ink.INTEGRATED,
+            level if end == tau.upper else f"{level} ▸",
+        ),
         y_ticks=False,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,13 @@ from .sequences import vector
 
 MAX_GROUPS = 1_000_000
 _BLANK_AND_INFINITE = np.array([[np.nan], [np.inf]])
+
+
+class Reading(NamedTuple):
+    """How a table was read."""
+
+    in_full: str = ""
+    briefly: str = ""  # without the columns whose headers say what they are
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +83,7 @@ class Groups:
     skewness_z: float | None = None
     # From the form's columns, for an effect size whose se² moves with its estimate.
     variance_at_common_effect: Callable[[Values], Array] | None = None
-    reading: str = ""
+    read_as: Reading = Reading()  # noqa: RUF009 (frozen)
     notes: tuple[Note, ...] = ()
     measure: Measure | None = None
     scale: Scale = IDENTITY  # of `mean` and `se`
@@ -91,9 +98,17 @@ class Groups:
         return f"<{len(self):,} groups: {self.form.title}> {self.account}".strip()
 
     @property
+    def reading(self) -> str:
+        return self.read_as.in_full
+
+    @property
     def account(self) -> str:
         """How the data were read, and what was left out."""
         return " ".join([self.reading, *(note.text for note in self.notes)]).strip()
+
+    @property
+    def brief_account(self) -> str:
+        return self.account.replace(*self.read_as, 1)
 
     @property
     def distinct_sizes(self) -> list[float]:
@@ -109,7 +124,7 @@ class Groups:
             raise field_error("measure", f"goes with two arms, and these are {self.form.title}")
         chosen = choice(measure, self.form.measures, "measure")
         fresh = summaries(self.form, self.given, names=self.names, measure=chosen)
-        return replace(fresh, **named(self, "covariates", "reading", "notes", "frame_library", "labels"))
+        return replace(fresh, **named(self, "covariates", "read_as", "notes", "frame_library", "labels"))
 
     def on_scale(self, scale: str) -> "Groups":
         """Means that were given as logs, say, to be reported as ratios."""

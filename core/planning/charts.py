@@ -50,7 +50,11 @@ def standing_chart(curve: VarianceCurve, sizes: Sequence[float]) -> Chart:
         x_label=_SIZE,
         y_label="conditional variance",
         x_range=(0, last),
-        y_range=(0, 1.02 * pooled[0] or unpooled[0]),
+        # Groups far past the curve's steep start would otherwise lie flat along the axis.
+        y_range=(
+            0,
+            1.02 * min(pooled[0], 3 * curve.along(np.array([max(1, min(sizes))]))[0][0]) or unpooled[0],
+        ),
         curves=[Curve(n, unpooled, Ink.RAW, "σ²/n", dotted=True), Curve(n, pooled, Ink.PLUGIN, "pooled")],
         points=[Points(present, curve.along(present)[0], "●")],
     )

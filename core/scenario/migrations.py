@@ -81,13 +81,20 @@ def _leftovers(old: _Version1) -> dict[str, tuple[float, float]] | None:
 
 @dataclass
 class _Version2:
+    fields: dict[str, Cell] = field(default_factory=dict)
     residuals: KeptResiduals | None = None
 
 
 def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
     old = msgspec.convert(stored, _Version2)
     skewness_z = old.residuals.unpacked().skewness_z() if old.residuals else None
-    return stored | {"partialpool": 3, "skewness_z": skewness_z}
+    # The target was a reliability of 0.8 unless it said otherwise.
+    fields = {name: text for name, text in old.fields.items() if str(text).strip()}
+    if "goal" in fields:
+        fields.setdefault("target", "reliability")
+    elif "target" in fields and "budget" not in fields:
+        fields["goal"] = "0.8"
+    return stored | {"partialpool": 3, "fields": fields, "skewness_z": skewness_z}
 
 
 # By the version that each starts from.

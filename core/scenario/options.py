@@ -299,12 +299,12 @@ _PLAN = (
         "or the difference of two groups, whose variance is twice a group's.",
     ),
     Option(
-        "target", Kind.CHOICE, "reliability", TARGETS, label="target", width=11,
+        "target", Kind.CHOICE, "variance", TARGETS, label="target", width=11,
         meaning="What must be good enough: the variance V = 1/(1/τ² + n/σ²), the sd √V, the interval's "
         "half-width z√V, or the reliability 1 − V/τ².",
     ),
     Option(
-        "goal", Kind.POSITIVE, "0.8", label="at most", width=9,
+        "goal", Kind.POSITIVE, label="at most", blank="?",
         meaning="The most that the variance, sd or half-width may be, or the least reliability. For a "
         "variance V, n = σ²(1/V − 1/τ²), rounded up. A list split by spaces, here or in any field, "
         "gives a table.",
@@ -318,7 +318,7 @@ _PLAN = (
         for target, about in zip(TARGETS, _TARGET_HELP, strict=True)
     ),
     Option(
-        "icc", Kind.SHARE, label="or ICC", width=6, also_sets=(("what_if_tau2", ""), ("what_if_sigma2", "")),
+        "icc", Kind.SHARE, label="ICC", width=6, also_sets=(("what_if_tau2", ""), ("what_if_sigma2", "")),
         commands="plan", placeholder="R", help="the intraclass correlation, in place of τ² and σ²",
         meaning="The intraclass correlation τ²/(τ² + σ²). With the total sd, it stands for τ² and σ².",
     ),
@@ -351,7 +351,7 @@ _PLAN = (
         "observation's).",
     ),
     Option(
-        "cost_observation", Kind.POSITIVE, label="cost of an observation", width=6,
+        "cost_observation", Kind.POSITIVE, label="of an observation", width=6,
         commands="plan", placeholder="C", help="the cost of an observation",
         meaning="What each observation costs. With both costs, the plan finds the cheapest design.",
     ),

@@ -15,7 +15,7 @@ from operator import itemgetter
 import numpy as np
 
 from ..data.forms import COVARIATE, MEAN, MEANS, NAME, Column, Form
-from ..data.groups import Groups, Residuals, Within, summaries
+from ..data.groups import Groups, Reading, Residuals, Within, summaries
 from ..errors import InputError, quoted
 from ..numbers import as_typed, parse_value
 from ..records import Note
@@ -67,6 +67,7 @@ class Sheet:
     residuals: KeptResiduals | None = None
     skewness_z: float | None = None
     reading: str = ""
+    brief_reading: str = ""
     notes: tuple[Note, ...] = ()
     # Once the table is edited: each row's name before that, or None for a row added since.
     origins: tuple[str | None, ...] | None = None
@@ -95,6 +96,7 @@ class Sheet:
             residuals=residuals,
             skewness_z=groups.skewness_z,
             reading=groups.reading,
+            brief_reading=groups.read_as.briefly,
             notes=tuple(note for note in groups.notes if note.code != "empty-groups"),
         )
 
@@ -281,7 +283,7 @@ class Sheet:
             within=within,
             residuals=residuals,
             skewness_z=self.skewness_z,
-            reading=self.reading,
+            read_as=Reading(self.reading, self.brief_reading or self.reading),
             notes=notes,
         )
 

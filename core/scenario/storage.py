@@ -49,6 +49,7 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
     columns: list[str] = []
     covariates: list[str] = []
     reading: str = ""
+    brief_reading: str = ""
     notes: list[Note] = []
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None
@@ -94,6 +95,7 @@ def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
         columns=["name", *sheet.form.column_names],
         covariates=list(sheet.covariates),
         reading=sheet.reading,
+        brief_reading=sheet.brief_reading,
         notes=list(sheet.notes),
         within=sheet.within,
         residuals=sheet.residuals,
@@ -133,6 +135,7 @@ def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
         residuals=stored.residuals,
         skewness_z=stored.skewness_z,
         reading=stored.reading,
+        brief_reading=stored.brief_reading,
         notes=tuple(dict.fromkeys(notes)),
     )
     return Scenario({name: str(text) for name, text in stored.fields.items()}, sheet), stored.source

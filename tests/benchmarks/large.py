@@ -75,7 +75,7 @@ def edit(program, path):
         tempfile.TemporaryDirectory() as state,
         Terminal(f"{program} {path}", XDG_STATE_HOME=state) as terminal,
     ):
-        terminal.read_until("widens")
+        terminal.read_until("posterior")
         terminal.drain(2)
         before, echoes = cpu(terminal.process.pid), []
         for key in "12345":

@@ -129,7 +129,7 @@ def app():
         ]
 
     bare, bare_cpu, _, _ = median_of(f"{sys.executable} {HERE / 'bare_app.py'}", ["ready"], "ab")
-    frame, results, edit_cpu, wait, size = median_of(str(PROGRAM), ["Coverage", "widens"], "][")
+    frame, results, edit_cpu, wait, size = median_of(str(PROGRAM), ["Coverage", "posterior"], "][")
     beside("App, first frame", frame, "bare Textual", bare)
     beside("App, first results", results, "bare Textual", bare)
     beside("App, CPU for an edit", edit_cpu, "one plotext repaint", bare_cpu)

@@ -1,8 +1,13 @@
 """The screens, and the actions that have a name. Help and the palette are drawn from these."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
+from partialpool.core.data.forms import ESTIMATES
 from partialpool.core.scenario.options import OPTIONS
+
+from .workspace import Workspace
 
 
 class Action(NamedTuple):
@@ -10,6 +15,44 @@ class Action(NamedTuple):
     keys: str  # as Textual names them; the first is the one advertised
     title: str
     in_table: bool = False
+    # The palette leaves out what could only fail.
+    applies: Callable[[Workspace], object] = lambda workspace: True
+
+
+def _switch_applies(name: str, workspace: Workspace) -> bool:
+    sheet, fields = workspace.scenario.sheet, workspace.scenario.fields
+    filled = {
+        header for place, header in enumerate(sheet.headers) if any(row[place] for row in sheet.rows[:100])
+    }
+    of_means = not sheet.form.measures
+    return bool(fields.get(name)) or {
+        "effects": not any(header.startswith("events") for header in sheet.headers),
+        "at": sheet.within is not None,
+        "equal_sd": bool(
+            filled & {"sd", "df", "sd1"} or (filled >= {"n", "se"} and sheet.form is not ESTIMATES)
+        ),
+        "own_sd": of_means and "sd" in filled and sheet.within is None,
+        "measure": len(sheet.form.measures) > 1,
+        "scale": of_means,
+    }.get(name, True)
+
+
+def _has_source(workspace: Workspace) -> bool:
+    return workspace.source is not None
+
+
+# What a plan's question can take in, and the fields that each brings.
+PLAN_EXTRAS = {
+    "the overall mean, or a difference, in place of one group": "quantity",
+    "the number of groups, or their size": "groups size",
+    "an ICC and total sd, in place of τ² and σ²": "icc",
+    "an event rate, in place of σ²": "rate",
+    "costs, for the cheapest design": "cost_group",
+    "a budget of money or observations": "budget",
+    "the present size": "have",
+    "correlated residuals": "correlation",
+    "the assurance": "assurance",
+}
 
 
 # Each is the class NamePage in screens/name.py, on a function key from F2.
@@ -38,17 +81,29 @@ ACTIONS = (
     Action("save", "ctrl+s", "Save the scenario"),
     Action("export", "ctrl+e", "Export a table, a report or a figure"),
     Action("copy_results", "ctrl+g", "Copy the results"),
+    Action("notes", "ctrl+w", "Every note, and how the file was read"),
     Action("clear", "ctrl+l", "Clear everything, for new data"),
     Action("switch('spread')", "ctrl+t", "Type τ and σ, or τ² and σ²"),
-    *(Action(f"switch('{name}')", "", option.palette) for name, option in OPTIONS.items() if option.palette),
+    *(
+        Action(f"switch('{name}')", "", option.palette, applies=partial(_switch_applies, name))
+        for name, option in OPTIONS.items()
+        if option.palette
+    ),
     Action("choose_form", "", "Form: choose the table's columns"),
     Action("kept_work", "", "Kept work: list, open or delete it"),
     Action(
         "reread('Move to a column and press space to adjust for it.')",
         "",
         "Covariates: choose them from the open file",
+        applies=_has_source,
     ),
-    Action("reread('Move to a column and change its role.')", "", "Read the open file's columns another way"),
+    Action(
+        "reread('Move to a column and change its role.')",
+        "",
+        "Read the open file's columns another way",
+        applies=_has_source,
+    ),
+    *(Action(f"plan_with('{fields}')", "", f"Plan with {title}") for title, fields in PLAN_EXTRAS.items()),
     Action("use_theme('ansi-dark')", "", "Theme: the terminal's own colours"),
     Action("use_theme('textual-dark')", "", "Dark theme"),
     Action("use_theme('textual-light')", "", "Light theme"),
@@ -58,7 +113,10 @@ ACTIONS = (
     Action("delete_row", "ctrl+d", "Delete this group", in_table=True),
     Action("sort", "ctrl+r", "Sort by any column or result; again reverses", in_table=True),
     Action(
-        "next_columns", "ctrl+k", "Columns: intervals, conditional moments, or a wide forest", in_table=True
+        "next_columns",
+        "ctrl+k",
+        "Columns: intervals, moments or a wide forest; on Plan, more fields",
+        in_table=True,
     ),
     Action("find", "ctrl+f", "Find a group by name (also /)", in_table=True),
     Action("jump(0)", "home", "First group (also g, outside the names)", in_table=True),

@@ -19,13 +19,15 @@ from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
 
 from .. import text
+from ..output.document import Paragraph
+from ..text import FAINT
 from .actions import ACTIONS, PAGES, Action
 from .filters import AsciiFilter
 from .opening import Opening
 from .pasting import PastedTable
 from .saving import Saving
 from .screens.page import Page
-from .widgets.dialogs import Choice, Help, Palette
+from .widgets.dialogs import Choice, Palette, Reader, help_blocks
 from .widgets.groups_table import GroupsTable
 from .widgets.option_field import OptionField
 from .workarounds import SteadyApp
@@ -110,7 +112,11 @@ class PartialPool(SteadyApp):
             if action:
                 self.call_later(self._perform, action)
 
-        self.push_screen(Palette(), chosen)
+        has_rows = bool(self.workspace.scenario.sheet.rows)
+        offered = [
+            each for each in ACTIONS if each.applies(self.workspace) and (has_rows or not each.in_table)
+        ]
+        self.push_screen(Palette(offered), chosen)
 
     async def _perform(self, action: Action) -> None:
         if action.in_table:
@@ -194,6 +200,16 @@ class PartialPool(SteadyApp):
     def action_help(self) -> None:
 
         focused = self.focused
-        self.push_screen(
-            Help(focused.meaning if isinstance(focused, OptionField | GroupsTable) else self.page.HELP)
-        )
+        meaning = focused.meaning if isinstance(focused, OptionField | GroupsTable) else self.page.HELP
+        self.push_screen(Reader(help_blocks(meaning)))
+
+    def action_notes(self) -> None:
+        said = {" ".join(text for text, _ in line): line[0][1] for line in self.page.notes()}
+        paragraphs = [
+            Paragraph(text, "" if style == FAINT else style) for text, style in said.items() if text
+        ]
+        self.push_screen(Reader([block for each in paragraphs for block in (each, Paragraph(""))]))
+
+    async def action_plan_with(self, fields: str) -> None:
+        await self.action_show_page("plan")
+        await self.page.run_action(f"reveal('{fields}')")

@@ -8,6 +8,8 @@ class ColumnsShown(Enum):
     MOMENTS = auto()
     FOREST = auto()
 
-    @property
-    def following(self) -> "ColumnsShown":
-        return ColumnsShown(self.value % len(ColumnsShown) + 1)
+    @classmethod
+    def after(cls, presses: int, *, tau_given: bool) -> "ColumnsShown":
+        """The first answers what was typed."""
+        order = (cls.MOMENTS, cls.INTERVALS, cls.FOREST) if tau_given else tuple(cls)
+        return order[presses % len(order)]

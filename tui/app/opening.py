@@ -88,7 +88,6 @@ class Opening:
 
     def reread(self, question: str) -> None:
         if (source := self._workspace.source) is None:
-            self._workspace.say("These groups were typed, so there is no file to read again.", alert=True)
             return
 
         def work() -> Callable[[], None]:

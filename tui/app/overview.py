@@ -1,59 +1,41 @@
 """A fit as the Pool screen shows it: beside each row of the table, and under it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
 
-from partialpool.core.analysis.basis import on_fitted_scale, quantity
+import numpy as np
+
+from partialpool.core.analysis.basis import basis_of_intervals, quantity
 from partialpool.core.analysis.notes import show_tau, tau_summary
 from partialpool.core.charts.chart import Chart, extent
-from partialpool.core.charts.groups import no_effect, on_log_axis, quantity_label
+from partialpool.core.charts.groups import no_effect, on_log_axis
 from partialpool.core.charts.tau import tau_chart
 from partialpool.core.errors import listed
 from partialpool.core.model.interface import METHOD_LABELS
-from partialpool.core.numbers import percent, rounded
-from partialpool.core.numerics.interval import Interval
+from partialpool.core.numbers import percent
 from partialpool.core.planning.charts import standing_chart
 from partialpool.core.planning.variance_curve import VarianceCurve
 from partialpool.core.scenario.request import Request
 
-from ..output.document import Picture
-from ..output.views.common import METHOD_STYLES, SIDE_MARKS, SIDES_MEAN, shared_precision
+from ..output.document import Column, Picture, Table
+from ..output.views.columns import FitColumns
+from ..output.views.common import METHOD_STYLES, SIDES_MEAN
 from ..output.views.compare import contrasts, verdict
-from ..output.views.pool import moment_cells, moment_headings, moments_basis
 from ..plots.axis import Axis
 from ..plots.forest import LEAST_WIDTH, forest_row
-from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, RAW, STRONG, Line, fitted, printable, width_of
+from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, RAW, STRONG, Line, Span
 from .columns_shown import ColumnsShown
 
-_MEASURED_ROWS = 100
 # Further columns must leave the forest this much.
 _AMPLE_FOREST = 36
 OUTLYING, APART = "!", "×"
-_KEYS = {"plugin": "━ ", "integrated": "├●┤ "}
-
-# A group's place in the fit, or the name of a row that describes them all.
-Row = int | str
-
-
-class _Block(NamedTuple):
-    """Columns of results under one title."""
-
-    title: str
-    style: str
-    headings: Sequence[str]
-    widths: Sequence[int]
-    cells: Callable[[Row], Sequence[str]]
-
-    @property
-    def width(self) -> int:
-        return sum(self.widths) + len(self.widths) + 1
-
-    def line(self, cells: Sequence[str]) -> str:
-        return " " + "".join(
-            " " + printable(cell).rjust(size) for cell, size in zip(cells, self.widths, strict=True)
-        )
+_MARKS = {"apart": (APART, ALERT), "outlier": (OUTLYING, ALERT), "": (" ", "")}
+# A gap before the numbers, and the mark and a gap after them.
+_MARGINS = 4
+_LEGEND_WIDTH = 24
+# Names are cut short to keep the numbers that fit in this much.
+_USUAL_ROOM = 46
 
 
 class Overview:
@@ -62,28 +44,26 @@ class Overview:
     def __init__(self, request: Request, marks: Sequence[str]) -> None:
         self.request = request
         self.fit = fit = request.fit()
-        self.population = fit.population
-        self._index = dict(zip(fit.names, range(len(fit.groups)), strict=True))
-        self._intervals, self._outlying, self._side = fit.intervals, fit.outlying, fit.side
-        self._extent = extent(fit.plugin, fit.integrated, log=on_log_axis(fit))
-        self._sample: list[Row] = [
-            *range(0, len(self._index), 1 + len(self._index) // _MEASURED_ROWS),
-            *self.population,
-        ]
-        self._numbers, self._layout = cache(self._numbers_of), cache(self._layout_for)
-        self._moments = self._block(
-            f"conditional on {moments_basis(fit)}",
-            METHOD_STYLES["known" if fit.known else "plugin"],
-            moment_headings(fit),
-            self._moment_cells,
+        self.population = list(fit.population)
+        self._columns, self._index = (
+            FitColumns(fit),
+            dict(zip(fit.names, range(len(fit.groups)), strict=True)),
         )
+        self._marks, self._moments = self._columns.marks, self._columns.moments()
+        self._extent = extent(fit.plugin, fit.integrated, log=on_log_axis(fit))
+        self._layout = cache(self._layout_for)
         spread = tau_summary(fit) if fit.proper else "unbounded"
         self.tau = [
             (f"τ: plug-in {show_tau(fit, fit.tau.plugin)};", PLUGIN),
             (f" integrated {spread}", INTEGRATED),
         ]
-        self.urgent = [*self._comparison([name for name in marks if name in self._index]), *self._alarms()]
-        self.remarks = self._remarks()
+        if fit.known:
+            self.tau = [
+                (f"τ: yours {fit.moments.tau:.4g};", RAW),
+                (" " + self.tau[0][0].removeprefix("τ: "), PLUGIN),
+                self.tau[1],
+            ]
+        self.foot = [*self._comparison([name for name in marks if name in self._index]), *self._sentences()]
         self.pictures = [Picture.of(chart, 7) for chart in self._charts()]
 
     def _charts(self) -> list[Chart]:
@@ -95,158 +75,119 @@ class Overview:
             )
         return charts
 
-    def _comparison(self, marked: Sequence[str]) -> Line:
+    def _comparison(self, marked: Sequence[str]) -> list[Line]:
         if len(marked) != 2:
             return []
         fit, result = self.fit, self.fit.compare(*marked)
-        said = [(verdict(result) + (" at the known τ." if fit.known else "."), STRONG)]
+        said = [[(verdict(result) + (" at your τ." if fit.known else "."), STRONG)]]
         for label, contrast in contrasts(fit, result).items():
-            said += [(f"{label}:", STRONG)]
-            said += [
-                (f"{METHOD_LABELS[name]} {each.text()};", METHOD_STYLES[name])
-                for name, each in contrast.items()
+            methods = (fit.leading_method, "plugin")
+            each = [
+                (f"{METHOD_LABELS[name]} {contrast[name].text()}{end}", METHOD_STYLES[name])
+                for name, end in zip(methods, ";.", strict=True)
             ]
-            said[-1] = (said[-1][0][:-1] + ".", said[-1][1])
+            said.append([(f"{label}:", STRONG), *each])
         return said
 
-    def _alarms(self) -> Line:
-        return [
-            (f"{OUTLYING} {found.text.removesuffix('.')} (ctrl+x)." if found.groups else found.text, ALERT)
-            for found in self.fit.alarms
-        ]
-
-    def _remarks(self) -> Line:
-        """What the numbers are, then what τ does to them, then what else no field shows."""
-        fit, (about_tau, *notes) = self.fit, self.fit.notes
-        first = [f"Shown: {quantity(fit)}."] if fit.settings.effects or fit.groups.within else []
-        if fit.groups.measure or fit.scale.title:
-            first = [
-                f"Shown: {quantity(fit)}" + (f"; τ and sd{on_fitted_scale(fit)}." if fit.scale.title else ".")
-            ]
+    def _sentences(self) -> list[Line]:
+        """In order of how much each could change the reader's conclusion."""
+        fit, said = self.fit, list[Span]()
+        for note in fit.warnings:
+            said.append(
+                (f"{OUTLYING} {note.text} (ctrl+x)" if note.code == "outlying-group" else note.text, ALERT)
+            )
+        if fit.main_note not in fit.warnings:
+            said.append((fit.main_note.text, ""))
+        if fit.known:
+            said.append(("The variance holds μ fixed; the interval allows for doubt about it.", FAINT))
         if fit.settings.apart:
-            first.append(f"{APART} Set apart, unpooled: {listed(fit.settings.apart, 3)}.")
-        first += [SIDES_MEAN] * bool(self._side.any())
-        few = not fit.proper or any(note.code == "few-groups" for note in notes)
-        elsewhere = {"few-groups", "tau-zero", *(finding.code for finding in fit.alarms)}
-        rest = [note.text for note in notes if note.code not in elsewhere]
-        rest += ["Checks has the coefficients."] * bool(fit.groups.covariates)
+            said.append((f"{APART} Set apart, unpooled: {listed(fit.settings.apart, 3)}.", FAINT))
+        if fit.settings.effects or fit.groups.within or fit.groups.measure or fit.scale.title:
+            said.append((f"Shown: {quantity(fit)}.", FAINT))
+        if fit.side.any():
+            said.append((SIDES_MEAN, FAINT))
+        said += [(note.text, FAINT) for note in fit.notes if note not in (fit.main_note, *fit.warnings)]
+        if fit.groups.covariates:
+            said.append(("Checks (F6) has the coefficients.", FAINT))
+        return [[span] for span in (*said, (basis_of_intervals(fit), FAINT))]
+
+    def _choices(self, shown: ColumnsShown) -> list[tuple[list[Column], int]]:
+        """From the fullest to the least, each with the width of forest that it must leave."""
+        columns, moments, methods = self._columns, self._moments, self.fit.settings.methods
+        level = percent(self.fit.settings.level)
+        whole = {
+            name: columns.interval(name, f"{METHOD_LABELS[name]}\nestimate ({level})") for name in methods
+        }
+        bounds = {name: columns.bounds(name, f"{METHOD_LABELS[name]}\n{level}") for name in methods}
+        observed = [columns.observed] if self.fit.groups.measure else []
+        full, brief = [*observed, *whole.values()], [bounds["plugin"], whole["integrated"]]
+        if shown is ColumnsShown.FOREST:
+            return [([columns.observed, whole["integrated"]], _AMPLE_FOREST), ([columns.observed], 0)]
+        if shown is ColumnsShown.INTERVALS:
+            return [
+                ([*full, columns.widening, *moments.values()], _AMPLE_FOREST), (full, _AMPLE_FOREST),
+                (brief, LEAST_WIDTH), (full, 0), (brief, 0), ([bounds["plugin"], bounds["integrated"]], 0),
+                ([whole["integrated"]], 0), ([bounds["integrated"]], 0),
+            ]  # fmt: skip
+        both = [moments["mean"], moments["variance"]]
+        if not self.fit.known:
+            return [([*moments.values(), bounds["plugin"]], 0), (list(moments.values()), 0), (both, 0)]
+        short = [column._replace(heading=column.heading.replace("conditional", "cond.")) for column in both]
         return [
-            (" ".join(first), FAINT),
-            (about_tau.text + " With so few groups, see Priors (F7)." * few, "" if fit.proper else ALERT),
-            (" ".join(rest), FAINT),
-        ]
+            ([*moments.values(), *bounds.values()], _AMPLE_FOREST),
+            ([*both, *bounds.values()], _AMPLE_FOREST),
+            ([*both, bounds["known"]], _LEGEND_WIDTH), ([*short, bounds["known"]], LEAST_WIDTH),
+            ([*short, *bounds.values()], 0), ([*short, bounds["known"], bounds["integrated"]], 0),
+            ([*short, bounds["known"]], 0), (short, 0),
+        ]  # fmt: skip
 
-    def _at(self, row: Row) -> dict[str, Interval[float]]:
-        if isinstance(row, str):
-            return self.population[row]
-        return {method: interval.at(row) for method, interval in self._intervals.items()}
+    def _table(self, columns: Sequence[Column]) -> Table:
+        """Its headings always take two lines."""
+        first = columns[0]._replace(heading=" \n" * ("\n" not in columns[0].heading) + columns[0].heading)
+        return Table.of_columns([first, *columns[1:]], np.arange(len(self._columns.names)), name_at=None)
 
-    def _numbers_of(self, row: Row) -> dict[str, list[str]]:
-        intervals = self._at(row)
-        return {method: each.figures(shared_precision(intervals)) for method, each in intervals.items()}
-
-    def _moment_cells(self, row: Row) -> Sequence[str]:
-        if isinstance(row, int):
-            return moment_cells(self.fit, row)
-        one = self.population[row]["known" if self.fit.known else "plugin"]
-        # A new group is one with no data.
-        sd, shrinkage = (
-            (one.sd, "") if self.population[row] is self.fit.mu else (self.fit.moments.tau, "1.000")
-        )
-        return [one.figures()[0], rounded(sd**2), rounded(sd), shrinkage]
-
-    def _block(
-        self, title: str, style: str, headings: Sequence[str], cells: Callable[[Row], Sequence[str]]
-    ) -> _Block:
-        columns = zip(headings, *map(cells, self._sample), strict=True)
-        widths = [max(width_of(printable(cell)) for cell in column) for column in columns]
-        widths[0] += max(0, width_of(printable(title)) + 1 - sum(widths) - len(widths))
-        return _Block(title, style, headings, widths, cells)
-
-    def _method(self, method: str, count: int) -> _Block:
-        """With its estimate, or with its bounds alone."""
-        title, headings = (
-            _KEYS.get(method, "") + METHOD_LABELS[method],
-            ("estimate", "lower", "upper")[-count:],
-        )
-        return self._block(
-            title, METHOD_STYLES[method], headings, lambda row: self._numbers(row)[method][-count:]
-        )
-
-    def _observed(self, row: Row) -> list[str]:
-        return ["" if isinstance(row, str) else rounded(self.fit.scale.reported(self.fit.groups.mean[row]))]
-
-    def _widening(self, row: Row) -> list[str]:
-        return ["" if isinstance(row, str) else rounded(self.fit.width_ratio[row], beside=1)]
-
-    def _layout_for(self, shown: ColumnsShown, room: int) -> tuple[list[_Block], int]:
+    def _layout_for(self, shown: ColumnsShown, room: int) -> tuple[Table, int]:
         """The most that fits, and the forest's width."""
-        full = [self._method(method, 3) for method in self._intervals]
-        brief = [*(self._method(method, 2) for method in list(self._intervals)[:-1]), full[-1]]
-        observed = self._block("", RAW, ["observed"], self._observed)
-        if self.fit.groups.measure:
-            full.insert(0, observed)
-        everything = [*full, self._block("times", "", ["wider"], self._widening), self._moments]
-        least = [full[-1]], [self._method("integrated", 2)], list[_Block]()
-        choices: list[tuple[list[_Block], int]] = {
-            ColumnsShown.INTERVALS: [
-                (everything, _AMPLE_FOREST), (full, _AMPLE_FOREST), (brief, LEAST_WIDTH),
-                (full, 0), (brief, 0), (brief[-2:], 0),
-            ],
-            ColumnsShown.MOMENTS: [([self._moments], 0)],
-            ColumnsShown.FOREST: [([observed, full[-1]], _AMPLE_FOREST), ([observed], 0)],
-        }[shown] + [(blocks, 0) for blocks in least]  # fmt: skip
-        for blocks, forest in choices:
-            if (left := room - sum(block.width for block in blocks) - 2) >= forest or (
-                not forest and left >= -1
-            ):
+        for columns, forest in self._choices(shown):
+            table = self._table(columns)
+            if (left := room - table.width - _MARGINS) >= (forest or -1):
                 break
-        return list(blocks), left if left >= LEAST_WIDTH else 0
+        return table, left if left >= LEAST_WIDTH else 0
 
     def least_room(self, shown: ColumnsShown) -> int:
         """For every number that is promised."""
-        blocks = (
-            [self._moments]
-            if shown is ColumnsShown.MOMENTS
-            else [self._method("plugin", 2), self._method("integrated", 3)]
+        return (
+            self._layout(shown, _USUAL_ROOM)[0].width + _MARGINS - 1
+            if shown is not ColumnsShown.FOREST
+            else 0
         )
-        return sum(block.width for block in blocks) + 1
 
-    def corner(self, shown: ColumnsShown, room: int) -> str:
-        """What the numbers are, where there is no forest to say so."""
-        level = f"{percent(self.fit.settings.level)}, " * (shown is not ColumnsShown.MOMENTS)
-        return "" if self._layout(shown, room)[1] else level + quantity_label(self.fit)
-
-    def header(self, shown: ColumnsShown, room: int) -> tuple[Line, Line]:
-        blocks, forest = self._layout(shown, room)
-        titles = [
-            (fitted(block.title, block.width, right=True), f"{STRONG} {block.style}") for block in blocks
-        ]
-        headings = [(block.line(block.headings), STRONG) for block in blocks]
-        level = percent(self.fit.settings.level)
-        names = (f"{level} for the {quantity_label(self.fit)}", f"{level}, {quantity_label(self.fit)}", level)
-        if forest:
-            name = next(name for name in map(printable, names) if len(name) <= forest)
-            titles.append(("  " + name.center(forest), ""))
-            headings.append(("  " + self._axis(forest).labels(), FAINT))
-        return titles, headings
+    def header(self, line: int, shown: ColumnsShown, room: int) -> Line:
+        table, forest = self._layout(shown, room)
+        over = [(self._axis(forest).labels(), FAINT)] if line and forest else []
+        if forest and not line:
+            over = [
+                ("━ plug-in ", PLUGIN),
+                ("├●┤ integrated" if forest >= _LEGEND_WIDTH else "├●┤ int.", INTEGRATED),
+            ]
+        return [("  ", ""), *table.line(line), ("  ", ""), *over]
 
     def row(self, name: str, shown: ColumnsShown, room: int) -> Line:
-        return [] if (j := self._index.get(name)) is None else self.results(j, shown, room)
+        return [] if (j := self._index.get(name)) is None else self._results(j, shown, room)
 
-    def results(self, row: Row, shown: ColumnsShown, room: int) -> Line:
-        fit, (blocks, forest), mark = self.fit, self._layout(shown, room), (" ", "")
-        if isinstance(row, int):
-            odd = APART if fit.apart[row] else OUTLYING if self._outlying[row] else ""
-            mark = (odd, ALERT) if odd else (SIDE_MARKS[self._side[row]] or " ", STRONG)
-        line = [*((block.line(block.cells(row)), block.style) for block in blocks), mark]
+    def population_row(self, place: int, shown: ColumnsShown, room: int) -> Line:
+        return self._results(len(self._index) + place, shown, room)
+
+    def _results(self, row: int, shown: ColumnsShown, room: int) -> Line:
+        fit, (table, forest) = self.fit, self._layout(shown, room)
+        mark = self._marks[row] if row < len(self._index) else ""
+        line = [("  ", ""), *table.line(table.height - table.count + row), _MARKS.get(mark, (mark, STRONG))]
         # μ has no place on an axis of effects.
-        if forest and not (fit.settings.effects and isinstance(row, str) and self.population[row] is fit.mu):
-            intervals = self._at(row)
-            line += [
-                (" ", ""),
-                *forest_row(self._axis(forest), intervals["plugin"], intervals["integrated"], no_effect(fit)),
-            ]
+        if forest and not (fit.settings.effects and row == len(self._index)):
+            plugin, integrated = (
+                self._columns.intervals[method].at(row) for method in ("plugin", "integrated")
+            )
+            line += [(" ", ""), *forest_row(self._axis(forest), plugin, integrated, no_effect(fit))]
         return line
 
     def _axis(self, cells: int) -> Axis:

@@ -216,7 +216,7 @@ class Workspace:
         self.selected = self.scenario.sheet.name(0) if self.scenario.sheet.rows else ""
 
     def _changed(self, change: Change) -> None:
-        self.notice = ""
+        self.notice, self.notice_is_alert = "", False
         if change is Change.NEW_DATA:
             self._select_first()
         self.autosave.keep(self.work.autosave, self.worth_keeping())

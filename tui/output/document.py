@@ -1,7 +1,7 @@
 """A view is one result, ready for any output: blocks for people, and the result itself for programs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ..plots.terminal import draw
 from ..text import STRONG, Line, fitted, printable, width_of
 
 _WIDEST_CELL = 40
-_BATCH = 2000
+_BATCH, _MEASURED_ROWS = 2000, 300
 
 
 class Paragraph(NamedTuple):
@@ -44,6 +44,12 @@ def pictures_of(result: Result, height: int = 12) -> list[Picture]:
     return [Picture(cache(chart), height) for chart in result.charts().values()]
 
 
+class Column(NamedTuple):
+    heading: str
+    cells: Callable[[Array], Sequence[str]]  # of these rows
+    style: str = ""
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows are made on demand, so that a screen pays only for those it shows."""
@@ -52,20 +58,22 @@ class Table:
     count: int
     row: Callable[[int], Sequence[str]]
     styles: Sequence[str] = ()
-    name_at: int = 0  # the column that is set to the left, and may be cut to fit
+    name_at: int | None = 0  # the column that is set to the left, and may be cut to fit
     # The cells of many rows at once, a list for each column, where that is quicker than a row at a time.
     bulk: Callable[[Array], Sequence[Sequence[str]]] | None = None
 
     @classmethod
     def by_columns(
-        cls,
-        header: Sequence[str],
-        count: int,
-        bulk: Callable[[Array], Sequence[Sequence[str]]],
-        name_at: int = 0,
+        cls, header: Sequence[str], count: int, bulk: Callable[[Array], Sequence[Sequence[str]]]
     ) -> "Table":
+        return cls(header, count, lambda j: [cells[0] for cells in bulk(np.array([j]))], bulk=bulk)
 
-        return cls(header, count, lambda j: [cells[0] for cells in bulk(np.array([j]))], (), name_at, bulk)
+    @classmethod
+    def of_columns(cls, columns: Sequence[Column], rows: Array, name_at: int | None = 0) -> "Table":
+        """With those rows, in that order."""
+        headings, cells, styles = zip(*columns, strict=True)
+        table = cls.by_columns(headings, rows.size, lambda places: [each(rows[places]) for each in cells])
+        return replace(table, styles=styles, name_at=name_at)
 
     def columns(self, rows: Sequence[int]) -> Sequence[Sequence[str]]:
         if self.bulk is None:
@@ -93,21 +101,26 @@ class Table:
 
     @cached_property
     def widths(self) -> list[int]:
-        rows = (*range(0, self.count, 1 + self.count // 300), self.count - 1)
+        rows = (*range(0, self.count, 1 + self.count // _MEASURED_ROWS), *range(self.count)[-2:])
         return [
             min(_WIDEST_CELL, max(width_of(printable(cell)) for cell in (*headings, *cells)))
             for *headings, cells in zip(*self._headings, self.columns(rows), strict=True)
         ]
 
+    @property
+    def width(self) -> int:
+        return sum(width + 2 for width in self.widths) - 2
+
     def line(self, index: int, room: int | None = None) -> Line:
         """The header comes first. Given the `room`, a long name is cut to fit; a number never is."""
         row, at, widths = index - len(self._headings), self.name_at, self.widths
         cells = list(map(printable, self.row(row) if row >= 0 else self._headings[index]))
-        size = max(widths[at], width_of(cells[at]))
-        if room is not None:
-            size = min(widths[at], max(8, room + widths[at] + 2 - sum(width + 2 for width in widths)))
         texts = list(map(str.rjust, cells, widths))
-        texts[at] = fitted(cells[at], size)
+        if at is not None:
+            size = max(widths[at], width_of(cells[at]))
+            if room is not None:
+                size = min(widths[at], max(8, room + widths[at] - self.width))
+            texts[at] = fitted(cells[at], size)
         return [
             ("  " * bool(place) + text, style if row >= 0 else f"{STRONG} {style}")
             for place, (text, style) in enumerate(zip(texts, self.styles or [""] * len(texts), strict=True))

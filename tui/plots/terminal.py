@@ -53,13 +53,11 @@ def draw_chart(chart: Chart, width: int, height: int) -> list[Line]:
     if rows < 2 or across.cells < 6:
         return heading[:height]
     grid = [[_BLANK] * across.cells for _ in range(rows)]
-    if chart.band:
-        _shade(grid, chart.band, across, down)
     for rule in chart.rules:
         _rule(grid, rule, across, down)
     for whiskers in chart.whiskers:
         _whiskers(grid, whiskers, across, down)
-    for curve in chart.curves:
+    for curve in (*_edges(chart.band), *chart.curves):
         for cells, strokes in zip(grid, reversed(_trace(curve, across, down)), strict=False):
             for column, stroke in enumerate(strokes[: across.cells]):
                 if stroke not in " ⠀":
@@ -77,7 +75,7 @@ def _keys(chart: Chart) -> list[Span]:
     solid, dotted = ("**", "..") if text.ascii_only else ("⠒⠒", "⠂⠂")
     keys: list[tuple[str, Points | Band | Rule | Whiskers | Curve]] = [
         *((points.glyph, points) for points in reversed(chart.points)),
-        *([("░", chart.band)] if chart.band else []),
+        *([("░" if chart.band.low is None else dotted, chart.band)] if chart.band else []),
         *((rule.glyph, rule) for rule in chart.rules),
         *(("│", whiskers) for whiskers in chart.whiskers),
         *((dotted if curve.dotted else solid, curve) for curve in reversed(chart.curves)),
@@ -106,7 +104,7 @@ def _ruled(line: Line, width: int) -> Line:
 
 
 def _foot(chart: Chart, across: Axis, area: Band | None, *, tall: bool) -> list[Line]:
-    """The x axis. An area's shading goes on along it, to where the density has no cell beneath it."""
+    """The x axis. A density's interval is shaded along it, where no line can cut the shading."""
     if chart.x_names and max(length_of([(name, "")]) for name in chart.x_names) < across.cells // len(
         chart.x_names
     ):
@@ -118,7 +116,7 @@ def _foot(chart: Chart, across: Axis, area: Band | None, *, tall: bool) -> list[
     above = []
     if area:
         shaded = range(across.cell(area.x[0]), across.cell(area.x[-1]) + 1)
-        line = [("░", _shading(area)) if at in shaded else ("─", FAINT) for at in range(room)]
+        line = [("░", _STYLES[area.ink]) if at in shaded else ("─", FAINT) for at in range(room)]
         if tall:
             above.append(merged(line))
         else:
@@ -128,24 +126,11 @@ def _foot(chart: Chart, across: Axis, area: Band | None, *, tall: bool) -> list[
     return [*above, ticks, [(name.center(room), "")]] if tall else [[*ticks, (" " + name, "")]]
 
 
-def _shading(band: Band) -> str:
-    return f"{FAINT} {_STYLES[band.ink]}"
-
-
-def _shade(grid: Grid, band: Band, across: Axis, down: Axis) -> None:
-    """A cell is shaded if its middle lies in a band, or the whole of it under a density."""
-    columns = np.arange(across.cell(band.x[0]), across.cell(band.x[-1]) + 1)
-    x = across.low + (columns + np.array([[0], [0.5], [1]])) / across.cells * (across.high - across.low)
-    high = down.shares(np.interp(x, band.x, band.high)) * down.cells
-    tops, bottoms = np.floor(high.min(axis=0)), np.zeros(columns.size)
-    if band.low is not None:
-        tops, bottoms = (
-            np.round(high[1]),
-            np.round(down.shares(np.interp(x[1], band.x, band.low)) * down.cells),
-        )
-    for column, *ends in zip(columns, bottoms, tops, strict=True):
-        for row in range(*np.clip(np.nan_to_num(ends), 0, down.cells).astype(int)):
-            grid[row][column] = ("░", _shading(band))
+def _edges(band: Band | None) -> list[Curve]:
+    """A band between two curves is drawn as those, since every line across it would cut up its shading."""
+    if band is None or band.low is None:
+        return []
+    return [Curve(band.x, edge, band.ink, dotted=True) for edge in (band.low, band.high)]
 
 
 def _rule(grid: Grid, rule: Rule, across: Axis, down: Axis) -> None:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...errors import quoted
-from ..forms import Form
+from ..forms import COLUMNS, Form
+from ..groups import Reading
 from .asking import Choice, Doubt
 from .cells import NumberReader
 from .instructions import Instructions
 from .labels import Covariate
 from .profile import Profile
-from .spellings import ROLES
+from .spellings import ROLES, word
 from .table import FileTable
 
 # A result names this many of the columns that it did not use, and counts the rest.
@@ -94,7 +95,7 @@ class Assignment:
 
     def account(
         self, what: str, uses: Sequence[str], covariates: Mapping[int, Covariate], used: Iterable[int] = ()
-    ) -> str:
+    ) -> Reading:
         """Says what was read, what each column was taken for, and which were not used."""
         table = self.table
         kinds = [
@@ -110,4 +111,20 @@ class Assignment:
             if unused
             else ""
         )
-        return f"Read {what}{sheet}, with {', '.join([*uses, *kinds])}.{rest}"
+        obvious = {
+            f"{table.label(column)} as {'the group' if role == 'group' and self.raw else ROLES[role][0]}"
+            for role, column in self.roles.items()
+            if _says_so(table.name(column), role)
+        }
+        telling = [use for use in (*uses, *kinds) if use.removeprefix("column ") not in obvious]
+        briefly = f", with {', '.join(telling)}" if telling else ""
+        return Reading(
+            f"Read {what}{sheet}, with {', '.join([*uses, *kinds])}.{rest}",
+            f"Read {what}{sheet}{briefly}.{rest}",
+        )
+
+
+def _says_so(header: str, role: str) -> bool:
+    """Which arm a column describes is never plain from a spelling alone."""
+    spellings = f"{ROLES[role][1]} {COLUMNS[role].spellings if role in COLUMNS else ''}".split()
+    return word(header) == role or (word(header) in spellings and not role[-1].isdigit())

@@ -178,7 +178,7 @@ def read_raw(assignment: Assignment) -> list[Segment]:
             uses.append(f"each {'yes' if value in columns.worded else '1'} as an event")
         what = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
         reading = assignment.account(what, uses, columns.covariates)
-        return replace(groups, reading=reading, notes=(*groups.notes, *notes[outcome]))
+        return replace(groups, read_as=reading, notes=(*groups.notes, *notes[outcome]))
 
     outcomes = [{OUTCOME: table.name(column)} for column in assignment.outcomes] or [{}]
     return [

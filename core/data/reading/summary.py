@@ -125,7 +125,7 @@ def _groups(
         form, body.values, names=names, covariates=varied, place=body.place, orders=assignment.category_orders
     )
     what = f"{len(groups):,} group{'s' * (len(groups) > 1)}" + ("" if names else ", numbered by row")
-    return replace(groups, reading=assignment.account(what, uses, covariates))
+    return replace(groups, read_as=assignment.account(what, uses, covariates))
 
 
 def _sum_of_others(body: Body) -> int | None:

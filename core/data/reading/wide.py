@@ -71,7 +71,7 @@ def read_wide(assignment: Assignment) -> Groups:
         uses.append(f"{table.label(group)} as the name")
     what = f"{groups.n.sum():,.0f} observations in {len(groups):,} groups"
     return replace(
-        groups, reading=assignment.account(what, uses, covariates, columns), notes=(*groups.notes, *notes)
+        groups, read_as=assignment.account(what, uses, covariates, columns), notes=(*groups.notes, *notes)
     )
 
 

@@ -267,7 +267,9 @@ def _within_squares(groups: Groups, needed: Array, slopes: Slopes) -> tuple[Arra
                 "sigma2", "needed, since every group has one observation and σ cannot be estimated"
             )
         raise field_error(
-            "sigma2", "needed with sizes and means; give it, or standard errors (se) or an sd column"
+            "sigma2",
+            "needed with sizes and means; give it, or standard errors (se) or an sd column",
+            "missing",
         )
     if np.count_nonzero(lacking := needed & (groups.n > 1) & np.isnan(groups.sd)):
         row = int(lacking.argmax())

@@ -8,6 +8,7 @@ from typing import Any
 from ...analysis.basis import basis_record
 from ...analysis.checked import CheckedFit
 from ...charts.chart import Charts
+from ...data.groups import Groups
 from ...errors import InputError, field_error, quoted
 from ...numbers import as_typed, positive
 from ...planning.conditional import Conditional, group
@@ -28,7 +29,7 @@ class GroupAnswer(Result):
     # Where the group is one of a fit's: that fit, for θ, and the group's place in it.
     fit: CheckedFit | None = None
     index: int = 0
-    account: str = ""  # of how the groups were read, where anything came from them
+    groups: Groups | None = None  # where anything came from them
 
     def _true_value(self) -> Record:
         if self.fit is None:
@@ -42,7 +43,7 @@ class GroupAnswer(Result):
             self.conditional.record()
             | self.dependence.record()
             | self._true_value()
-            | {"reading": self.account or None, "remarks": self.remarks}
+            | {"reading": (self.groups and self.groups.account) or None, "remarks": self.remarks}
         )
 
     def columns(self) -> Columns:
@@ -93,7 +94,7 @@ def ask_group(request: Request) -> GroupAnswer:
         dependence,
         None if own_data else fit,
         index,
-        fit.groups.account if fit else "",
+        fit.groups if fit else None,
     )
 
 

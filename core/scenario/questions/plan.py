@@ -94,7 +94,9 @@ def ask_plan(request: Request) -> PlanAnswer:
     if not stands_alone or (shared is not None and request.table):
         if request.table is None:
             missing = next(name for name in ("tau2", "sigma2") if name not in given)
-            raise field_error(missing, "needed, unless there is an ICC, or groups to take as pilot data")
+            raise field_error(
+                missing, "needed, unless there is an ICC, or groups to take as pilot data", "missing"
+            )
         fit = request.fit()
         sizes = fit.groups.distinct_sizes
         if rate is not None and not fit.groups.counted and "tau2" not in given:
@@ -159,6 +161,8 @@ def _planned(
     )
     options |= entries.dependence() | (entries.keywords("budget") if has_costs(entries) else {})
     if entries.get("goal") or "budget" not in options:
+        if not entries.text("goal"):
+            raise field_error(target, "a number is needed", "missing")
         options[target.replace("-", "_")] = parse_number(entries.text("goal"), target)
     # A scenario's own settings for the study wait until there is one to simulate.
     simulated = options.keys() & {"groups", "size", "cost_group"} and "reliability" not in options

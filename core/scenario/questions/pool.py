@@ -142,5 +142,6 @@ def ask_why(request: Request) -> Explanation:
 def ask_compare(request: Request, first: str, second: str) -> Comparison:
     fit = request.fit()
     return replace(
-        fit.compare(first, second), notes=[note for note in fit.notes if note.code != "plugin-gap"]
+        fit.compare(first, second),
+        notes=[note for note in fit.notes if note.code not in ("plugin-gap", "tau-given")],
     )

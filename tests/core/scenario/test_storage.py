@@ -24,7 +24,7 @@ def test_a_version_1_file_opens_whole(data):
     new = json.loads(storage.dumps(scenario))
     assert new["partialpool"] == storage.VERSION
     assert [row[:5] + row[6:] for row in new["rows"]] == old["rows"]
-    assert (new["fields"], new["residuals"]) == (old["fields"], old["residuals"])
+    assert (new["fields"], new["residuals"]) == (old["fields"] | {"target": "reliability"}, old["residuals"])
     assert (new["covariates"], new["within"]["factor"]) == (old["columns"][5:], old["within"])
 
 
@@ -94,3 +94,16 @@ def test_half_typed_text_is_kept():
     restored = storage.loads(storage.dumps(scenario).encode())
     assert version_1({}, ["\ud800🙂", "", "", "", ""]).sheet.name(0) == "\\ud800🙂"
     assert (restored.fields, restored.sheet.rows) == (scenario.fields, scenario.sheet.rows)
+
+
+@pytest.mark.parametrize(
+    ("stored", "target", "goal"),
+    [
+        ({"goal": "0.9"}, "reliability", "0.9"),
+        ({"target": "sd"}, "sd", "0.8"),
+        ({"target": "sd", "goal": "2"}, "sd", "2"),
+    ],
+)
+def test_a_version_2_plan_keeps_its_target(stored, target, goal):
+    scenario = storage.loads(json.dumps({"partialpool": 2, "form": "means", "fields": stored}).encode())
+    assert (scenario.entries.text("target"), scenario.entries.text("goal")) == (target, goal)

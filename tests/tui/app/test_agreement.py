@@ -29,7 +29,7 @@ def random_scenario(seed):
     rows = observations(labels, value * (1 + 3 * (labels < seed % 3)), covariates if seed % 2 else None)
     groups = pool(rows.mean, n=rows.n, se=rows.sd / 2, names=rows.names).groups if seed % 4 == 2 else rows
     fields = {name: text for name, text in FIELDS.items() if chance.random() < 0.5}
-    return groups, Scenario(fields | {"datasets": "20"}, Sheet.of(groups))
+    return groups, Scenario(fields | {"datasets": "20", "goal": "0.8"}, Sheet.of(groups))
 
 
 def reproduced(command_line, command, tmp_path):
@@ -63,7 +63,7 @@ def test_every_route_gives_the_same_numbers(seed, command, tmp_path):
         assert (again[parts[name]] if name in parts else again) == record, name
 
     (saved := tmp_path / "saved.json").write_text(storage.dumps(scenario), "utf-8")
-    assert command.json(f"pool {saved}") == screens["pool"][0]
+    assert command.json(f"pool {saved}" + " --moments" * ("tau2" in scenario.fields)) == screens["pool"][0]
     fit = pool(groups, **scenario.entries.keywords(*passed_to(Destination.POOL)))
     assert [group["integrated"]["upper"] for group in screens["pool"][0]["groups"]] == pytest.approx(
         fit.integrated.upper
@@ -76,7 +76,9 @@ def test_every_route_gives_the_same_numbers(seed, command, tmp_path):
 
 
 def test_a_plan_beside_a_half_typed_table(command, tmp_path):
-    scenario = Scenario({"what_if_tau2": "1", "what_if_sigma2": "9"}, Sheet((("A", "4", "-"),), SIZES))
+    scenario = Scenario(
+        {"what_if_tau2": "1", "what_if_sigma2": "9", "goal": "0.2"}, Sheet((("A", "4", "-"),), SIZES)
+    )
     found = []
 
     async def script(user):

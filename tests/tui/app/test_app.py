@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual import events
 
 from partialpool.core import InputError
-from partialpool.core.data.forms import ERRORS, FORMS, SPREADS
+from partialpool.core.data.forms import ERRORS, FORMS, PROPORTIONS, SIZES, SPREADS
 from partialpool.core.planning.studies import Studies
 from partialpool.core.scenario import storage
 from partialpool.core.scenario.example import EIGHT_GROUPS
@@ -22,9 +22,9 @@ from partialpool.tui.app.widgets.option_field import OptionField
 
 def test_it_opens_on_both_intervals_and_the_plots():
     async def script(user):
-        assert "A 4 2.9 -0.96 2.51 1.01 -0.96 3.80" in user.text
+        assert "A 4 2.9 (-0.96, 2.51) 1.01 (-0.96, 3.80)" in user.text
         assert all(words in user.text for words in ("τ posterior", "Variance", "up to 37%", "^n next screen"))
-        assert "centre μ -0.56 1.34 0.40 -0.82 1.71" in user.text
+        assert "centre μ (-0.56, 1.34) 0.40 (-0.82, 1.71)" in user.text
         await user.press("ctrl+k")
         assert "mean variance sd shrinkage" in user.text
         assert "A 4 2.9 0.78 0.619 0.786 0.845" in user.text
@@ -32,19 +32,60 @@ def test_it_opens_on_both_intervals_and_the_plots():
     drive(script)
 
 
+def test_the_typed_example_needs_no_further_key():
+    async def script(user):
+        await user.press("ctrl+l")
+        await user.type("A\t4\t2.9\nB\t10\t-1.6\nC\t25\t0.4\n\t4\t9")
+        # The variance is 1/(1/4 + 4/9).
+        assert "A 4 2.9 2.00 1.44 (-0.53, 4.52)" in user.text
+        shown = ("━ plug-in ├●┤ integrated", "τ posterior", "┊ yours", "Variance", "Your τ = 2 fits")
+        assert all(words in user.text for words in shown)
+        await user.press("f4")
+        assert "if τ² = 4 and σ² = 9" in user.text
+        await user.type("0.5")
+        # The least n from 9(1/0.5 − 1/4) = 15.75, and no second answer.
+        assert user.text.count("n = 16 if τ² and σ² are known") == 1
+        assert not any(words in user.text for words in ("assurance", "simulated", "ICC"))
+
+    drive(script)
+
+
 def test_typing_a_table_from_nothing():
     async def script(user):
         await user.press("ctrl+l")
-        assert "Type a group's name, tab" in user.text
+        assert "Type a name, tab" in user.text
         await user.type("Gus\t\t28\t15\ng 2\t\t8\t10\nc\t\t-3\t16\nd\t\t7\t11\n")
         assert [row[:4] for row in user.workspace.scenario.sheet.rows[:2]] == [
             ("Gus", "", "28", "15"),
             ("g 2", "", "8", "10"),
         ]
-        assert "-3.4 44.6" in user.text
-        assert "F7" in user.text
+        assert "(-3.4, 44.6)" in user.text
+        await user.press("ctrl+w")
+        assert "the prior on τ matters" in user.text
 
     drive(script)
+
+
+@pytest.mark.parametrize("size", [(60, 16), (80, 24), (140, 40)])
+@pytest.mark.parametrize("count", [1, 10, 60])
+def test_an_error_is_in_sight_at_every_size(size, count):
+    rows = tuple((f"g{j}", "5", str(j)) for j in range(count))
+
+    async def script(user):
+        assert "σ², the variance of one observation, is needed" in user.text
+        await user.set("sigma2", "-1")
+        assert "σ²: " in " ".join(user.lines[-3:])
+
+    drive(script, Scenario({}, Sheet(rows, SIZES, reading="Read many columns. " * 20)), size)
+
+
+def test_counts_are_offered_only_what_applies():
+    async def script(user):
+        assert "σ²" not in user.text
+        await user.press("ctrl+p", *"own")
+        assert OPTIONS["own_sd"].palette not in user.text
+
+    drive(script, Scenario({}, Sheet((("A", "3", "20"), ("B", "9", "20"), ("C", "5", "30")), PROPORTIONS)))
 
 
 def test_a_burst_of_keys_acts_in_order_and_is_computed_once(monkeypatch):
@@ -121,10 +162,8 @@ def test_no_field_hides_a_leading_digit(text):
 def test_a_given_tau_is_shown_with_its_own_shrinkage_and_a_vast_one_stops_nothing():
     async def script(user):
         await user.set("tau2", "4")
-        await user.press("left", "ctrl+k")
-        assert "conditional on τ² = 4" in user.text
-        assert "A 4 2.9 1.68 2.00 1.41 0.500" in user.text
-        await user.press("ctrl+k", "ctrl+k")
+        assert "τ: yours 2;" in user.text
+        assert "A 4 2.9 1.68 2.00" in user.text
         await user.set("tau2", "")
         await user.press("down", *"1e60")
         await user.set("sigma2", "1e99")
@@ -185,15 +224,15 @@ def test_the_plan_screen():
     async def script(user):
         await user.press("f4")
         assert "90% assurance" in user.text
-        for field, text in {"what_if_tau2": "9/4", "what_if_sigma2": "4", "have": "10"}.items():
-            await user.set(field, text)
-        assert user.app.page.query_one("#known Digits").value == "15"
+        await user.type("\t9/4\t4")
+        await user.press("ctrl+p", *"plan with the present", "enter", *"10")
+        assert "n = 15 if τ² and σ² are known" in user.text
         assert "short by 5" in user.text
-        await user.set("correlation", "0,3")
+        await user.press("ctrl+k", "end", "enter", *"0,3")
         assert "has a floor of" in user.text
         await user.set("correlation", "")
-        await user.set("groups", "8")
-        assert user.app.page.query_one("#assured Digits").value == "16"
+        await user.press("ctrl+k", "down", "enter", "8")
+        assert "8 groups of 16 for the integrated interval" in user.text
         await user.set("goal", "1 0.5")
         assert "variance size variance reached meets it 1 3" in user.text
 
@@ -274,9 +313,9 @@ def test_an_exact_plan_never_waits_for_the_simulated_one(monkeypatch):
     async def script(user):
         await user.press("f4")
         user.workspace.edit(EIGHT_GROUPS.with_field("what_if_tau2", "0.73").with_field("groups", "8"))
-        while "simulating" not in user.text:
+        while "for the integrated interval" not in user.text:
             await user.pilot.pause(0.01)
-        assert user.app.page.query_one("#known Digits").value == "46"
+        assert "8 groups of 46" in user.text
         release.set()
         await user.settle()
         assert "meets the target in 39% of studies" in user.text

@@ -101,8 +101,8 @@ def test_covariates_are_chosen_by_keyboard_and_keep_the_work(data, monkeypatch):
         assert (fit.names[0], fit.groups.mean[0], len(fit.names)) == ("N", 5, 12)
         assert fit.groups.covariates["ablat"][:2].tolist() == [44, 42]
         assert str(fit.settings.prior) == "jeffreys"
-        await user.press("ctrl+l", *"Z", "ctrl+p", *"covariates:", "enter")
-        assert "no file to read again" in user.text
+        await user.press("ctrl+l", *"Z", "ctrl+p", *"covariates:")
+        assert "from the open file" not in user.text
 
     monkeypatch.chdir(data)
     drive(script)

@@ -8,7 +8,7 @@ import time
 import pytest
 from driving import PROGRAM, Terminal
 
-READY = "widens"
+READY = "posterior"
 
 
 @pytest.mark.parametrize("ending", ["kill", "hang up", "ctrl+c"])
@@ -135,6 +135,6 @@ def test_a_burst_of_keys_reaches_the_field_that_it_brings_up():
     with Terminal() as terminal:
         terminal.read_until(READY)
         terminal.send("\x1bOS")
-        terminal.read_until("ICC")
-        terminal.send("1\t\t\t0.05\t10")
-        assert b"4.75" in terminal.read_until("4.75")
+        terminal.read_until("How many")
+        terminal.send("1\x0b\x1b[B\x1b[B\r0.05\t10")
+        assert terminal.read_until("total sd = 10 as given")

@@ -117,7 +117,8 @@ CALLS = [
 def test_every_keyword(function, arguments, keywords):
     def outcome(**more):
         try:
-            return "".join(json_pieces(function(*arguments, **keywords | more).record()))
+            result = function(*arguments, **keywords | more)
+            return "".join(json_pieces((result._pooling if function is pool else result).record()))
         except InputError:
             return None
 

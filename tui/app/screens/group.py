@@ -47,9 +47,9 @@ class GroupPage(GroupStepper[GroupAnswer]):
         fields = (OPTIONS[name] for name in self.FIELDS[0].split())
         self.fill(**{option.name: result.borrowed.get(option.called) for option in fields})
 
-    def resting_status(self) -> Line:
+    def sentences(self) -> list[Line]:
         if (result := self.result) is None:
-            return [("", FAINT)]
+            return []
         said = list(result.remarks)
         if result.borrowed.keys() - {"fixed"}:
             group = (
@@ -58,7 +58,7 @@ class GroupPage(GroupStepper[GroupAnswer]):
             said.insert(0, f"Faint values come from Pool{group}; typing over them leaves the fit alone.")
         if result.fit:
             said.append(f"Pool's {basis_of_intervals(result.fit)}")
-        return [(" ".join(said), FAINT)]
+        return [[(sentence, FAINT)] for sentence in said]
 
     def view(self, result: GroupAnswer) -> View:
 

@@ -22,7 +22,8 @@ from partialpool.core.scenario.scenario import Scenario
 
 from ...output.document import Block, Paragraph, View
 from ...output.reproduce import self_contained
-from ...text import ALERT, FAINT, STRONG, Line, flowed, printable, wrapped
+from ...text import ALERT, FAINT, STRONG, Line, printable
+from ..foot import foot_lines
 from ..widgets.bars import SMALLEST, footer, tabs, too_small
 from ..widgets.document_pane import DocumentPane
 from ..widgets.option_field import OptionField
@@ -99,6 +100,10 @@ class Page(QuietScreen, Generic[R]):
     def label_of(self, field: OptionField) -> str:
         return field.label
 
+    def name_of(self, field: OptionField) -> str:
+        """In a message."""
+        return field.label
+
     def advice(self, error: InputError) -> str:
         """What to type next, where that is all that is wrong."""
         mistyped = (name := self.field_for(error)) and self.workspace.scenario.fields.get(name)
@@ -133,7 +138,7 @@ class Page(QuietScreen, Generic[R]):
             field.fill(None)
 
     def on_mount(self) -> None:
-        self._prior_field = next(self.query("#prior").results(OptionField), None)
+        self._fields = {field.option.name: field for field in self.query(OptionField)}
 
     def compose(self) -> ComposeResult:
         yield Panel(classes="bar", draw=partial(tabs, self.NAME))
@@ -143,9 +148,9 @@ class Page(QuietScreen, Generic[R]):
                     for name in row.split():
                         yield Label(classes="label", markup=False)
                         yield OptionField(OPTIONS[name], self.workspace)
-        yield Panel(id="advice")
+
         yield from self.body()
-        yield Panel(id="status", classes="bar")
+        yield Panel(id="foot")
         yield Panel(classes="bar", draw=partial(footer, self.KEYS))
         yield Panel(id="too-small", draw=too_small)
 
@@ -208,8 +213,10 @@ class Page(QuietScreen, Generic[R]):
             self._doing, self._working_on = "Computing", generation
             with progress.listening(partial(self.hear, generation)):
                 outcome = self.compute(request)
-            if self._prior_field is not None:
-                self._prior_field.choices = [str(prior) for prior in standard_priors(request.fit())]
+            if "prior" in self._fields:
+                self._fields["prior"].choices = [str(prior) for prior in standard_priors(request.fit())]
+            if "estimator" in self._fields:
+                self._fields["estimator"].choices = request.fit().model.estimators
         except InputError as error:
             outcome = error
         except Superseded:
@@ -278,15 +285,16 @@ class Page(QuietScreen, Generic[R]):
         self._basis = basis.text
         self.query_one(DocumentPane).show(body)
 
-    def resting_status(self) -> Line:
-        return [(self._basis if self.result else "", FAINT)]
+    def sentences(self) -> list[Line]:
+        """About the result, in order of how much each could change the reader's conclusion."""
+        return [[(self._basis, FAINT)]]
 
     def described(self, error: InputError) -> str:
         """In the words of the screen, in place of an option's name."""
         if (cause := cause_of(error)) == str(error):
             return cause
         if name := self.field_for(error):
-            return f"{self.label_of(self.query_one(f'#{name}', OptionField)).strip()}: {cause}"
+            return f"{self.name_of(self._fields[name]).strip()}: {cause}"
         for option in OPTIONS.values():
             if option.name == error.field and option.palette:
                 return f"The setting '{option.palette}' (ctrl+p) {cause}"
@@ -294,40 +302,32 @@ class Page(QuietScreen, Generic[R]):
                 return f"{option.label}{' (on Pool)' * (option.passed_to is not None)}: {cause}"
         return str(error)
 
-    def status_room(self) -> int:
-        return 6 if self.has_class("roomy") else 3
+    def foot(self) -> list[Line]:
+        """An error comes first, then news of what was just done, then the result's own sentences."""
+        workspace, said = self.workspace, list[Line]()
+        if workspace.notice:
+            said.append([(workspace.notice, ALERT if workspace.notice_is_alert else "")])
+        if workspace.autosave.problem:
+            said.append([(workspace.autosave.problem, ALERT)])
+        if not self.settled:
+            return [*said, self.busy_status()]
+        if self.error is None:
+            return [*said, *self.sentences()]
+        error = [(("Stale. " if self.result else "") + self.described(self.error), ALERT)]
+        if advice := self.advice(self.error):
+            error = [(advice, STRONG)]
+        # A refusal of the last key is the newer error.
+        return [*said, error] if workspace.notice_is_alert else [error, *said]
 
-    def status_lines(self, said: Line, more: str = " … more: F6") -> list[Line]:
-        width, most = self.app.size.width, self.status_room()
-        lines = flowed((span for span in said if span[0]), width)
-        if len(lines) > most:
-            last = flowed(((text.strip(), style) for text, style in lines[most - 1]), width - len(more))[0]
-            lines[most - 1 :] = [[*last, (more, FAINT)]]
-        return lines
+    def notes(self) -> list[Line]:
+        """The whole of the foot, and how the table was read."""
+        return [*self.foot(), [(self.workspace.scenario.sheet.reading, FAINT)]]
 
     def show_status(self) -> None:
         for widget in self.query(".result").results(Result):
             widget.stale = self.error is not None or self.generation not in (self._shown, self._part_shown)
-        advice = self.advice(self.error) if self.error else ""
-        # With no result to keep in view, the advice stands where the result would.
-        self.advise("" if self.result or not self.error else advice or self.described(self.error))
-        said = self.resting_status() if self.settled else self.busy_status()
-        if self.workspace.notice:
-            said = [(self.workspace.notice, ALERT if self.workspace.notice_is_alert else "")]
-        elif self.error and self.settled:
-            stale = "Stale. " if self.result else ""
-            said = [(stale + self.described(self.error), ALERT)]
-            if advice or not self.result:
-                said = [(advice, STRONG)] if self.result else []
-        elif problem := self.workspace.autosave.problem:
-            said = [(problem, ALERT)]
-        lines = self.status_lines(said, " … more: F6" if said == self.resting_status() else " …")
-        self.query_one("#status", Panel).fit_to(lines or [[]])
-
-    def advise(self, advice: str) -> None:
-        self.query_one("#advice", Panel).fit_to(
-            [[], *wrapped(advice, self.app.size.width, STRONG), []] if advice else []
-        )
+        said = self.foot()
+        self.query_one("#foot", Panel).show(lambda width, height: foot_lines(said, width))
 
     def busy_status(self) -> Line:
         return [(f"{self._doing}…", "")]

@@ -4,27 +4,29 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from textual.containers import Horizontal
+from textual.binding import Binding
 from textual.widget import Widget
 
 from partialpool.core.errors import InputError
-from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.questions.plan import PlanAnswer
 from partialpool.core.scenario.questions.plans import Plans, ask_plans
 from partialpool.core.scenario.request import Request
-from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.vocabulary import TARGETS
 
 from ...output.document import Block, Paragraph, Picture, View
 from ...output.views import plan_words as words
 from ...output.views.plan import assured_tables, budget_blocks, known_tables, plan_view
 from ...output.views.plan_words import Headline, plan_basis
-from ...text import ALERT
-from ..widgets.answer import Answer
+from ...text import ALERT, INTEGRATED, PLUGIN, STRONG, Line, wrapped
+from ..actions import PLAN_EXTRAS
+from ..widgets.dialogs import Choice
 from ..widgets.document_pane import DocumentPane
 from ..widgets.option_field import OptionField
+from ..widgets.panel import Panel
 from .page import Page
 
 _COSTS = ("cost_group", "cost_observation")
+_WIDE = 80
 
 
 class Shown(NamedTuple):
@@ -38,85 +40,122 @@ class Shown(NamedTuple):
 def _of_one(answer: PlanAnswer, *, simulated: bool) -> Shown:
 
     plan, pilot = answer.plan, answer.pilot
-    assert plan is not None
+    shared = budget_blocks(answer.allocation) if answer.allocation else []
+    if plan is None:
+        return Shown(answer, answer, [], shared, words.plan_basis(answer))
     planned = pilot or plan
-    second = (
-        words.pilot_headline(pilot)
-        if pilot and not planned.simulated
-        else words.integrated_headline(planned, ready=simulated)
+    said = (
+        [words.pilot_sentence(pilot)]
+        if pilot and not pilot.simulated and (not pilot.found or pilot.scope.sought == "nothing")
+        else []
     )
-    said = [words.pilot_sentence(pilot)] if pilot else []
     if not pilot and (not plan.found or plan.meets is False):
         said.append(words.known_sentence(plan))
     said += [words.chance_sentence(planned)] if simulated and planned.simulated else []
     said += words.further_sentences(answer, plan, planned)
     blocks: list[Block] = [Paragraph(" ".join(filter(None, said)), "" if planned.found else ALERT)]
-    blocks += budget_blocks(answer.allocation) if answer.allocation else []
+    blocks += shared
     blocks += [Picture(cache(chart)) for chart in planned.charts(answer.sizes, simulated=simulated).values()]
     return Shown(
-        answer, answer, [words.known_headline(answer, plan), second], blocks, words.plan_basis(answer)
+        answer, answer, words.headlines(answer, plan, ready=simulated), blocks, words.plan_basis(answer)
     )
 
 
 class PlanPage(Page[Shown]):
     NAME = COMMAND = "plan"
     HELP = "V(n) = 1/(1/τ² + n/σ²) is the variance of a group's true value after n observations."
+    # The first row is the question. The rest are out of sight until they are asked for.
     FIELDS = (
-        "quantity target goal what_if_tau2 what_if_sigma2",
-        "icc total_sd groups size assurance",
-        "cost_group cost_observation budget objective",
-        "have correlation structure rate",
+        "target goal what_if_tau2 what_if_sigma2",
+        "quantity groups size",
+        "icc total_sd rate assurance",
+        "cost_group cost_observation",
+        "budget objective",
+        "have correlation structure",
     )
+    KEYS = "^k more fields|tab field|[] change|^e export"
+    BINDINGS = [Binding("ctrl+k", "offer_more", priority=True)]  # noqa: RUF012
     AUTO_FOCUS = "#goal"
-    EMPTY = "Type the target, then τ² and σ², with tab between them. An ICC and a total sd will do instead."
+    _revealed: frozenset[str] = frozenset()
 
     def _typed(self, *names: str) -> bool:
         return any(map(self.workspace.scenario.fields.get, names))
 
+    def _in_play(self, *names: str) -> bool:
+        return self._typed(*names) or not self._revealed.isdisjoint(names)
+
     def applies(self, name: str) -> bool:
-        scenario = self.workspace.scenario
-        has_table, has_costs = bool(scenario.sheet.used_rows), self._typed(*_COSTS)
-        of_study = self._typed("groups", "size", *_COSTS) or scenario.entries.text("quantity") == "mean"
-        by_icc = self._typed("icc", "total_sd")
-        return {
+        scenario, by_icc = self.workspace.scenario, self._in_play("icc", "total_sd")
+        of_mean = scenario.entries.text("quantity") == "mean" and not self._typed(*_COSTS)
+        return name in self._revealed or {
+            **dict.fromkeys(("target", "goal"), True),
             "what_if_tau2": not by_icc,
-            "what_if_sigma2": not by_icc,
-            "total_sd": by_icc,
-            "assurance": of_study or (has_table and not by_icc and not self._typed("what_if_tau2", "tau2")),
-            **dict.fromkeys(_COSTS, of_study),
-            "budget": has_costs
-            or (has_table and not of_study)
-            or (self._typed("have") and self._typed("groups")),
-            "objective": self._typed("budget") and not has_costs,
-            "have": not self._typed("size", *_COSTS),
+            "what_if_sigma2": not (by_icc or self._in_play("rate") or "events" in scenario.sheet.headers),
+            **dict.fromkeys(("icc", "total_sd"), by_icc),
+            **dict.fromkeys(("groups", "size"), of_mean),
+            **dict.fromkeys(("quantity", *_COSTS), self._in_play(*_COSTS)),
+            "objective": self._typed("budget") and not self._typed(*_COSTS),
             "structure": self._typed("correlation"),
-            "rate": not by_icc and (not has_table or "events" in scenario.sheet.form.column_names),
+        }.get(name, False)
+
+    def _could_take(self, name: str) -> bool:
+        sheet = self.workspace.scenario.sheet
+        has_table, of_study = bool(sheet.used_rows), self._typed("groups", "size", *_COSTS)
+        return {
+            "icc": not self._typed("rate"),
+            "rate": not self._typed("icc") and (not has_table or "events" in sheet.headers),
+            "have": not self._typed("size", *_COSTS),
+            "assurance": of_study or (has_table and not self._typed("icc", "what_if_tau2", "tau2")),
         }.get(name, True)
 
+    def action_offer_more(self) -> None:
+        extras = {title: fields for title, fields in PLAN_EXTRAS.items() if self._could_take(fields)}
+
+        def chosen(index: int | None) -> None:
+            if index is not None:
+                self.action_reveal(list(extras.values())[index])
+
+        self.app.push_screen(Choice("Plan with:", list(extras)), chosen)
+
+    def action_reveal(self, fields: str) -> None:
+        self._revealed |= set(fields.split())
+        self.sync()
+        self.set_focus(self.query_one(f"#{fields.split()[0]}"))
+
     def label_of(self, field: OptionField) -> str:
-        if field.id == "goal" and self.workspace.scenario.entries.text("target") == "reliability":
-            return "at least"
-        return "money to spend" if field.id == "budget" and self._typed(*_COSTS) else field.label
+        """The first row reads as a question."""
+        least, wide = (
+            self.workspace.scenario.entries.text("target") == "reliability",
+            self.app.size.width >= _WIDE,
+        )
+        return {
+            "target": "How many for a" if wide else "n for",
+            "goal": ("of at least" if least else "of at most") if wide else ("≥" if least else "≤"),
+            "what_if_tau2": f"if {field.label.strip()} =" if wide else field.label,
+            "what_if_sigma2": f"and {field.label.strip()} =" if wide else field.label,
+            "budget": "money to spend" if self._in_play(*_COSTS) else field.label,
+        }.get(field.option.name, field.label)
+
+    def name_of(self, field: OptionField) -> str:
+        return (
+            "The target"
+            if field.id == "goal"
+            else "cost " + field.label
+            if field.id == "cost_observation"
+            else field.label
+        )
 
     def advice(self, error: InputError) -> str:
-        return super().advice(error) if error.field in ("tau2", "sigma2") else ""
-
-    def flags(self) -> dict[str, str]:
-        # The screen has a target, though its fields may be blank, unless it has money to spend.
-        entries = self.workspace.scenario.entries
-        name = f"target_{entries.text('target').lower()}"
-        blank = (
-            name in OPTIONS
-            and not entries.get("goal")
-            and not (self._typed("budget") and self._typed(*_COSTS))
-        )
-        return {name: entries.text("goal")} if blank else {}
-
-    def request(self, scenario: Scenario) -> Request:
-        return scenario.request({"goal": scenario.entries.text("goal")} if self.flags() else {})
+        if error.code != "missing":
+            return ""
+        if error.field in TARGETS:
+            return (
+                f"Type the {error.field} that would be good enough. For another kind of target: shift+tab, ]."
+            )
+        return "Type the target, then τ² and σ², with tab between them."
 
     def body(self) -> Iterator[Widget]:
-        yield Horizontal(Answer(id="known"), Answer(id="assured"), id="answers")
+        yield Panel(id="answers", classes="result")
         yield DocumentPane().add_class("body", "result")
 
     def compute(self, request: Request) -> Shown:
@@ -131,28 +170,30 @@ class PlanPage(Page[Shown]):
             self.publish(_of_one(answer, simulated=False))
         return _of_one(answer, simulated=True)
 
-    def described(self, error: InputError) -> str:
-        return super().described(error).replace("at most:", "The target:").replace("at least:", "The target:")
-
-    def show_status(self) -> None:
-        super().show_status()
-        self.query_one("#answers").set_class(self.error is not None, "stale")
-
     def on_resize(self) -> None:  # type: ignore[override]
-        if self.result:
-            self.present(self.result)
+        self.sync()
+
+    def mark_wrong(self, error: InputError | None) -> None:
+        super().mark_wrong(error)
+        if error:
+            typed = self.workspace.scenario.fields
+            self.fill(what_if_tau2=typed.get("tau2"), what_if_sigma2=typed.get("sigma2"))
 
     def forget(self) -> None:
         super().forget()
-        self.query_one("#answers").display = False
+        self._revealed = frozenset()
+        self.set_focus(self.query_one("#goal"))
 
     def present(self, result: Shown) -> None:
-        answers, room = self.query_one("#answers"), self.app.size.width // 2
-        pairs = zip(self.query(Answer), result.headlines, strict=False)
-        answers.styles.height = height = max(
-            (answer.show(headline, room) for answer, headline in pairs), default=0
+        size = max((len(figure) for figure, _ in result.headlines), default=0)
+        colours = (
+            (PLUGIN, INTEGRATED)[-len(result.headlines) :] if result.first.pilot else (PLUGIN, INTEGRATED)
         )
-        answers.display = bool(height)
+        lines: list[Line] = []
+        for (figure, detail), colour in zip(result.headlines, colours, strict=False):
+            for place, line in enumerate(wrapped(detail, self.app.size.width - size - 3)):
+                lines.append([(("" if place else figure).ljust(size + 3), f"{STRONG} {colour}"), *line])
+        self.query_one("#answers", Panel).fit_to([*lines, []] if lines else [])
         self.show_document([*result.blocks, Paragraph(result.basis)])
         first = result.first
         self.fill(

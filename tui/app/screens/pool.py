@@ -1,24 +1,23 @@
 """Pool: the table of groups with both intervals, over the τ posterior and the variance curve."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 
 from textual.binding import Binding
 from textual.widget import Widget
 
-from partialpool.core.data.forms import MEANS
-from partialpool.core.errors import InputError, cause_of
+from partialpool.core.data.forms import ERRORS, ESTIMATES, MEANS
+from partialpool.core.errors import InputError
 from partialpool.core.scenario.entries import Entries
+from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.questions.pool import ask_pool
 from partialpool.core.scenario.request import Request
 
-from ...output.document import Block, Paragraph, View
+from ...output.document import Block, View
 from ...output.views.checks import components_table
 from ...output.views.pool import pool_view
 from ...output.views.tables import intervals_table
-from ...text import FAINT, STRONG, Line
+from ...text import STRONG, Line
 from ..columns_shown import ColumnsShown
 from ..overview import Overview
 from ..widgets.document_pane import DocumentPane
@@ -30,7 +29,8 @@ from .page import Page
 _LEAST_PLOTS, _PLOTS_WHEN_TALL, _TALL = 5, 10, 40
 # With this much room under the table, the variance components join them.
 _ROOM_FOR_MORE = 20
-_TIME_TO_PAINT = 0.04
+# The tabs, the fields, the foot and the keys.
+_FRAME = 5
 
 
 class PoolPage(Page[Overview]):
@@ -47,7 +47,6 @@ class PoolPage(Page[Overview]):
     ]
     AUTO_FOCUS = "GroupsTable"
     _below: tuple[object, int] = (None, 0)
-    _can_plot = False
 
     def body(self) -> Iterator[Widget]:
         self.table = GroupsTable(self.workspace).add_class("body", "result")
@@ -59,19 +58,19 @@ class PoolPage(Page[Overview]):
     def on_resize(self) -> None:  # type: ignore[override]
         self.call_later(self._arrange)
 
-    def status_room(self) -> int:
-        return super().status_room() + (not self.plots.display)
+    def applies(self, name: str) -> bool:
+        form = self.workspace.scenario.sheet.form
+        return name != "sigma2" or not (form.measures or form in (ERRORS, ESTIMATES))
 
     def _arrange(self) -> None:
         height, roomy = self.app.size.height, self.has_class("roomy")
-        status = min(super().status_room(), len(self.status_lines(self.resting_status())))
-        room = height - 3 - 2 * roomy - max(1, status)
+        room = height - _FRAME - 2 * roomy
         rows = HEADER + max(1, len(self.workspace.scenario.sheet.rows)) + 1 + SUMMARIES + roomy
         below = room - rows if room - rows >= _LEAST_PLOTS else _PLOTS_WHEN_TALL * (height >= _TALL)
         self.plots.display = bool(below)
         self.table.styles.height = rows if self.plots.display and below == room - rows else "1fr"
         self.plots.styles.height = "1fr" if below == room - rows else below
-        if self.result and self._can_plot and self._below != (self.result, below):
+        if self.result and self._below != (self.result, below):
             self._below = self.result, below
             self.plots.show(self._under_the_table(self.result, below))
 
@@ -92,18 +91,10 @@ class PoolPage(Page[Overview]):
 
         return Overview(request, self.table.marks)
 
-    def _load_plots(self) -> Callable[[], None]:
-        """plotext takes longer to load than the first numbers do, so they are painted first."""
-        time.sleep(_TIME_TO_PAINT)
-        import_module("plotext")
-        self._can_plot = True
-        return self._arrange
-
     def present(self, result: Overview) -> None:
         self._arrange()
         self.table.show(result)
-        if not self._can_plot:
-            self.app.in_background(self._load_plots)
+
         self.fill(sigma2=result.fit.sigma2)
 
     def on_groups_table_marked(self) -> None:
@@ -115,11 +106,6 @@ class PoolPage(Page[Overview]):
         if error:
             self._arrange()
 
-    def advise(self, advice: str) -> None:
-        """Under the table, which must not move while it is typed into."""
-        if self.result is None or not self._can_plot:
-            self.plots.show([Paragraph(advice, STRONG)])
-
     def advice(self, error: InputError) -> str:
         scenario = self.workspace.scenario
         if not scenario.sheet.used_rows:
@@ -127,14 +113,12 @@ class PoolPage(Page[Overview]):
             cells = (
                 ["its size n", "its mean"] if form is MEANS else [c.name for c in form.columns if not c.rare]
             )
+            others = "For counts, ratios or two arms: ctrl+p, Form." if form is MEANS else ""
+            return f"Type a name, tab, {', tab, '.join(cells)}, enter; or paste; or ctrl+o. {others}"
+        if error.code == "missing":
             return (
-                f"Type a group's name, tab, {', tab, '.join(cells)}, enter. Or paste a table, or press "
-                "ctrl+o to open a file. For counts, ratios or two arms, press ctrl+p and choose Form."
-            )
-        if error.field == "sigma2" and cause_of(error).startswith("needed with"):
-            return (
-                "After the last group, press tab twice and type σ², the variance of one observation. "
-                "Or give each group an se or an sd."
+                "σ², the variance of one observation, is needed: after the last group, press tab twice and "
+                "type it. Or give each an se or sd."
             )
         return ""
 
@@ -144,14 +128,9 @@ class PoolPage(Page[Overview]):
         self.table.focus()
         self._arrange()
 
-    def resting_status(self) -> Line:
-        """Until anything is changed, how a file was read comes before the remarks on its fit."""
-        workspace = self.workspace
-        urgent, remarks = (self.result.urgent, self.result.remarks) if self.result else ([], [])
-        reading = workspace.scenario.sheet.reading, FAINT
-        beginning = workspace.work.beginning
-        just_read = workspace.source and beginning and beginning.scenario is workspace.scenario
-        return [*urgent, reading, *remarks] if just_read else [*urgent, *remarks, reading]
+    def sentences(self) -> list[Line]:
+        said, scenario = self.result.foot if self.result else [], self.workspace.scenario
+        return [[(scenario.sheet.reading, STRONG)], *said] if scenario is EIGHT_GROUPS else said
 
     def flags(self) -> dict[str, str]:
         return {"moments": "yes"} if self.table.shown is ColumnsShown.MOMENTS else {}

@@ -126,9 +126,13 @@ class Picker(Dialog[T]):
 class Palette(Picker[Action]):
     QUESTION = "Type part of an action's name"
 
+    def __init__(self, actions: Sequence[Action]) -> None:
+        super().__init__()
+        self._actions = actions
+
     def matches(self, typed: str) -> list[tuple[str, Action]]:
         words = typed.lower().split()
-        found = [action for action in ACTIONS if all(word in action.title.lower() for word in words)]
+        found = [action for action in self._actions if all(word in action.title.lower() for word in words)]
         found.sort(key=lambda action: not action.title.lower().startswith(typed.lower()))
         return [(_described(action), action) for action in found if action.name != "palette"]
 
@@ -171,24 +175,25 @@ class Opener(Picker[Path | str]):
             self.action_answer(chosen or Path(self.field.value))
 
 
-class Help(Dialog[None]):
-    BINDINGS = [Binding("question_mark,f1,q,enter", "answer")]  # noqa: RUF012
+class Reader(Dialog[None]):
+    BINDINGS = [Binding("question_mark,f1,q,enter,ctrl+w", "answer")]  # noqa: RUF012
 
-    def __init__(self, explanation: str) -> None:
+    def __init__(self, blocks: Sequence[Block]) -> None:
         super().__init__()
-        self._explanation = explanation
+        self._blocks = blocks
 
     def compose(self) -> ComposeResult:
-        blocks: list[Block] = (
-            [Paragraph(self._explanation, STRONG), Paragraph("")] if self._explanation else []
-        )
-        blocks += [
-            Paragraph(
-                "The plug-in interval (━━) treats the estimate of τ as the truth. The integrated "
-                "interval (├─●─┤) averages over every τ that the data allow. In the table, type to replace "
-                "a cell, tab across, enter down, esc to take it back; or paste a block from a spreadsheet."
-            ),
-            Paragraph(""),
-            *(Paragraph(_described(action)) for action in ACTIONS if action.keys),
-        ]
-        yield Vertical(DocumentPane(blocks), Static(plain_content("esc closes", FAINT)))
+        yield Vertical(DocumentPane(self._blocks), Static(plain_content("esc closes", FAINT)))
+
+
+def help_blocks(explanation: str) -> list[Block]:
+    return [
+        *([Paragraph(explanation, STRONG), Paragraph("")] if explanation else []),
+        Paragraph(
+            "The plug-in interval (━━) treats the estimate of τ as the truth. The integrated "
+            "interval (├─●─┤) averages over every τ that the data allow. In the table, type to replace "
+            "a cell, tab across, enter down, esc to take it back; or paste a block from a spreadsheet."
+        ),
+        Paragraph(""),
+        *(Paragraph(_described(action)) for action in ACTIONS if action.keys),
+    ]

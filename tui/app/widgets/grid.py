@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from partialpool.core.charts.groups import quantity_label
 from partialpool.core.data.forms import MEANS, SPREAD
 from partialpool.core.scenario.scenario import Scenario
 
@@ -89,13 +90,12 @@ class Grid:
         if line:
             names = ["group", *self.sheet.headers[1:]]
             cells = "".join(" " + fitted(names[c], self.widths[c], right=c > 0) for c in self.columns)
-        elif self.overview:
-            cells = fitted(" " + self.overview.corner(self.shown, self.room), self._used)
         else:
-            cells = ""
+            label = " " + printable(quantity_label(self.overview.fit)) if self.overview else ""
+            cells = fitted(label if width_of(label) <= self._used else "", self._used)
         return [
             (cells, STRONG),
-            *(self.overview.header(self.shown, self.room)[line] if self.overview else []),
+            *(self.overview.header(line, self.shown, self.room) if self.overview else []),
         ]
 
     def rule(self, start: Line, *, stale: bool) -> Line:
@@ -103,6 +103,8 @@ class Grid:
         tau = (
             [(text, FAINT if stale else style) for text, style in self.overview.tau] if self.overview else []
         )
+        if self._used + self.room - length_of([*start, *tau]) < 6:
+            tau = tau[-1:] and [("τ:" + tau[-1][0], tau[-1][1])]
         if (spare := self._used + self.room - length_of([*start, *tau]) - 5) < 1:
             return start
         return [*start, (" " + "─" * spare + " ", FAINT), *tau, (" ──", FAINT)]
@@ -110,8 +112,8 @@ class Grid:
     def summary(self, place: int, *, stale: bool) -> Line:
         if self.overview is None:
             return []
-        name = list(self.overview.population)[place]
-        line = [(fitted(" " + name, self._used), ""), *self.overview.results(name, self.shown, self.room)]
+        name = fitted(" " + self.overview.population[place], self._used)
+        line = [(name, ""), *self.overview.population_row(place, self.shown, self.room)]
         return [(text, FAINT) for text, _ in line] if stale else line
 
     def row(self, row: int, mark: str, styles: dict[int, str], editing: int | None, *, stale: bool) -> Line:

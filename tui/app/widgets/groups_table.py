@@ -42,7 +42,7 @@ class GroupsTable(Result, can_focus=True):
         self.cursor, self._top = self._first_cell(), 0
         # The marked groups' names, in the sheet that they were last looked up in.
         self._marks: tuple[list[str], Sheet] = [], self.sheet
-        self.shown = ColumnsShown.INTERVALS
+        self._presses = 0  # of the key that changes the columns shown
         self._overview: Overview | None = None
         self._grid: Grid | None = None
         self._wrong: Cursor | None = None
@@ -58,12 +58,16 @@ class GroupsTable(Result, can_focus=True):
 
     def start_afresh(self) -> None:
         self._marks, self._overview, self._home = ([], self.sheet), None, None
-        self.cursor, self._top = self._first_cell(), 0
+        self.cursor, self._top, self._presses = self._first_cell(), 0, 0
         self._redraw()
 
     @property
     def sheet(self) -> Sheet:
         return self._workspace.scenario.sheet
+
+    @property
+    def shown(self) -> ColumnsShown:
+        return ColumnsShown.after(self._presses, tau_given=bool(self._overview and self._overview.fit.known))
 
     @property
     def marks(self) -> list[str]:
@@ -283,7 +287,7 @@ class GroupsTable(Result, can_focus=True):
         row, column = self.cursor
         if self.shown is ColumnsShown.FOREST:
             self.go(row, column or self._column_before_forest)
-        self.shown = self.shown.following
+        self._presses += 1
         if self.shown is ColumnsShown.FOREST:
             # A lone column of numbers beside the forest would read as its estimates.
             self._column_before_forest = column

@@ -1,6 +1,7 @@
 """The difference of two groups."""
 
 from partialpool.core.analysis.basis import basis_of_intervals
+from partialpool.core.analysis.notes import ROUTINE
 from partialpool.core.analysis.probabilities import Comparison
 from partialpool.core.model.interface import ByMethod
 from partialpool.core.model.pooling import Pooling
@@ -27,9 +28,13 @@ def compare_view(result: Comparison) -> View:
     fit = result.fit
     method = "at the known τ" if fit.leading_method == "known" else "with τ integrated out"
     blocks: list[Block] = [
-        *(Paragraph(sentence) for sentence in (fit.groups.reading, basis_of_intervals(fit)) if sentence),
+        *(
+            Paragraph(sentence)
+            for sentence in (fit.groups.read_as.briefly, basis_of_intervals(fit))
+            if sentence
+        ),
         intervals_table(fit, "comparison" if result.ratio else "difference", contrasts(fit, result)),
         Paragraph(f"{verdict(result)}, {method}."),
-        *(Paragraph(note.text) for note in result.notes),
+        *(Paragraph(note.text) for note in result.notes if note.code not in ROUTINE),
     ]
     return View("Comparison", blocks, result, cautions(fit, result.notes))

@@ -36,7 +36,7 @@ def coverage_basis(result: Coverage) -> str:
 
 
 def coverage_view(result: Coverage) -> View:
-    account = result.fit.groups.account
+    account = result.fit.groups.brief_account
     blocks: list[Block] = [Paragraph(account)] if account else []
     counted = f"Coverage (%) of {percent(result.level)} intervals for θ over {result.datasets:,} datasets"
     blocks.append(Paragraph(result.caption(), STRONG))

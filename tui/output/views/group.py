@@ -22,6 +22,7 @@ def _interval(result: Conditional, j: int) -> Interval[float]:
 
 def group_view(answer: GroupAnswer) -> View:
     result = answer.conditional
+    account = answer.groups.brief_account if answer.groups else ""
 
     def row(j: int) -> list[str]:
         interval = _interval(result, j)
@@ -40,7 +41,7 @@ def group_view(answer: GroupAnswer) -> View:
     has_data = not np.isnan(result.residual).all()
     header = ["n", "shrinkage", "reliability", "variance", "sd", "σ²/n" if result.plain else "se²", "V + σ²"]
     header += ["effect", percent(result.level)] if has_data else [f"{percent(result.level)} ±"]
-    blocks: list[Block] = [Paragraph(answer.account)] if answer.account else []
+    blocks: list[Block] = [Paragraph(account)] if account else []
     blocks.append(Table(header, result.n.size, row))
     if result.n.size == 1:
         blocks += [Paragraph("".join(text for text, _ in line)) for line in working(result)]
@@ -48,7 +49,7 @@ def group_view(answer: GroupAnswer) -> View:
         Paragraph(sentence) for sentence in (*true_value(answer), *answer.remarks, basis(answer)) if sentence
     ]
     blocks += pictures_of(answer)
-    return View("Conditional moments", blocks, answer, [*filter(None, [answer.account]), *answer.remarks])
+    return View("Conditional moments", blocks, answer, [*filter(None, [account]), *answer.remarks])
 
 
 def true_value(answer: GroupAnswer) -> list[str]:

@@ -29,7 +29,7 @@ _HEADINGS = {
 
 def plan_view(answer: PlanAnswer | Plans) -> View:
     first = answer.answers[0] if isinstance(answer, Plans) else answer
-    account = [first.fit.groups.account] if first.fit and first.fit.groups.account else []
+    account = [first.fit.groups.brief_account] if first.fit and first.fit.groups.brief_account else []
     blocks: list[Block] = list(map(Paragraph, account))
     if isinstance(answer, Plans):
         basis = Paragraph(words.plan_basis(first, answer.varied), FAINT)
@@ -50,7 +50,11 @@ def _answers(answer: PlanAnswer) -> list[Paragraph]:
     at_plugin = "The plug-in estimates τ as 0, which is no basis for a plan."
     if plan.tau2:
         at_plugin = words.known_sentence(plan, f" at the {pilot.point_estimate} τ² = {rounded(plan.tau2)}")
-    return [Paragraph(at_plugin), Paragraph(words.pilot_sentence(pilot), STRONG)]
+    # Where studies are simulated, theirs is the second answer.
+    return [
+        Paragraph(at_plugin),
+        *([] if pilot.simulated else [Paragraph(words.pilot_sentence(pilot), STRONG)]),
+    ]
 
 
 def _after_simulating(answer: PlanAnswer) -> list[Block]:

@@ -19,11 +19,9 @@ _SYMBOLS = {"tau2": "τ²", "sigma2": "σ²", "icc": "ICC", "total_sd": "total s
 
 
 class Headline(NamedTuple):
-    """One answer: a number, what it counts, and what it gives."""
+    """One answer: the design, and what it rests on and gives."""
 
-    title: str
-    number: str
-    unit: str
+    figure: str
     detail: str
 
 
@@ -50,51 +48,41 @@ def design_figure(planned: Planned, design: Design) -> str:
     )
 
 
-def _headline(title: str, planned: Planned, design: Design, detail: str) -> Headline:
-    scope = planned.scope
-    unit = {
-        "size": f"in each of {counted(scope.groups, 'group')}" if scope.groups else "observations in a group",
-        "groups": f"groups of {scope.size or 0:,}",
-    }.get(scope.sought, "groups × size")
-    if not scope.found(design):
-        return Headline(title, "", f"No {_sought(planned)} will do", "")
-    cost = scope.cost(design)
-    return Headline(
-        title,
-        design_figure(planned, design),
-        unit,
-        detail + ("" if cost is None else f"; cost {money(cost)}"),
-    )
+def _headline(planned: Planned, design: Design, basis: str) -> Headline:
+    if not planned.scope.found(design):
+        return Headline(f"No {_sought(planned)} will do", basis.partition(":")[0])
+    cost = planned.scope.cost(design)
+    return Headline(design_name(design), basis + ("" if cost is None else f"; cost {money(cost)}"))
 
 
 def _sought(planned: Planned) -> str:
     return {"size": "size", "groups": "number of groups"}.get(planned.scope.sought, "design")
 
 
-def known_headline(answer: PlanAnswer, plan: Plan) -> Headline:
-    title = f"At the {answer.pilot.point_estimate} τ" if answer.pilot else "If τ² and σ² are known"
-    if answer.pilot and not plan.tau2:
-        return Headline(title, "", "That is 0, which is no basis for a plan", "")
-    return _headline(title, plan, plan.design, f"{plan.target.kind} {rounded(plan.value, 4)}")
-
-
-def pilot_headline(pilot: PilotPlan) -> Headline:
-    detail = "the most precise" if pilot.scope.money is not None else f"{percent(pilot.assurance)} assurance"
-    return _headline("Allowing for uncertain τ", pilot, pilot.design, detail)
-
-
-def integrated_headline(planned: Planned, *, ready: bool) -> Headline:
-    title = "For the reported interval"
+def headlines(answer: PlanAnswer, plan: Plan, *, ready: bool) -> list[Headline]:
+    """The answer at one τ; and, if there is one, that which allows for not knowing it."""
+    pilot, planned = answer.pilot, answer.pilot or plan
+    basis = f"at the {pilot.point_estimate} τ² = {rounded(plan.tau2)}" if pilot else "if τ² and σ² are known"
+    said = [_headline(plan, plan.design, f"{basis}: {plan.target.kind} {rounded(plan.value, 4)}")]
+    if pilot and not plan.tau2:
+        said = []
+    assurance = f"{percent(planned.simulation.assurance)} assurance"
     if planned.simulated and not ready:
-        return Headline(title, "", "", "simulating…")
-    if (assured := planned.integrated) is None:
-        return Headline(
-            title, "", why_not_simulated(planned) or "Type the number of groups, or their size.", ""
+        said.append(Headline("…", "for the integrated interval"))
+    elif assured := planned.integrated:
+        reached = (
+            "" if planned.scope.money is None else f" of {plan.target.kind} ≤ {rounded(assured.value, 4)}"
         )
-    detail = f"{percent(planned.simulation.assurance)} assurance"
-    if planned.scope.money is not None:
-        detail += f" of {planned.target.kind} ≤ {rounded(assured.value, 4)}"
-    return _headline(title, planned, Design(assured.n, assured.groups), detail)
+        said.append(
+            _headline(
+                planned,
+                Design(assured.n, assured.groups),
+                f"for the integrated interval: {assurance}{reached}",
+            )
+        )
+    elif pilot:
+        said.append(_headline(pilot, pilot.design, f"allowing for uncertain τ: {assurance}"))
+    return said
 
 
 def why_not_simulated(planned: Planned) -> str:

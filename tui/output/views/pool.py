@@ -1,63 +1,63 @@
 """A fit: each group's intervals, μ, a new group and τ, then whichever further parts were asked for."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from partialpool.core.analysis.basis import basis_of_intervals, basis_of_probabilities
+from partialpool.core.analysis.basis import basis_of_intervals
 from partialpool.core.analysis.checked import CheckedFit
-from partialpool.core.analysis.notes import show_tau, tau_summary
+from partialpool.core.analysis.notes import ROUTINE
 from partialpool.core.analysis.probabilities import Exceedance
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import as_typed, rounded
-from partialpool.core.numerics.arrays import Array
-from partialpool.core.numerics.rounding import alike, rounded_each
 from partialpool.core.records import Note
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
-from ..document import Block, Paragraph, Picture, Table, View
+from ..document import Block, Column, Paragraph, Picture, Table, View
 from .checks import checks_view
+from .columns import FitColumns, rounded_column, typed_column
 from .common import (
-    SIDE_MARKS,
     SIDES_MEAN,
     component_texts,
     new_group_above,
     probability,
-    shared_precision,
-    side_by_side,
 )
 from .priors import priors_view
 from .ranks import ranks_view
-from .tables import intervals_table, method_labels
+from .tables import intervals_table
 from .why import why_view
 
-Column = Callable[[Array], list[str]]
+_COMPONENTS = {"tau": "τ", "sigma": "σ", "icc": "ICC"}
 
 
 def pool_view(answer: PoolAnswer) -> View:
-    fit, above = answer.fit, answer.above
-    blocks: list[Block] = [Paragraph(fit.groups.reading)] if fit.groups.reading else []
-    blocks += [Paragraph(basis_of_intervals(fit)), _groups_table(fit, above, answer.order)]
+    fit, above, columns = answer.fit, answer.above, FitColumns(answer.fit)
+    rows = np.arange(len(fit.groups)) if answer.order is None else answer.order
+    blocks: list[Block] = [Paragraph(fit.groups.read_as.briefly)] if fit.groups.reading else []
+    blocks += [
+        Paragraph(basis_of_intervals(fit)),
+        Table.of_columns(_group_columns(fit, columns, above), rows),
+    ]
     if answer.with_moments:
         blocks += [
             Paragraph(f"Moments, conditional on {moments_basis(fit)} and on μ, which is held fixed:"),
-            _in_order(_moments_table(fit), answer.order),
+            Table.of_columns([columns.name, *columns.moments().values()], rows),
         ]
-    blocks.append(intervals_table(fit, "population", fit.population))
+    blocks.append(_population_table(fit))
     if fit.coefficients:
         blocks.append(intervals_table(fit, "coefficient", fit.coefficients))
+    said = [fit.main_note, *fit.warnings, *(note for note in fit.notes if note.code not in ROUTINE)]
+    if fit.settings.tau2 is not None:
+        said = [note for note in said if note.code not in ("plugin-gap", "tau-zero")]
+    blocks += [Paragraph(note.text) for note in dict.fromkeys(said)]
     if fit.side.any():
         blocks.append(Paragraph(SIDES_MEAN))
     if above:
-        blocks += [Paragraph(new_group_above(above)), Paragraph(basis_of_probabilities(fit))]
-    blocks += [Paragraph(_components_sentence(fit)), *(Paragraph(note.text) for note in fit.notes)]
+        method = "at your τ" if fit.known else "with τ integrated out"
+        blocks.append(Paragraph(f"{new_group_above(above).removesuffix('.')}, {method}."))
     blocks += [Picture(chart) for chart in fit.charts(answer.order).values()]
     return View("Partial pooling", [*blocks, *_parts(answer)], answer, cautions(fit, fit.notes))
-
-
-def _in_order(table: Table, order: Array | None) -> Table:
-    return table if order is None else replace(table, row=lambda place: table.row(order[place]))
 
 
 def _parts(answer: PoolAnswer) -> Iterator[Block]:
@@ -71,67 +71,47 @@ def _parts(answer: PoolAnswer) -> Iterator[Block]:
         yield from why_view(answer.why).blocks
 
 
-def _components_sentence(fit: CheckedFit) -> str:
-    posterior = f"; posterior median {tau_summary(fit)}" if fit.proper else ""
-    said = f"τ: plug-in {show_tau(fit, fit.tau.plugin)}{posterior}."
-    if fit.model.noise.kind == "known" or "sigma" not in fit.components:
-        return said
-    for name, label in (("sigma", "σ"), ("icc", "Intraclass correlation")):
-        plugin, median, lower, upper = component_texts(fit.components[name])
-        said += f" {label}: plug-in {plugin}" + (
-            f"; median {median} ({lower}, {upper})." if fit.proper else "."
-        )
-    return said
+def _population_table(fit: CheckedFit) -> Table:
+    """The centre and a new group, then τ, σ and the ICC, whose integrated estimates are medians."""
+    table = intervals_table(fit, "population", fit.population)
+    rows = [table.row(place) for place in range(table.count)]
+    for name, component in fit.components.items():
+        if name == "tau" or fit.model.noise.kind != "known" or (name == "icc" and fit.settings.sigma2):
+            plugin, median, lower, upper = component_texts(component)
+            known = f"{math.sqrt(fit.settings.tau2 or 0):.4g}" if name == "tau" else ""
+            integrated = f"{median} ({lower}, {upper})" if math.isfinite(component.median) else "unbounded"
+            cells = {
+                "known": known,
+                "plugin": plugin if math.isfinite(component.plugin) else "none",
+                "integrated": integrated,
+            }
+            rows.append([_COMPONENTS[name], *map(cells.__getitem__, fit.settings.methods)])
+    return Table.of(table.header, rows)
 
 
-def _groups_table(fit: CheckedFit, above: Exceedance | None, order: Array | None) -> Table:
-    groups, given = fit.groups, fit.groups.given
-
-    def typed(values: Array) -> Column:
-        return lambda rows: list(map(as_typed, values[rows].tolist()))
-
-    before: dict[str, Column] = {"group": lambda rows: list(map(groups.names.__getitem__, rows.tolist()))}
-    if groups.counted:
-        before["events"] = typed(given["events"])
-    if (groups.n > 0).any():
-        before["n"] = typed(groups.n)
-    elif groups.counted:
-        before["exposure"] = typed(given["exposure"])
-    observed, se = fit.scale.reported(groups.mean), fit.integrated_se
-    if fit.scale.title:
-        before["raw"] = _rounded_column(observed, observed)
-    else:
-        before["effect" if groups.measure else "mean"] = _rounded_column(observed, se)
+def _group_columns(fit: CheckedFit, results: FitColumns, above: Exceedance | None) -> list[Column]:
+    groups, columns = fit.groups, [results.name]
+    counts = {"events": groups.given.get("events"), "n": groups.n, "exposure": groups.given.get("exposure")}
+    columns += [
+        typed_column(name, values)
+        for name, values in counts.items()
+        if values is not None and (name != "n" or (values > 0).any())
+    ]
+    columns.append(results.observed)
     if not groups.counted:
-        before["se"] = _rounded_column(se, se)
-    after: dict[str, Column] = {"widening": lambda rows: rounded_each(fit.width_ratio[rows], 1)}
+        columns.append(rounded_column("se", fit.integrated_se, fit.integrated_se))
+    columns += [*map(results.interval, fit.settings.methods), results.widening]
     if above:
-        after[f"P(>{as_typed(above.threshold)})"] = lambda rows: list(
-            map(probability, above.groups[rows].tolist())
+        chances = above.groups
+        columns.append(
+            Column(
+                f"P(>{as_typed(above.threshold)})",
+                lambda rows: list(map(probability, chances[rows].tolist())),
+            )
         )
-    marks = np.where(fit.apart, 4, np.where(fit.outlying, 3, fit.side % 3))
-    if marks.any():
-        after["note"] = lambda rows: np.array([*SIDE_MARKS, "outlier", "apart"], object)[marks[rows]].tolist()
-    intervals = fit.intervals
-    beside = shared_precision(intervals)
-
-    def columns(places: Array) -> list[list[str]]:
-        rows = places if order is None else order[places]
-        results = side_by_side(
-            {method: interval.take(rows) for method, interval in intervals.items()}, beside[rows]
-        )
-        return [
-            *(cells(rows) for cells in before.values()),
-            *results,
-            *(cells(rows) for cells in after.values()),
-        ]
-
-    return Table.by_columns([*before, *method_labels(fit), *after], len(groups), columns)
-
-
-def _rounded_column(values: Array, beside: Array) -> Column:
-    beside = alike(beside)
-    return lambda rows: rounded_each(values[rows], beside[rows])
+    if ((marks := results.marks) != "").any():
+        columns.append(Column("note", lambda rows: marks[rows].tolist()))
+    return columns
 
 
 def moments_basis(fit: Pooling) -> str:
@@ -140,25 +120,11 @@ def moments_basis(fit: Pooling) -> str:
     return f"the plug-in τ² = {rounded(fit.moments.tau**2)}"
 
 
-def moment_headings(fit: Pooling) -> list[str]:
-    scale = f" ({fit.scale.name})" if fit.target_scale.title else ""
-    return ["mean", f"variance{scale}", f"sd{scale}", "shrinkage"]
-
-
-def moment_cells(fit: Pooling, j: int) -> list[str]:
-    """Under `moment_headings`."""
-    moments = fit.moments
-    interval, variance = fit.intervals["known" if fit.known else "plugin"].at(j), float(moments.variance[j])
-    return [interval.figures()[0], rounded(variance), rounded(variance**0.5), f"{moments.shrinkage[j]:.3f}"]
-
-
-def _moments_table(fit: Pooling) -> Table:
-    return Table(
-        ["group", *moment_headings(fit)], len(fit.groups), lambda j: [fit.names[j], *moment_cells(fit, j)]
-    )
-
-
 def cautions(fit: Pooling, notes: Iterable[Note]) -> list[str]:
     """How the data were read, and each note that the columns themselves do not show."""
-    said = [note.text for note in notes if note.code not in ("plugin-gap", "tau-zero", "spreads-equal")]
+    said = [
+        note.text
+        for note in notes
+        if note.code not in ("plugin-gap", "tau-zero", "tau-given", "spreads-equal")
+    ]
     return [fit.groups.reading, *said] if fit.groups.reading else said

@@ -27,6 +27,7 @@ _OF_SEGMENTS = ("tau_median", "sigma2")
 # What a note's code means, for those that a reader of the table must know of.
 _CAUTIONS = {
     "too-few-groups": "Too few groups to bound τ, so the integrated intervals are the raw ones",
+    "tau-doubted": "The data doubt the given τ",
     "tau-zero": "The plug-in estimates τ as 0",
     "outlying-group": "An outlying group",
     "outlying-observation": "An outlying observation",
