@@ -9,7 +9,7 @@ from .errors import field_error, quoted
 
 DEFAULT_LEVEL, DEFAULT_ESTIMATOR, DEFAULT_PRIOR = 0.95, "reml", "flat"
 ESTIMATORS = ("moment", "dl", "pm", "ml", "reml")
-ARM_MEASURES = ("md", "smd", "or", "rr", "rd")
+ARM_MEASURES = ("md", "smd", "or", "rr", "rd", "irr")
 FITTED_SCALES = ("log", "logit", "fisher")
 COVARIATE_POSITIONS = ("average", "own")
 TARGETS = ("variance", "sd", "half-width", "reliability")

@@ -37,6 +37,7 @@ def basis_record(fit: Pooling) -> Record:
         "given": named(settings, "tau2", "sigma2", "mu"),
         "apart": list(settings.apart) or None,
         "measure": fit.groups.measure.name if fit.groups.measure else None,
+        "likelihood": (fit.groups.measure and fit.groups.measure.likelihood) or "normal",
         "scale": fit.scale.name,
         "covariates": list(dict.fromkeys(map(covariate_of, fit.groups.covariates))) or None,
     }
@@ -65,6 +66,8 @@ def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
     said = [f"{name} = {value:.12g} as given" for name, value in given.items() if value is not None]
     if fit.model.assumption:
         said.append(fit.model.assumption)
+    if fit.groups.approximated:
+        said.append("by the normal approximation")
     if fit.scale.title:
         said.append(f"τ, se and sd{on_fitted_scale(fit)}")
     if settings.equal_sd:

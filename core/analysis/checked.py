@@ -17,6 +17,14 @@ from ..result import Result
 from .basis import basis_of_intervals, basis_record
 from .checks import alarms
 from .finding import Finding
+from .moderators import (
+    CovariateTest,
+    HeterogeneityTest,
+    Subgroup,
+    covariate_tests,
+    heterogeneity_test,
+    subgroups,
+)
 from .notes import QUALIFYING, ROUTINE, further_notes, main_note
 from .probabilities import Comparison, Exceedance, compare, exceedance, method_record
 
@@ -77,6 +85,18 @@ class CheckedFit(Pooling, Result):
             (note for note in self.notes if note.code not in mild), key=lambda note: note.code not in failed
         )
 
+    @cached_property
+    def subgroups(self) -> list[Subgroup]:
+        return subgroups(self)
+
+    @cached_property
+    def covariate_tests(self) -> list[CovariateTest]:
+        return covariate_tests(self)
+
+    @cached_property
+    def heterogeneity(self) -> HeterogeneityTest:
+        return heterogeneity_test(self)
+
     def compare(self, first: str, second: str) -> Comparison:
 
         return compare(self, first, second)
@@ -131,6 +151,11 @@ class CheckedFit(Pooling, Result):
             "coefficients": [
                 {"name": name, **method_record(each)} for name, each in self.coefficients.items()
             ],
+            "covariate_tests": [test._asdict() for test in self.covariate_tests],
+            "subgroups": [
+                named(each, "covariate", "level") | method_record(each.centre) for each in self.subgroups
+            ],
+            "heterogeneity": self.heterogeneity._asdict(),
             "groups": Columns(self.group_columns() | self.marks()),
             "notes": [note._asdict() for note in self.notes],
         }

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import special
 
 from ..charts.chart import Charts
 from ..charts.groups import funnel, normal_quantiles
@@ -17,6 +16,7 @@ from ..numerics.arrays import Array
 from ..records import Columns, Record, named
 from .basis import OfFit, basis_record, basis_without_known_tau
 from .finding import ALARM, Finding
+from .moderators import heterogeneity_test
 from .notes import spread_sentence
 from .row_checks import StandardRows, outlying_rows, quantile_plot, serial_correlation, standard_rows
 
@@ -68,18 +68,14 @@ class Checks(OfFit):
 
 def check(fit: Pooling | HoldsPooling) -> Checks:
     fit = pooling_of(fit)
-    q, df, within_df = fit.model.heterogeneity()
-    p_value = i_squared = math.nan
-    if df:
-        p_value = float(special.fdtrc(df, within_df, q / df) if within_df else special.chdtrc(df, q))
-        i_squared = 1 - df / max(q, df)
+    q, df, p_value, test, i_squared = heterogeneity_test(fit)
     rows = standard_rows(fit)
     return Checks(
         fit=fit,
         q=q,
         q_df=df,
         q_p_value=p_value,
-        q_test="F" if within_df else "chi-squared",
+        q_test=test,
         i_squared=i_squared,
         icc=fit.components["icc"].plugin if "icc" in fit.components else math.nan,
         findings=list(_findings(fit, rows, only_alarm=False)),

@@ -40,10 +40,11 @@ def tau_summary(fit: Pooling) -> str:
 def _all_alike(fit: Pooling) -> str:
     """Where counts leave the centre itself unbounded, what they have in common."""
     means = fit.groups.mean[fit.pooled]
+    arms = fit.groups.two_arms
     if fit.settings.mu is None and (means == -np.inf).all():
-        return "No group had an event"
+        return "Every ratio is 0" if arms else "No group had an event"
     if fit.settings.mu is None and (means == np.inf).all():
-        return "Every trial was an event"
+        return "Every ratio is infinite" if arms else "Every trial was an event"
     return ""
 
 
@@ -84,7 +85,8 @@ def _too_few(fit: Pooling) -> str:
     )
     subject = "One group is" if count == 1 else f"{count} groups are"
     if telling < count:
-        subject = f"Only {telling} of the groups had some events and not all, which is"
+        where = " in each arm" if fit.groups.two_arms else ""
+        subject = f"Only {telling} of the groups had some events and not all{where}, which is"
     return (
         f"{subject} too few to bound τ under the {fit.settings.prior} prior, so the integrated interval is "
         f"{limit}. To pool, try a prior with a scale, such as half-normal:{fit.model.tau_scale:g}."
@@ -112,7 +114,7 @@ def further_notes(fit: Pooling) -> Iterator[Note]:
         with np.errstate(divide="ignore", invalid="ignore"):
             changes = _changes(fit, fit.width_ratio / fit.width_ratio_from_tau)
         yield Note(f"spreads-{fit.model.noise.kind}", f"{sentence} That {changes}.")
-    if fit.groups.form is ARM_COUNTS:
+    if fit.groups.form is ARM_COUNTS and fit.groups.approximated:
         yield from _sparse_cells(fit)
     if zeros := fit.model.noise.zeros:
         names = listed([fit.names[group] for group in zeros], 3)
@@ -122,7 +124,11 @@ def further_notes(fit: Pooling) -> Iterator[Note]:
         )
     groups, given = fit.groups, fit.settings.sigma2 is not None
     has_sd = groups.sd >= 0
-    if given and groups.has_se[groups.observed].all():
+    if given and groups.counted:
+        yield Note(
+            "sigma2-unused", "The noise of counts follows from their rate, so the intervals do not use σ²."
+        )
+    elif given and groups.has_se[groups.observed].all():
         yield Note("sigma2-unused", "Every group has a standard error, so the intervals do not use σ².")
     elif given and (has_sd & ~groups.has_se).any():
         yield Note(

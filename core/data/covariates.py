@@ -52,20 +52,28 @@ class Coder:
         """The columns of the design. As in R, the baseline is a category's first level."""
         kept: list[int] = []
         for name in self._covariates:
-            place = {level: at for at, level in enumerate(self._orders.get(name, ()))}
-            own = sorted(
-                (level and (place.get(level, 0), level.casefold()), column)
-                for column, (covariate, level) in enumerate(self._columns)
-                if covariate == name
-            )
-            if len(own) == 1 and own[0][0] is not None:
+            own = self._in_order(name)
+            if len(own) == 1 and self._columns[own[0]][1] is not None:
                 raise field_error(
                     "covariates", f"{quoted(name)} has one level, so it is collinear with the mean"
                 )
-            kept += [column for _, column in own[len(own) > 1 :]]
+            kept += own[len(own) > 1 :]
         if len(kept) > MAX_COLUMNS:
             raise self._too_many()
         return kept
+
+    def _in_order(self, name: str) -> list[int]:
+        place = {level: at for at, level in enumerate(self._orders.get(name, ()))}
+        own = sorted(
+            (level and (place.get(level, 0), level.casefold()), column)
+            for column, (covariate, level) in enumerate(self._columns)
+            if covariate == name
+        )
+        return [column for _, column in own]
+
+    def baselines(self) -> dict[str, str]:
+        firsts = (self._columns[column] for name in self._covariates for column in self._in_order(name)[:1])
+        return {name: level for name, level in firsts if level is not None}
 
     def named(self, matrix: Array) -> dict[str, Array]:
         design = {}
@@ -94,3 +102,17 @@ class Coder:
 def covariate_of(column: str) -> str:
     """The covariate that a column of the design codes: "site" for "site=north"."""
     return column.partition("=")[0]
+
+
+def levels_of(columns: Mapping[str, Array], baselines: Mapping[str, str]) -> dict[str, dict[str, Array]]:
+    """For each category and each of its levels: every group's share in it."""
+    found = {}
+    for covariate, baseline in baselines.items():
+        own = {
+            name.removeprefix(f"{covariate}="): shares
+            for name, shares in columns.items()
+            if name.startswith(f"{covariate}=")
+        }
+        if own:
+            found[covariate] = {baseline: 1 - np.sum(list(own.values()), axis=0)} | own
+    return found

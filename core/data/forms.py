@@ -102,8 +102,21 @@ CORRELATION = Column(
 def _arm(number: int, *columns: Column) -> tuple[Column, ...]:
     """Under metafor's headers, meta's, and the like."""
     marks = ("1 1i e t treat treatment exp", "2 2i c ctrl control placebo")[number - 1].split()
-    stems = {"n": "n total", "mean": "mean m", "sd": "sd", "events": "events event x"}
-    own = {"sd1": "se", "sd2": "sc", "events1": "ai tpos", "events2": "ci cpos"}
+    stems = {
+        "n": "n total",
+        "mean": "mean m",
+        "sd": "sd",
+        "events": "events event x",
+        "exposure": "exposure time pyears personyears",
+    }
+    own = {
+        "sd1": "se",
+        "sd2": "sc",
+        "events1": "ai tpos",
+        "events2": "ci cpos",
+        "exposure1": "t1i",
+        "exposure2": "t2i",
+    }
     return tuple(
         Column(
             name := f"{column.name}{number}", column.kind, f"{column.meaning} in arm {number}",
@@ -139,6 +152,10 @@ class Form:
     summarise: Callable[[Values], Values] = dict
     # Or else the measures that do so, by name. The first is the default.
     measures: tuple[str, ...] = ()
+
+    @property
+    def two_arms(self) -> bool:
+        return self.columns[-1].name.endswith("2")
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -177,9 +194,14 @@ ARM_COUNTS = Form(
     measures=("or", "rr", "rd"),
 )  # fmt: skip
 
+ARM_RATES = Form(
+    "arm-rates", "two arms of events per exposure", (*_arm(1, EVENTS, EXPOSURE), *_arm(2, EVENTS, EXPOSURE)),
+    measures=("irr",),
+)  # fmt: skip
+
 # Narrowest first, for `form_with`.
 OF_MEANS = (SIZES, SPREADS, ERRORS, WEIGHTED, MEANS, ESTIMATES)
-OF_MEASURES = (PROPORTIONS, RATES, RATIOS, CORRELATIONS, ARM_MEANS, ARM_COUNTS)
+OF_MEASURES = (PROPORTIONS, RATES, RATIOS, CORRELATIONS, ARM_MEANS, ARM_COUNTS, ARM_RATES)
 FORMS = {form.name: form for form in (*OF_MEANS, *OF_MEASURES)}
 COLUMNS = {column.name: column for form in FORMS.values() for column in form.columns}
 

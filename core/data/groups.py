@@ -14,7 +14,7 @@ from ..numerics.arrays import Array
 from ..records import Note, named
 from ..vocabulary import Kind, choice
 from .covariates import Coder, Orders
-from .forms import COLUMNS, DEGREES, ERROR, WEIGHT, Column, Form, Values
+from .forms import COLUMNS, DEGREES, ERROR, ESTIMATES, WEIGHT, Column, Form, Values
 from .measures import MEASURES, Measure
 from .scales import IDENTITY, SCALES, Scale
 from .sequences import vector
@@ -77,6 +77,7 @@ class Groups:
     df: Array  # of the standard error; inf where it is known
     sd: Array
     covariates: Mapping[str, Array] = field(default_factory=dict)
+    baselines: Mapping[str, str] = field(default_factory=dict)  # each category's level that has no column
     within: Within | None = None
     residuals: Residuals | None = None
     # Of raw rows: their skewness within groups, over its standard error for normal data.
@@ -119,12 +120,49 @@ class Groups:
     def counted(self) -> bool:
         return bool(self.measure and self.measure.likelihood)
 
+    @property
+    def two_arms(self) -> bool:
+        return self.form.two_arms
+
+    @property
+    def of_rates(self) -> bool:
+        """Whether they are counts in one arm."""
+        return self.counted and not self.two_arms
+
+    @property
+    def of_studies(self) -> bool:
+        """Whether each is an effect size, as in a meta-analysis."""
+        return self.form is ESTIMATES or bool(self.measure and not self.of_rates)
+
+    @property
+    def approximated(self) -> bool:
+        return bool(self.measure and self.measure.approximated)
+
     def with_measure(self, measure: str) -> "Groups":
-        if len(self.form.measures) < 2:
+        if not self.two_arms:
             raise field_error("measure", f"goes with two arms, and these are {self.form.title}")
-        chosen = choice(measure, self.form.measures, "measure")
-        fresh = summaries(self.form, self.given, names=self.names, measure=chosen)
-        return replace(fresh, **named(self, "covariates", "read_as", "notes", "frame_library", "labels"))
+        chosen = MEASURES[choice(measure, self.form.measures, "measure")]
+        return self._measured_by(chosen.as_normal() if self.approximated else chosen)
+
+    def as_normal(self) -> "Groups":
+        """By the normal approximation, in place of an exact likelihood."""
+        if not (self.measure and self.measure.approximate):
+            raise field_error(
+                "as_normal", "applies only to two arms of counts, or to a table's rows of 0 and 1"
+            )
+        return self._measured_by(self.measure.as_normal())
+
+    def _measured_by(self, measure: Measure) -> "Groups":
+        fresh = summaries(self.form, self.given, names=self.names, measure=measure)
+        notes = (*_about_empty(fresh.observed, self.given, self.covariates), *self.notes_on_reading)
+        return replace(
+            fresh, notes=notes, **named(self, "covariates", "baselines", "read_as", "frame_library", "labels")
+        )
+
+    @property
+    def notes_on_reading(self) -> tuple[Note, ...]:
+        """Without those that follow from the table itself."""
+        return tuple(note for note in self.notes if note.code not in ("empty-groups", "silent-groups"))
 
     def on_scale(self, scale: str) -> "Groups":
         """Means that were given as logs, say, to be reported as ratios."""
@@ -185,7 +223,7 @@ def summaries(
     names: Sequence[str] | None = None,
     covariates: Mapping[str, Sequence[Any]] | None = None,
     place: Callable[[int], str] | None = None,
-    measure: str | None = None,
+    measure: Measure | None = None,
     orders: Orders | None = None,
 ) -> Groups:
     """Check a table with one row for each group, and as many as the first of its `columns` has.
@@ -210,7 +248,7 @@ def summaries(
     for name, cells in columns.items():
         given[name] = first_column if name == leading else vector(cells, name, count)
         _check_column(COLUMNS[name], given[name], where)
-    chosen = MEASURES[measure or form.measures[0]] if form.measures else None
+    chosen = measure or (MEASURES[form.measures[0]] if form.measures else None)
     summarised = _measured(form, chosen, given, where) if chosen else form.summarise(given)
     values = dict.fromkeys(COLUMNS, blank) | summarised
     observed, has_se = ~np.isnan(values["mean"]), values["se"] > 0
@@ -222,15 +260,11 @@ def summaries(
             f"{where(row)}: the name repeats row {first + 1}; give each group its own", "name", row
         )
 
-    design: dict[str, Array] = {}
+    coder, design = Coder(list(covariates or ()), orders), {}
     if covariates:
-        coder = Coder(list(covariates), orders)
         design = coder.named(coder.encode(list(covariates.values()), count, where))
-    notes: tuple[Note, ...] = ()
-    if empty := count - np.count_nonzero(observed):
-        gets = "what its own covariates predict" if design else "the interval for a new group"
-        notes = (Note("empty-groups", f"{empty:,} of the groups had no data; such a group gets {gets}."),)
-    n = np.where(observed, values["n"], 0) if empty else values["n"]
+    empty = not observed.all()
+    n = np.where(observed | (values["n"] > 0), values["n"], 0) if empty else values["n"]
     return Groups(
         form=form,
         names=labels,
@@ -244,11 +278,31 @@ def summaries(
         df=infinite if values["df"] is blank else np.fmin(values["df"], np.inf),
         sd=np.where(observed, values["sd"], np.nan) if empty else values["sd"],
         covariates=design,
-        notes=notes,
+        baselines=coder.baselines(),
+        notes=_about_empty(observed, given, design) if empty else (),
         variance_at_common_effect=chosen.variance_at_common_effect if chosen else None,
         measure=chosen,
         scale=chosen.scale if chosen else IDENTITY,
     )
+
+
+def _about_empty(
+    observed: Array, given: Mapping[str, Array], covariates: Mapping[str, Array]
+) -> tuple[Note, ...]:
+    gets = "what its own covariates predict" if covariates else "the interval for a new group"
+    silent = np.count_nonzero(~observed & (given["events1"] >= 0)) if "events1" in given else 0
+    notes = []
+    if empty := np.count_nonzero(~observed) - silent:
+        notes.append(Note("empty-groups", f"{empty:,} of the groups had no data; such a group gets {gets}."))
+    if silent:
+        notes.append(
+            Note(
+                "silent-groups",
+                f"{silent:,} of the groups had no events (or nothing else) in both arms; "
+                f"such a group gets {gets}.",
+            )
+        )
+    return tuple(notes)
 
 
 def _measured(form: Form, measure: Measure, given: Values, where: Callable[[int], str]) -> Values:

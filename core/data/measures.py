@@ -5,7 +5,7 @@ Effect sizes are those of metafor's escalc.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -31,6 +31,16 @@ class Measure:
     rules: Callable[[Values], list[Rule]]
     likelihood: str = ""  # the name of its exact one, which takes the place of a standard error
     variance_at_common_effect: Callable[[Values], Array] | None = None
+    # For two arms of counts: escalc's estimate and standard error, with halves added beside a zero.
+    approximate: Callable[[Values], Values] | None = None
+
+    def as_normal(self) -> "Measure":
+        assert self.approximate is not None
+        return replace(self, summarise=self.approximate, likelihood="", variance_at_common_effect=None)
+
+    @property
+    def approximated(self) -> bool:
+        return self.summarise is self.approximate
 
 
 def _events_within(given: Values, arm: str = "") -> list[Rule]:
@@ -129,10 +139,35 @@ def two_by_two(given: Values) -> Array:
     return np.array([first, given["n1"] - first, second, given["n2"] - second])
 
 
-def _from_cells(effect: Callable[[Array, Array, Array, Array], tuple[Array, Array]], given: Values) -> Values:
+Effect = Callable[[Array, Array, Array, Array], tuple[Array, Array]]
+
+
+def _with_halves(effect: Effect, given: Values) -> Values:
     cells = two_by_two(given)
     mean, variance = effect(*(cells + (cells == 0).any(axis=0) / 2))
     return {"mean": mean, "se": np.sqrt(variance), "n": cells.sum(axis=0), "weight": np.nan * mean}
+
+
+def _as_counted(effect: Effect, given: Values) -> Values:
+    """A ratio of 0/0 is NaN, so such a group has no data."""
+    cells = two_by_two(given)
+    return {"mean": effect(*cells)[0], "n": cells.sum(axis=0), "weight": np.nan * cells[0]}
+
+
+def _difference_of_risks(given: Values) -> Values:
+    """Halves would bias it where the arms differ in size, so they go only into the plug-in's error."""
+    return _with_halves(_risk_difference, given) | _as_counted(_risk_difference, given)
+
+
+def _rate_ratio(given: Values, added: Array | float = 0) -> Values:
+    first, second = given["events1"] + added, given["events2"] + added
+    return {"mean": np.log(first / second) + np.log(given["exposure2"] / given["exposure1"])}
+
+
+def _rate_ratio_with_halves(given: Values) -> Values:
+    added = (given["events1"] * given["events2"] == 0) / 2
+    se = np.sqrt(1 / (given["events1"] + added) + 1 / (given["events2"] + added))
+    return _rate_ratio(given, added) | {"se": se}
 
 
 def _odds_ratio(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
@@ -179,15 +214,22 @@ MEASURES = {
             _arm_mean_rules,
             variance_at_common_effect=_g_at_common_effect,
         ),
-        Measure("or", f"odds ratios {_OVER}", LOG, partial(_from_cells, _odds_ratio), _arm_count_rules),
-        Measure("rr", f"risk ratios {_OVER}", LOG, partial(_from_cells, _risk_ratio), _arm_count_rules),
         Measure(
-            "rd",
-            f"risk differences {_LESS}",
-            IDENTITY,
-            partial(_from_cells, _risk_difference),
-            _arm_count_rules,
+            "or", f"odds ratios {_OVER}", LOG, partial(_as_counted, _odds_ratio), _arm_count_rules,
+            "hypergeometric", approximate=partial(_with_halves, _odds_ratio),
+        ),
+        Measure(
+            "rr", f"risk ratios {_OVER}", LOG, partial(_as_counted, _risk_ratio), _arm_count_rules,
+            "two-binomial", approximate=partial(_with_halves, _risk_ratio),
+        ),
+        Measure(
+            "rd", f"risk differences {_LESS}", IDENTITY, _difference_of_risks, _arm_count_rules,
             variance_at_common_effect=_difference_at_common_risks,
+            approximate=partial(_with_halves, _risk_difference),
+        ),
+        Measure(
+            "irr", f"rate ratios {_OVER}", LOG, _rate_ratio, lambda _: [], "conditional Poisson",
+            approximate=_rate_ratio_with_halves,
         ),
     )
-}
+}  # fmt: skip

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import InputError, field_error
 from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST, as_typed
 from ..numerics.arrays import Array, triangle
-from ..records import Note
+from ..records import Note, named
 from .covariates import Coder, Orders
 from .forms import PROPORTIONS, form_with
 from .groups import MAX_GROUPS, Groups, Residuals, Within, summaries
@@ -22,6 +22,9 @@ CHECKED_ROWS = 50_000
 MAX_CROSS_PRODUCTS = 25_000_000
 # A direction in which the covariates, each scaled to length one, vary less than this does not vary.
 LEAST_VARIATION = 1e-9
+
+
+_INSTEAD = "give each group's observed and expected events instead, or ask for the normal model (as_normal)"
 
 
 class Tally:
@@ -159,13 +162,17 @@ class Tally:
         means = self.means()
         if not counted:
             return means
-        if self._weighted or means.covariates:
-            raise InputError(
-                "rows of 0 and 1 are counts, which take no weights or covariates: give each group's observed "
-                "and expected events instead, or ask for the normal model (as_normal)"
+        if self._weighted:
+            raise InputError(f"rows of 0 and 1 are counts, which take no weights: {_INSTEAD}")
+        if means.within is not None:
+            raise field_error(
+                "covariates", f"with rows of 0 and 1, each must be the same throughout a group: {_INSTEAD}"
             )
         counts = {"events": np.round(means.n * np.nan_to_num(means.mean)), "n": means.n}
-        return replace(summaries(PROPORTIONS, counts, names=means.names), notes=means.notes)
+        return replace(
+            summaries(PROPORTIONS, counts, names=means.names),
+            **named(means, "notes", "covariates", "baselines"),
+        )
 
     def means(self) -> Groups:
         if not self._rows:
@@ -193,6 +200,7 @@ class Tally:
         return replace(
             groups,
             covariates=self._coder.named(means[:, 1:]),
+            baselines=self._coder.baselines(),
             within=within,
             # A row that stands for several has no one place in the order.
             residuals=None if self._repeated else residuals,

@@ -62,6 +62,7 @@ def pool(  # type: ignore[misc]
     apart: str | Sequence[str] = (),
     measure: str | None = None,
     scale: str | None = None,
+    as_normal: bool = False,
 ) -> Fit | Fits:
     """Pool a data frame, a file, what `read` returns, or lists.
 
@@ -76,7 +77,8 @@ def pool(  # type: ignore[misc]
 
         if covariates is not None and (is_frame(covariates) or isinstance(covariates, Mapping)):
             raise field_error("covariates", "with a table, give the names of its columns")
-        means, covariates = read(means, covariates=covariates, **reading), None
+        means = read(means, covariates=covariates, as_normal=as_normal, **reading)
+        covariates, as_normal = None, False
     elif reading:
         raise field_error(next(iter(reading)), "goes with a data frame or a path")
     if means is None and events is None:
@@ -98,6 +100,8 @@ def pool(  # type: ignore[misc]
     )
 
     def fitted(groups: Groups) -> CheckedFit:
+        if as_switch(as_normal, "as_normal"):
+            groups = groups.as_normal()
         if measure is not None:
             groups = groups.with_measure(measure)
         if scale is not None:

@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from ..analysis.checked import CheckedFit
+from ..analysis.moderators import CovariateTest, HeterogeneityTest, Subgroup
 from ..analysis.probabilities import Comparison, Exceedance
 from ..data.groups import Groups
 from ..model.components import Component
@@ -46,6 +47,9 @@ class Fit:
     mu = _Shown[ByMethod[Interval[float]]]()
     new_group = _Shown[ByMethod[Interval[float]]]()
     coefficients = _Shown[dict[str, ByMethod[Interval[float]]]]()
+    covariate_tests = _Shown[list[CovariateTest]]()
+    subgroups = _Shown[list[Subgroup]]()
+    heterogeneity = _Shown[HeterogeneityTest]()
     tau = _Shown[Tau]()
     components = _Shown[dict[str, Component]]()
     sigma2 = _Shown[float | None]()

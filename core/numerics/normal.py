@@ -8,6 +8,12 @@ from scipy import special
 from .arrays import Array
 
 cdf = special.ndtr
+_LEAST_CHANCE = 2e-16
+
+
+def score_of(chance: Array) -> Array:
+    """The z that has this chance below it. It stays finite."""
+    return np.asarray(special.ndtri(np.clip(chance, _LEAST_CHANCE, 1 - _LEAST_CHANCE)))
 
 
 def z_value(level: float) -> float:

@@ -12,13 +12,23 @@ _MOST_STEPS = 100
 _LEAST_DAMPING = 0.05
 
 
-def find_roots(function: Callable[[Array], Array], a: Array, b: Array, at_a: Array, at_b: Array) -> Array:
-    """Anderson–Björck false position. `at_a` and `at_b`, the values at the ends, differ in sign."""
+def find_roots(
+    function: Callable[[Array], Array],
+    a: Array,
+    b: Array,
+    at_a: Array,
+    at_b: Array,
+    within: Array | float = 0.0,
+) -> Array:
+    """Anderson–Björck false position. `at_a` and `at_b`, the values at the ends, differ in sign.
+
+    It stops at full precision, or sooner once its steps are `within` this.
+    """
     for _ in range(_MOST_STEPS):
         gap = at_b - at_a
         step = at_b * (b - a) / np.where(gap == 0, np.inf, gap)
         x = b - step
-        if (np.abs(step) <= _TOLERANCE * np.abs(x)).all():
+        if (np.abs(step) <= _TOLERANCE * np.abs(x) + within).all():
             break
         at_x = function(x)
         crossed = np.sign(at_x) != np.sign(at_b)

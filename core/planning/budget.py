@@ -110,7 +110,7 @@ def share_budget(
 def _present_in(fit: Pooling, sigma2: float | None) -> tuple[list[str], Array, Array]:
     """The name, size and σ² of each group that is not set apart. A `sigma2` holds for them all."""
     shared, sized = sigma2 or planning_sigma2(fit), fit.groups.weight > 0
-    if fit.groups.counted:
+    if fit.groups.of_rates:
         sizes = np.nan_to_num(fit.groups.given.get("exposure", fit.groups.n))[~fit.apart]
         return list(compress(fit.names, ~fit.apart)), sizes, np.full(sizes.size, shared)
     n, within = np.where(sized, fit.groups.weight, shared / fit.se**2), np.full(sized.size, shared)

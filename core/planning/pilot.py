@@ -220,13 +220,13 @@ def planning_rate(fit: Pooling) -> float:
 
 
 def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
-    if fit.groups.counted:
+    if fit.groups.of_rates:
         return rate_variance(planning_rate(fit) if rate is None else rate, binomial=fit.scale is LOGIT)
     if rate is not None:
         raise field_error("rate", f"goes with counts, and these are {fit.groups.form.title}")
     if fit.groups.form is CORRELATIONS:
         return 1.0
-    if len(fit.groups.form.measures) > 1:
+    if fit.groups.two_arms:
         raise field_error(
             "sigma2", "needed for two arms: give n times an effect's se², for n in both together"
         )

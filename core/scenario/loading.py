@@ -28,12 +28,14 @@ def load_any(source: str | Path | BufferedReader, entries: Entries) -> Groups | 
     with opened(source) as file:
         if not _is_scenario(file):
             return read(file, **reading)
+        approximate = reading.pop("as_normal", False)
         if reading:
             raise field_error(
                 next(iter(reading)), "is for data files; a scenario's table has already been read"
             )
 
-        return storage.loads(file.read(storage.MAX_BYTES + 1))
+        scenario = storage.loads(file.read(storage.MAX_BYTES + 1))
+        return scenario.with_field("approximate", "yes") if approximate else scenario
 
 
 def preview_of(source: Path | BufferedReader, entries: Entries) -> Preview:

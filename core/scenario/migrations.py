@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from ..data.covariates import covariate_of
 from ..data.forms import MEANS
 from ..records import Note
 from .entries import ONE_OR_TWO
@@ -82,6 +83,7 @@ def _leftovers(old: _Version1) -> dict[str, tuple[float, float]] | None:
 @dataclass
 class _Version2:
     fields: dict[str, Cell] = field(default_factory=dict)
+    covariates: list[str] = field(default_factory=list)
     residuals: KeptResiduals | None = None
 
 
@@ -94,7 +96,8 @@ def _from_version_2(stored: dict[str, Any]) -> dict[str, Any]:
         fields.setdefault("target", "reliability")
     elif "target" in fields and "budget" not in fields:
         fields["goal"] = "0.8"
-    return stored | {"partialpool": 3, "fields": fields, "skewness_z": skewness_z}
+    baselines = {covariate_of(name): "(baseline)" for name in old.covariates if "=" in name}
+    return stored | {"partialpool": 3, "fields": fields, "skewness_z": skewness_z, "baselines": baselines}
 
 
 # By the version that each starts from.

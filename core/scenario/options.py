@@ -163,12 +163,16 @@ _FIT = (
     Option(
         "measure", Kind.CHOICE, choices=ARM_MEASURES, passed_to=_POOL, commands=_FITTING, placeholder="M",
         palette="Measure of two arms: odds ratio, risk ratio or a difference",
-        help="of arm 1 against arm 2 (md for means and or for counts by default)",
+        help="of arm 1 against arm 2 (by default md for means, or for counts, irr with exposures)",
     ),
     Option(
         "scale", Kind.CHOICE, choices=FITTED_SCALES, passed_to=_POOL, commands=_FITTING, placeholder="S",
         palette="Scale: show means that are logs, logits or Fisher's z untransformed",
         help="the means are on this scale, and results are taken back from it",
+    ),
+    Option(
+        "approximate", Kind.SWITCH, keyword="as_normal", passed_to=_POOL,
+        palette="Two arms of counts: the normal approximation, or the exact likelihood",
     ),
     Option(
         "apart", Kind.NAMES, passed_to=_POOL, commands=_FITTING, placeholder="NAME,...",
@@ -195,7 +199,7 @@ _READING = (
     ),
     Option(
         "as_normal", Kind.SWITCH, passed_to=_READ, commands=_WITH_FILE,
-        help="take rows of 0 and 1 as normal, not as counts",
+        help="take rows of 0 and 1 as normal, or two arms of counts by their normal approximation",
     ),
     Option(
         "encoding", Kind.TEXT, passed_to=_READ, commands=_WITH_FILE, placeholder="NAME",

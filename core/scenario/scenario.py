@@ -43,4 +43,6 @@ class Scenario:
 
 
 def as_scenario(loaded: "Groups | Scenario") -> Scenario:
-    return loaded if isinstance(loaded, Scenario) else Scenario(sheet=Sheet.of(loaded))
+    if isinstance(loaded, Scenario):
+        return loaded
+    return Scenario({"approximate": "yes"} if loaded.approximated else {}, Sheet.of(loaded))

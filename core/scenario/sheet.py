@@ -63,6 +63,7 @@ class Sheet:
     rows: tuple[Row, ...] = ()
     form: Form = MEANS
     covariates: tuple[str, ...] = ()
+    baselines: tuple[tuple[str, str], ...] = ()  # each category, and its level that has no column
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None
     skewness_z: float | None = None
@@ -92,12 +93,13 @@ class Sheet:
             ),
             form=groups.form,
             covariates=tuple(groups.covariates),
+            baselines=tuple(groups.baselines.items()),
             within=within,
             residuals=residuals,
             skewness_z=groups.skewness_z,
             reading=groups.reading,
             brief_reading=groups.read_as.briefly,
-            notes=tuple(note for note in groups.notes if note.code != "empty-groups"),
+            notes=groups.notes_on_reading,
         )
 
     @cached_property
@@ -222,7 +224,7 @@ class Sheet:
             )
             cells |= zip(self.covariates, row[ours:], strict=True)
             rows.append((*row[:ours], *(cells.get(name, "") for name in fresh.covariates)))
-        return replace(self, rows=tuple(rows), covariates=fresh.covariates)
+        return replace(self, rows=tuple(rows), covariates=fresh.covariates, baselines=fresh.baselines)
 
     def single_rows(self) -> SingleRows:
         """The cells of the groups, or arms, of one. Each is somebody's own observation."""
@@ -280,6 +282,7 @@ class Sheet:
         notes = (*groups.notes, *self.notes)
         return replace(
             groups,
+            baselines=dict(self.baselines),
             within=within,
             residuals=residuals,
             skewness_z=self.skewness_z,

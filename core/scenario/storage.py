@@ -50,6 +50,7 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
     covariates: list[str] = []
     reading: str = ""
     brief_reading: str = ""
+    baselines: dict[str, str] = field(default_factory=dict)
     notes: list[Note] = []
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None
@@ -96,6 +97,7 @@ def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
         covariates=list(sheet.covariates),
         reading=sheet.reading,
         brief_reading=sheet.brief_reading,
+        baselines=dict(sheet.baselines),
         notes=list(sheet.notes),
         within=sheet.within,
         residuals=sheet.residuals,
@@ -136,6 +138,7 @@ def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
         skewness_z=stored.skewness_z,
         reading=stored.reading,
         brief_reading=stored.brief_reading,
+        baselines=tuple(stored.baselines.items()),
         notes=tuple(dict.fromkeys(notes)),
     )
     return Scenario({name: str(text) for name, text in stored.fields.items()}, sheet), stored.source

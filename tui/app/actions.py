@@ -26,7 +26,8 @@ def _switch_applies(name: str, workspace: Workspace) -> bool:
     }
     of_means = not sheet.form.measures
     return bool(fields.get(name)) or {
-        "effects": not any(header.startswith("events") for header in sheet.headers),
+        "effects": bool(fields.get("approximate"))
+        or not any(header.startswith("events") for header in sheet.headers),
         "at": sheet.within is not None,
         "equal_sd": bool(
             filled & {"sd", "df", "sd1"} or (filled >= {"n", "se"} and sheet.form is not ESTIMATES)
@@ -34,6 +35,7 @@ def _switch_applies(name: str, workspace: Workspace) -> bool:
         "own_sd": of_means and "sd" in filled and sheet.within is None,
         "measure": len(sheet.form.measures) > 1,
         "scale": of_means,
+        "approximate": "events1" in sheet.headers,
     }.get(name, True)
 
 

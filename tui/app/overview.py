@@ -22,6 +22,7 @@ from ..output.document import Column, Picture, Table
 from ..output.views.columns import FitColumns
 from ..output.views.common import METHOD_STYLES, SIDES_MEAN
 from ..output.views.compare import contrasts, verdict
+from ..output.views.tables import heterogeneity_sentence
 from ..plots.axis import Axis
 from ..plots.forest import LEAST_WIDTH, forest_row
 from ..text import ALERT, FAINT, INTEGRATED, PLUGIN, RAW, STRONG, Line, Span
@@ -107,8 +108,10 @@ class Overview:
         if fit.side.any():
             said.append((SIDES_MEAN, FAINT))
         said += [(note.text, FAINT) for note in fit.notes if note not in (fit.main_note, *fit.warnings)]
+        if fit.groups.of_studies:
+            said.append((heterogeneity_sentence(fit), FAINT))
         if fit.groups.covariates:
-            said.append(("Checks (F6) has the coefficients.", FAINT))
+            said.append(("Checks (F6) has the coefficients, subgroups and tests.", FAINT))
         return [[span] for span in (*said, (basis_of_intervals(fit), FAINT))]
 
     def _choices(self, shown: ColumnsShown) -> list[tuple[list[Column], int]]:

@@ -163,7 +163,10 @@ def _read(assignment: Assignment) -> list[Segment]:
                 raise field_error(name, "cannot be used, since no column of bounds or margins is read")
     of_rows = assignment.raw or "wide" in said.settings
     if "binary" in said.settings and not of_rows:
-        raise field_error("as_normal", "applies only to rows of 0 and 1")
+        segments = [
+            each._replace(groups=each.groups.as_normal()) if isinstance(each.groups, Groups) else each
+            for each in segments
+        ]
     if "first" in said.settings and "arm" not in assignment.roles:
         raise field_error("columns", "first goes with a column of arms")
     if "units" in said.settings and (of_rows or assignment.form):

@@ -48,9 +48,11 @@ def _comes_before(one: str, other: str) -> bool:
 
 
 class Arms:
-    def __init__(self, assignment: Assignment, groups: Labels, arms: Labels) -> None:
-        if assignment.covariates or "weight" in assignment.roles:
-            raise field_error("columns", "arm cannot be used with covariates or weights")
+    def __init__(self, assignment: Assignment, groups: Labels, arms: Labels, both: Tally | None) -> None:
+        """`both` takes the rows of both arms, where there are covariates."""
+        if "weight" in assignment.roles:
+            raise field_error("columns", "arm cannot be used with weights")
+        self._both = both
         self._label, self._tidy = assignment.label("arm"), arms
         self.codes, self._tallies = list[str](), [Tally((), groups.group_name, "line") for _ in range(2)]
 
@@ -67,11 +69,13 @@ class Arms:
                 raise InputError(f"{where}: {quoted(code)} is a third arm; keep the rows of two")
             place[cell] = self.codes.index(code)
         arm = np.fromiter(map(place.__getitem__, cells), int, len(cells))
+        if self._both:
+            self._both.add(rows)
         for number, tally in enumerate(self._tallies):
             # Both meet every group, so that they list them in one order.
             tally.meet(rows.labels, rows.lines)
             if (own := arm == number).any():
-                tally.add(rows.take(own))
+                tally.add(rows.take(own)._replace(covariates=[]))
 
     @property
     def binary(self) -> bool:
@@ -96,6 +100,10 @@ class Arms:
             }.items()
         }
         groups = summaries(form, {name: columns[name] for name in form.column_names}, names=arms[0].names)
+        if self._both:
+            if (whole := self._both.means()).within is not None:
+                raise field_error("covariates", "with two arms, each must be the same throughout a group")
+            groups = replace(groups, covariates=whole.covariates, baselines=whole.baselines)
         notes = [
             note._replace(text=f"Arm {number}: {note.text}")
             for number, arm in enumerate(arms, 1)

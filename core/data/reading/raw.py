@@ -110,11 +110,12 @@ class _Tallies:
 
     def _give(self, segment: int, outcome: int, rows: Rows) -> None:
         if (segment, outcome) not in self._each:
+            whole = Tally(self._covariates, self._labels.group_name, "line", self._assignment.category_orders)
             self._each[segment, outcome] = (
-                Arms(self._assignment, self._labels, self._arm_labels)
-                if rows.arms is not None
-                else Tally(
-                    self._covariates, self._labels.group_name, "line", self._assignment.category_orders
+                whole
+                if rows.arms is None
+                else Arms(
+                    self._assignment, self._labels, self._arm_labels, whole if self._covariates else None
                 )
             )
         try:

@@ -61,7 +61,7 @@ SIGNS = {
     "ratio": RATIO.spellings.removeprefix("ratio "),
     "correlation": CORRELATION.spellings,
     "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 "
-    "total1 total2 ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
+    "exposure1 exposure2 total1 total2 ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
     "time": "year date month week day",
     "index": "id index row obs no nr rownames unnamed0 x replicate rep run",
 }

@@ -12,20 +12,32 @@ _CONVERGED = 1e-6  # in the mode's own sds
 _DEEPEST_TANGENT = 3
 
 
-def mode(likelihood: Likelihood, mu: Array | float, tau: Array | float, steps: int = _MOST_STEPS) -> Array:
+def mode(
+    likelihood: Likelihood,
+    mu: Array | float,
+    tau: Array | float,
+    steps: int = _MOST_STEPS,
+    *,
+    start: Array | None = None,
+    within: float = _CONVERGED,
+) -> Array:
     """By Newton's method, in steps short enough not to overshoot a steep side."""
     peak, precision = likelihood.peak, 1 / np.square(tau)
-    theta = conditional_mean(peak, mu, likelihood.width**2, np.square(tau))
+    theta = conditional_mean(peak, mu, likelihood.width**2, np.square(tau)) if start is None else start
     before = 0 * theta
     for _ in range(steps):
         curvature = likelihood.information(theta) + precision
         step = (likelihood.score(theta) - (theta - mu) * precision) / curvature
-        # Heading away from the peak, the likelihood only flattens. Turning back, the mode has been passed.
-        longest = np.where(step * before < 0, np.abs(before) / 2, np.maximum(1, np.abs(theta - peak) / 2))
-        theta = theta + (before := np.clip(step, -longest, longest))
-        if (before**2 * curvature).max() < _CONVERGED**2:
+        theta = theta + (before := tamed(step, before, theta - peak))
+        if (before**2 * curvature).max() < within**2:
             break
     return np.asarray(theta)
+
+
+def tamed(step: Array, before: Array, from_peak: Array) -> Array:
+    """Heading away from the peak, a likelihood only flattens. Turning back, the mode has been passed."""
+    longest = np.where(step * before < 0, np.abs(before) / 2, np.maximum(1, np.abs(from_peak) / 2))
+    return np.asarray(np.clip(step, -longest, longest))
 
 
 def draw(likelihood: Likelihood, mu: Array, tau: Array, node: Array, random: np.random.Generator) -> Array:

@@ -14,12 +14,13 @@ import numpy as np
 
 from ...errors import InputError, field_error
 from ...numbers import SMALLEST
-from ...numerics.arrays import Array, blocks
+from ...numerics.arrays import Array
 from ...numerics.stretched_grid import EvenGrids
 from .. import formulas
 from ..priors import Prior
 from .given_prior import mode
 from .likelihoods import Likelihood
+from .tau import log_prior_of, row_weights
 from .theta_rule import COARSE, FINE, ThetaRule
 
 # The nodes reach this many e-folds below the peak, and less far in the tail that only τ's variance needs.
@@ -31,7 +32,7 @@ _LONGEST_STEP, _FEWEST_STEPS, _MOST_STEPS = 0.25, 18, 160
 _SCANNED, _MOST_SCANS, _MOST_WIDENINGS = 20, 30, 8
 # Below this share of μ's sd, τ is not told from zero.
 LEAST_TAU = 1 / 100
-_LARGEST_TAU = 1e12
+LARGEST_TAU = 1e12
 _BELIEVED_CLIMB = 4.5
 _MOST_NODES = 100_000
 _MOST_NEWTON_STEPS, _CONVERGED = 100, 1e-9
@@ -41,11 +42,6 @@ _TAIL_SHARE = 0.7
 _SHARPEST_TURN, _STEPS_IN_TAU = 0.7, 1.1
 # A lattice that cuts off too much grows by these factors, in μ and in τ.
 _WIDER, _LONGER = 1.4, 0.2
-# Euler–Maclaurin's corrections to the first midpoints, for a prior that rises as |τ| from zero.
-_KINK = np.linalg.solve(
-    (np.arange(5) + 0.5) ** (2 * np.arange(5)[:, None]),
-    [-1 / 24, 7 / 960, -31 / 8064, 127 / 30720, -511 / 67584],
-)
 
 
 class Ridge(NamedTuple):
@@ -167,9 +163,13 @@ class Integrand:
         return int(self.repeats @ self.columns.two_sided) - (self.mu is None)
 
     @cached_property
+    def _pooled_information(self) -> Array:
+        return self.columns.information(self.pooled_theta)
+
+    @cached_property
     def finest(self) -> float:
         """About the sd of μ under complete pooling."""
-        return 1 / math.sqrt(self.repeats @ self.columns.information(self.pooled_theta) + 0.5)
+        return 1 / math.sqrt(self.repeats @ self._pooled_information + 0.5)
 
     def rough_ridge(self, tau: Array) -> Ridge:
         """By one step of weighted least squares, from about each group's mode."""
@@ -260,12 +260,11 @@ class Integrand:
             min(_LONGEST_STEP, bulk / _FEWEST_STEPS, self._steady_step(ridge, knee)),
             (high - low) / _MOST_STEPS,
         )
-        widened, limit = 1.0, math.asinh(_LARGEST_TAU / knee)
+        widened, limit = 1.0, math.asinh(LARGEST_TAU / knee)
         for _ in range(_MOST_WIDENINGS):
             order = np.arange(math.floor(low / step), math.ceil(min(high, limit) / step)) + 0.5
-            u, of_rows = step * order, log_prior(step * order)
-            if prior.rises_from_zero and order[0] < 1:
-                of_rows[: _KINK.size] += np.log1p(_KINK / order[: _KINK.size])
+            u = step * order
+            of_rows = row_weights(prior, u, log_prior(u))
             lattice = self._lattice(
                 ridge.at(knee * np.sinh(u))._replace(
                     height=np.interp(u, np.arcsinh(ridge.tau / knee), ridge.height)
@@ -286,16 +285,7 @@ class Integrand:
         return TauNodes(lattice, knee, u, weight, ridge)
 
     def log_prior(self, prior: Prior, tau: Array) -> Array:
-        """Jeffreys' prior takes each group's se² as the inverse of its information at the pooled rate."""
-        squares = np.ones(1)
-        if prior.family == "jeffreys":
-            information = self.columns.information(self.pooled_theta)
-            parts = (
-                (information / (1 + information * tau[rows, None] ** 2)) ** 2 @ self.repeats
-                for rows in blocks(tau.size, information.size)
-            )
-            squares = np.concatenate(list(parts))
-        return np.asarray(prior.log_density(tau, 1.0, squares) + 0 * tau)
+        return log_prior_of(prior, tau, self._pooled_information, self.repeats)
 
     def _search(
         self, knee: float, log_prior: Callable[[Array], Array], depth: float, order: float
@@ -328,7 +318,7 @@ class Integrand:
             unsettled = moved[matters].max() > 1
             if moved[matters].max() > _BELIEVED_CLIMB and scan < _MOST_SCANS // 2:
                 continue
-            open_below, open_above = first == 0 and low > 0, last == count - 1 and tau[-1] < _LARGEST_TAU
+            open_below, open_above = first == 0 and low > 0, last == count - 1 and tau[-1] < LARGEST_TAU
             span = high - low
             low = max(0.0, low - span / 2) if open_below else max(low, u[first] - step)
             high = high + min(span / 2, 5) if open_above else min(high, u[last] + step)

@@ -33,8 +33,8 @@ class Likelihood(ABC):
 
     def distinct(self) -> tuple[Self, Array]:
         """Each different group once, and where every group is among those."""
-        cells, place = np.unique(self.cells, axis=1, return_inverse=True)
-        return type(self)(cells), place.ravel()
+        _, first, place = np.unique(self.cells, axis=1, return_index=True, return_inverse=True)
+        return self.take(first), place.ravel()
 
     @property
     @abstractmethod
@@ -86,9 +86,14 @@ class Likelihood(ABC):
 
 
 class Binomial(Likelihood):
-    """events ~ Binomial(n, expit θ)."""
+    """events ~ Binomial(n, expit(θ + offset))."""
 
-    name, columns = "binomial", ("events", "n")
+    name = "binomial"
+    columns: ClassVar[tuple[str, ...]] = ("events", "n")
+
+    @property
+    def offset(self) -> Array | float:
+        return 0.0
 
     @property
     def rise(self) -> Array:
@@ -100,20 +105,23 @@ class Binomial(Likelihood):
 
     @cached_property
     def peak(self) -> Array:
-        return np.asarray(np.log((self.rise + 0.5) / (self.fall + 0.5)))
+        return np.asarray(np.log((self.rise + 0.5) / (self.fall + 0.5)) - self.offset)
 
     def log_likelihood(self, theta: Array) -> Array:
-        events, n = self.cells
-        return np.asarray(events * theta - n * np.logaddexp(0, theta))
+        logit = theta + self.offset
+        softplus = np.maximum(logit, 0) + np.log1p(np.exp(-np.abs(logit)))
+        return np.asarray(self.rise * logit - (self.rise + self.fall) * softplus)
 
     def score(self, theta: Array) -> Array:
-        return np.asarray(self.rise * special.expit(-theta) - self.fall * special.expit(theta))
+        logit = theta + self.offset
+        return np.asarray(self.rise * special.expit(-logit) - self.fall * special.expit(logit))
 
     def information(self, theta: Array) -> Array:
-        return np.asarray(self.cells[1] * special.expit(theta) * special.expit(-theta))
+        logit = theta + self.offset
+        return np.asarray((self.rise + self.fall) * special.expit(logit) * special.expit(-logit))
 
     def tails(self, theta: Array) -> tuple[Array, Array]:
-        events, others, risk = self.rise, self.fall, special.expit(theta)
+        events, others, risk = self.rise, self.fall, special.expit(theta + self.offset)
         at_least = special.betainc(np.maximum(events, 1), others + 1, risk)
         more = special.betainc(events + 1, np.maximum(others, 1), risk)
         return np.where(events > 0, at_least, 1), np.where(others > 0, more, 0)
@@ -130,10 +138,30 @@ class Binomial(Likelihood):
         events, others = self.rise, self.fall
         with np.errstate(divide="ignore", invalid="ignore"):
             estimate, sd = np.log(events / others), np.sqrt(1 / events + 1 / others)
-        return Interval(estimate, sd, lower(events, others), -lower(others, events))
+        low, high = lower(events, others), -lower(others, events)
+        return Interval(estimate - self.offset, sd, low - self.offset, high - self.offset)
 
     def simulate(self, theta: Array, random: np.random.Generator) -> Array:
         return self._with_events(random.binomial(self.cells[1].astype(np.int64), special.expit(theta)))
+
+
+class RateRatio(Binomial):
+    """Two Poisson arms, given their total: the first arm's share of it is binomial."""
+
+    name, columns = "conditional Poisson", ("events1", "exposure1", "events2", "exposure2")
+
+    @cached_property
+    def offset(self) -> Array:
+        return np.asarray(np.log(self.cells[1]) - np.log(self.cells[3]))
+
+    @cached_property
+    def fall(self) -> Array:
+        return np.asarray(self.cells[2])
+
+    def simulate(self, theta: Array, random: np.random.Generator) -> Array:
+        total = (self.rise + self.fall).astype(np.int64)
+        first = random.binomial(total, special.expit(theta + self.offset))
+        return np.array([first, self.cells[1], total - first, self.cells[3]], float)
 
 
 class Poisson(Likelihood):

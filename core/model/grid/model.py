@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from ...data.groups import Groups
-from ...errors import InputError, field_error
+from ...data.scales import IDENTITY
+from ...errors import InputError
 from ...numerics.arrays import Array
 from ...numerics.interval import Interval
 from ..components import Component
@@ -17,13 +19,13 @@ from ..left_out import LEFT_OUT, outlier_p_values
 from ..settings import Settings
 from ..targets import Quantities
 from . import diagnostics
-from .likelihoods import Binomial, Poisson
-from .methods import CountPosterior, LatticeMethods
+from .adjusted_methods import AdjustedMethods
+from .likelihoods import Binomial, Poisson, RateRatio
+from .methods import NO_POOLING, CountPosterior, LatticeMethods, Methods, refuse_vast_tau
+from .refusals import refuse_separated, refuse_unusable
+from .two_by_two import OddsRatio, RiskRatio
 
-MAX_COUNTED_GROUPS = 100_000
-_LIKELIHOODS = {kind.name: kind for kind in (Binomial, Poisson)}
-# Past this, on the log or logit scale, pooling does nothing.
-_NO_POOLING = 100
+_LIKELIHOODS = {kind.name: kind for kind in (Binomial, Poisson, OddsRatio, RiskRatio, RateRatio)}
 
 
 class GridModel:
@@ -37,14 +39,21 @@ class GridModel:
     noise = Noise()
 
     def __init__(self, groups: Groups, pooled: Array, settings: Settings) -> None:
-        _refuse_unusable(groups, pooled, settings)
+        refuse_unusable(groups, pooled, settings, self.estimators)
+        refuse_vast_tau(math.sqrt(settings.tau2 or 0))
         assert groups.measure is not None
         self._groups, self._pooled, self._settings = groups, pooled, settings
         self._order = np.concatenate([np.flatnonzero(pooled), np.flatnonzero(groups.observed & ~pooled)])
         kind = _LIKELIHOODS[groups.measure.likelihood]
         self.likelihood = kind(np.array([groups.given[name][self._order] for name in kind.columns]))
-        self.fixed = design_of(groups, pooled, intercept=True)
-        self.methods = LatticeMethods(self.likelihood, int(pooled.sum()), settings)
+        self.fixed = design_of(groups, pooled, intercept=settings.mu is None)._replace(
+            centre=settings.mu or 0.0
+        )
+        self.methods: Methods[Any] = (AdjustedMethods if groups.covariates else LatticeMethods)(
+            self.likelihood, self.fixed.own[pooled], settings
+        )
+        if groups.covariates and not self.methods.has_centre:
+            refuse_separated(groups, pooled, self.methods.pooled, self.fixed)
 
     @property
     def assumption(self) -> str:
@@ -86,7 +95,7 @@ class GridModel:
         return min(float(np.median(self.standard_errors("plugin")[self._pooled])), self.tau_scale / 2)
 
     def across(self, taus: Array, of: Quantities) -> Interval[Array]:
-        posteriors = (self.methods.at_tau(min(tau, _NO_POOLING)) for tau in taus)
+        posteriors = (self.methods.at_tau(min(tau, NO_POOLING)) for tau in taus)
         return Interval(*np.hstack([each.interval(of, self._settings.level).parts() for each in posteriors]))
 
     def sigma2(self, method: str) -> None:
@@ -123,40 +132,54 @@ class GridModel:
         """Of each working response."""
         counts = self.likelihood
         own = self._at_plugin(lambda theta: theta + counts.score(theta) / counts.information(theta), np.nan)
-        return np.asarray(
-            own - self.methods.plugin.interval(self.fixed.centres(), self._settings.level).estimate
-        )
+        return np.asarray(own - self._centres)
+
+    @cached_property
+    def _centres(self) -> Array:
+        """The plug-in's. Groups with the same covariates share one."""
+        x, place = np.unique(self.fixed.own, axis=0, return_inverse=True)
+        of = Quantities.fixed(np.full(len(x), self.fixed.centre), x)
+        return np.asarray(self.methods.plugin.interval(of, self._settings.level).estimate[place.ravel()])
 
     def compare(self, first: int, second: int, method: str) -> Contrast:
-        """Of the rates themselves. Each estimate is made from the two groups' own."""
+        """Rates differ as reported, and ratios on the log scale. Estimates come from the groups' own."""
         scale, level = self._groups.scale, self._settings.level
         one, other = scale.reported(self._estimate(method)[[first, second]])
         with np.errstate(divide="ignore", invalid="ignore"):
             gap, factor = float(one - other), float(one / other)
-        rows = self.targets.rows[[first, second], 0]
-        if pair := self.posterior(method).pair(rows[0], rows[1], scale):
+        if pair := self.posterior(method).pair(self.targets.take([first, second]), scale):
             difference, ratio = (
                 Interval(gap, pair.sd, *pair.difference(level)),
                 Interval(factor, pair.sd, *pair.ratio(level)),
             )
-            return Contrast(difference, ratio, pair.probability_greater)
-        if gap == 0:
-            return Contrast(Interval(0.0, 0.0, 0.0, 0.0), Interval(1.0, 0.0, 1.0, 1.0), 0.0)
-        return Contrast(
-            Interval(gap, math.inf, -math.inf, math.inf), Interval(factor, math.inf, 0.0, math.inf), math.nan
-        )
+            chance = pair.probability_greater
+        elif gap == 0:
+            difference, ratio, chance = Interval(0.0, 0.0, 0.0, 0.0), Interval(1.0, 0.0, 1.0, 1.0), 0.0
+        else:
+            difference, ratio = (
+                Interval(gap, math.inf, -math.inf, math.inf),
+                Interval(factor, math.inf, 0.0, math.inf),
+            )
+            chance = math.nan
+        if self._groups.two_arms:
+            with np.errstate(divide="ignore"):
+                estimate, low, high = np.log([factor, ratio.lower, ratio.upper]).tolist()
+            difference = Interval(estimate, ratio.sd, low, high)
+        return Contrast(difference, ratio, chance)
 
     def heterogeneity(self) -> Heterogeneity:
         return diagnostics.heterogeneity(self.methods)
 
     def outlier_p_values(self, below: float) -> dict[int, float]:
-        rows, rough = diagnostics.most_extreme(self.methods, LEFT_OUT)
+        if not self.proper or self.methods.tau_moments <= 1 or self.between_df < 2:
+            return {}
+        rows, rough = diagnostics.most_extreme(self.methods, self._centres[self._pooled], LEFT_OUT)
         exact = partial(diagnostics.tail_area, self.methods)
         return outlier_p_values(np.flatnonzero(self._pooled), rows, rough, exact, below)
 
     def simulate(self, tau: float, datasets: int, random: np.random.Generator) -> Iterator[Simulated]:
         """About the fit's own centre. Widths and errors are of the rates, since a zero's log has no bound."""
-        self.methods.at_tau(tau)
+        refuse_vast_tau(tau)
         fitted = self.methods.plugin if math.isfinite(self.estimate_tau("reml")) else self.methods.integrated
         mu, level = self.fixed.population_mean(), self._settings.level
         if not math.isfinite(centre := fitted.interval(mu, level).at(0).estimate):
@@ -164,11 +187,14 @@ class GridModel:
                 "too few groups had events to place the centre; choose a prior with a scale",
                 "prior",
             )
-        design, targets = self.likelihood.take(slice(self.methods.pooled)), self.targets.take(self._pooled)
+        design, targets = self.methods.pooled, self.targets.take(self._pooled)
+        centres = fitted.interval(self.fixed.centres().take(self._pooled), level).estimate
         settings = Settings(prior=self._settings.prior, level=level, mu=self._settings.mu)
         for _ in range(datasets):
-            theta = centre + tau * random.standard_normal(len(design))
-            methods = LatticeMethods(type(design)(design.simulate(theta, random)), len(design), settings)
+            theta = centres + tau * random.standard_normal(len(design))
+            methods = type(self.methods)(
+                type(design)(design.simulate(theta, random)), self.methods.x, settings
+            )
             posteriors: dict[str, Posterior] = {
                 "raw": methods.raw,
                 "complete": methods.at_tau(0),
@@ -177,24 +203,5 @@ class GridModel:
                 "integrated": methods.integrated,
             }
             zeros = {"reml": int(methods.estimate("reml") == 0)}
-            yield Simulated(posteriors, targets, theta[None], mu, centre, zeros, self._groups.scale)
-
-
-def _refuse_unusable(groups: Groups, pooled: Array, settings: Settings) -> None:
-    if groups.covariates:
-        raise field_error(
-            "covariates",
-            "cannot be used with counts; to adjust, give each group's expected events as its exposure",
-        )
-    if settings.sigma2 is not None:
-        raise field_error("sigma2", "cannot be used with counts, whose noise follows from their rate")
-    if settings.effects:
-        raise field_error("effects", "cannot be used with counts; compare two groups, or set a threshold")
-    if settings.estimator not in GridModel.estimators:
-        raise field_error("estimator", "for counts it must be reml or ml")
-    if not pooled.any():
-        raise InputError("there are no groups with data: give at least one count of events", "events")
-    if len(groups) > MAX_COUNTED_GROUPS:
-        raise InputError(
-            f"counts are limited to {MAX_COUNTED_GROUPS:,} groups, and there are {len(groups):,}"
-        )
+            scale = IDENTITY if self._groups.two_arms else self._groups.scale
+            yield Simulated(posteriors, targets, theta[None], mu, centre, zeros, scale)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...data.scales import Scale
 from ...numbers import SMALLEST
+from ...numerics import normal
 from ...numerics.arrays import Array
 from ...numerics.quadrature import weighted_quantile
 from ...numerics.roots import find_roots
@@ -17,6 +18,9 @@ from ...numerics.tabulated import Areas
 GivenNodes = tuple[StretchedGrid | EvenGrids, Array, Array]
 # A log ratio beyond this only shows where a grid ends.
 _NO_BOUND = 35.0
+_LARGEST_THETA = 300
+# Powers of the plastic number, whose multiples fill a square most evenly.
+_IRRATIONALS = 1.324717957244746 ** -np.array([1.0, 2.0])
 
 
 class Pair:
@@ -80,6 +84,35 @@ class Pair:
             level,
         )
         return (math.exp(low) if low > -_NO_BOUND else 0.0), math.exp(high) if high < _NO_BOUND else math.inf
+
+
+class CloudPair:
+    """The same from points of equal weight: (point, 2) values of θ."""
+
+    def __init__(self, scale: Scale, theta: Array) -> None:
+        self._rates, gaps = (
+            scale.reported(theta.clip(-_LARGEST_THETA, _LARGEST_THETA)).T,
+            theta[:, 0] - theta[:, 1],
+        )
+        self.sd, self.probability_greater = float(gaps.std()), float((gaps > 0).mean())
+
+    def difference(self, level: float) -> tuple[float, float]:
+        return _central(self._rates[0] - self._rates[1], level)
+
+    def ratio(self, level: float) -> tuple[float, float]:
+        return _central(self._rates[0] / self._rates[1], level)
+
+
+def _central(values: Array, level: float) -> tuple[float, float]:
+    low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
+
+
+def even_cloud(weight: Array, normals: int, count: int = 2**17) -> tuple[Array, Array]:
+    """Evenly spread points, each with a node of these weights and one or two independent normal scores."""
+    steps = np.arange(count) + 0.5
+    node = np.searchsorted(weight.cumsum(), steps / count).clip(max=weight.size - 1)
+    return node, normal.score_of(np.outer(steps, _IRRATIONALS[:normals]) % 1)
 
 
 def _ends(below: Callable[[float], float], centre: float, scale: float, level: float) -> tuple[float, float]:

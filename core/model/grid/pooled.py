@@ -1,4 +1,4 @@
-"""Likelihood pooled over a lattice of (μ, τ). Answers are on the fitted scale."""
+"""Counts pooled over a lattice of (μ, τ). Answers are on the fitted scale."""
 
 import math
 from collections.abc import Iterator
@@ -71,7 +71,8 @@ class PooledCounts:
         kept = self.weight * (1 + self.lattice.tau**2) > _NEGLIGIBLE
         return Mixture(self.weight[None, kept], self.lattice.mu[None, kept], self.lattice.tau[None, kept])
 
-    def new_group_below(self, theta: Array) -> Array:
+    def new_group_below(self, x: Array, theta: Array) -> Array:
+        """For a new group with this row of the design, at each θ."""
         weight, mu, tau = self._new_group
         return np.asarray(np.vecdot(weight, normal.cdf((theta[:, None] - mu) / tau)))
 
@@ -250,8 +251,9 @@ class PooledCounts:
             mass,
         )
 
-    def pair(self, first: int, second: int, scale: Scale) -> Pair | None:
+    def pair(self, of: Quantities, scale: Scale) -> Pair | None:
         """None where the two are one and the same μ."""
+        first, second = of.rows[:, 0]
         if self.lattice.rule is None and (max(first, second) < self.place.size or self.model.mu is not None):
             return None
         return Pair(scale, self.weight, self.conditional(first), self.conditional(second))

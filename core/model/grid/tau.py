@@ -2,22 +2,60 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ...numbers import SMALLEST
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, blocks
 from ...numerics.tabulated import interpolated
-from .lattice import TauNodes
+from ..priors import Prior
 
 # Between two rows of the lattice, the density is drawn at this many points.
 _FINER = 32
 _MIRRORED = 4
+# Euler–Maclaurin's corrections to the first midpoints, for a prior that rises as |τ| from zero.
+_KINK = np.linalg.solve(
+    (np.arange(5) + 0.5) ** (2 * np.arange(5)[:, None]),
+    [-1 / 24, 7 / 960, -31 / 8064, 127 / 30720, -511 / 67584],
+)
 
 
-def _between(nodes: TauNodes, heights: Array) -> tuple[Array, Array]:
+def log_prior_of(prior: Prior, tau: Array, information: Array, repeats: Array) -> Array:
+    """Jeffreys' prior takes each group's se² as the inverse of its information under complete pooling."""
+    squares = np.ones(1)
+    if prior.family == "jeffreys":
+        parts = (
+            (information / (1 + information * tau[rows, None] ** 2)) ** 2 @ repeats
+            for rows in blocks(tau.size, information.size)
+        )
+        squares = np.concatenate(list(parts))
+    return np.asarray(prior.log_density(tau, 1.0, squares) + 0 * tau)
+
+
+class Heights(NamedTuple):
+    """The log likelihood at τ = knee·sinh(u), for even steps in u."""
+
+    knee: float
+    u: Array
+    height: Array
+
+    @property
+    def highest_tau(self) -> float:
+        return self.knee * math.sinh(_peak(*_between(self.u, self.height)))
+
+
+def row_weights(prior: Prior, u: Array, log_prior: Array) -> Array:
+    """The logs of the midpoint rule's weights, from those of the prior's density in u."""
+    step, weights = u[1] - u[0], log_prior.copy()
+    if prior.rises_from_zero and u[0] < step:
+        weights[: _KINK.size] += np.log1p(_KINK * step / u[: _KINK.size])
+    return weights
+
+
+def _between(u: Array, heights: Array) -> tuple[Array, Array]:
     """Finer steps in u, and the heights there. They are even in u, so rows near zero have mirror images."""
-    u, step, first = nodes.u, nodes.u[1] - nodes.u[0], 0.0
+    step, first = u[1] - u[0], 0.0
     if u[0] < step:
         u, heights, first = (
             np.append(-u[:_MIRRORED][::-1], u),
@@ -37,16 +75,12 @@ def _peak(u: Array, height: Array) -> float:
     return float(u[best] + (u[1] - u[0]) * (after - before) / (2 * (2 * top - before - after)))
 
 
-def highest_tau(nodes: TauNodes, heights: Array) -> float:
-    return nodes.knee * math.sinh(_peak(*_between(nodes, heights)))
-
-
 class TabulatedTau:
-    """Answers what a `TauDistribution` does."""
+    """A `TauPosterior`."""
 
-    def __init__(self, nodes: TauNodes, log_prior: Callable[[Array], Array], moments: float) -> None:
+    def __init__(self, nodes: Heights, log_prior: Callable[[Array], Array], moments: float) -> None:
         self._knee, self._moments = nodes.knee, moments
-        self._u, height = _between(nodes, nodes.lattice.heights)
+        self._u, height = _between(nodes.u, nodes.height)
         tau = self._knee * np.sinh(self._u)
         self._height = height + log_prior(np.maximum(tau, SMALLEST))
         self._height -= self._height.max()

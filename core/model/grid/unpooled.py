@@ -1,4 +1,4 @@
-"""Likelihood with no pooling."""
+"""Counts with no pooling."""
 
 import math
 from dataclasses import dataclass
@@ -45,7 +45,9 @@ class UnpooledCounts:
 
     def below(self, of: Quantities, theta: Array) -> Array:
         """Of groups with data."""
-        at_least, more = self._groups(of)[1].tails(theta)
+        if not len(counts := self._groups(of)[1]):
+            return np.zeros(0)
+        at_least, more = counts.tails(theta)
         return np.asarray(np.clip(0.5, more, at_least))
 
     def above(self, of: Quantities, threshold: float) -> Array:
@@ -78,18 +80,19 @@ class UnpooledCounts:
     def draw(self, of: Quantities, count: int, random: np.random.Generator) -> Array:
         seen, drawn = self._groups(of)[0], np.full((count, len(of.x)), np.nan)
         for place, row in zip(np.flatnonzero(seen), of.rows[seen, 0], strict=True):
-            grid, _, mass = self.conditional(row)
-            position = np.interp(
-                random.random(count), np.append(0, mass.cumsum()), np.arange(_POINTS + 1) - 0.5
-            )
-            drawn[:, place] = grid.value(position)
+            drawn[:, place] = self.quantiles(row, random.random(count))
         return drawn
+
+    def quantiles(self, row: int, chances: Array) -> Array:
+        grid, _, mass = self.conditional(row)
+        return grid.value(np.interp(chances, np.append(0, mass.cumsum()), np.arange(_POINTS + 1) - 0.5))
 
     def variance_parts(self, of: Quantities) -> VarianceParts:
         own = self.interval(of, 0.5).sd ** 2
         return VarianceParts(own, np.zeros_like(own), np.zeros_like(own))
 
-    def pair(self, first: int, second: int, scale: Scale) -> Pair | None:
+    def pair(self, of: Quantities, scale: Scale) -> Pair | None:
+        first, second = of.rows[:, 0]
         if min(first, second) < 0:
             return None
         return Pair(scale, np.ones(1), self.conditional(first), self.conditional(second))

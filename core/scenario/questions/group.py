@@ -114,6 +114,7 @@ def _from_fit(fit: CheckedFit, index: int, given: dict[str, Any], remarks: list[
     if groups.counted:
         raise InputError(
             "this arithmetic is for means, and the groups are counts; to try it, type τ², σ² and n"
+            + (", or ask for the normal approximation (as_normal)" if groups.two_arms else "")
         )
     if fit.scale.title:
         remarks.append(f"The arithmetic is on the {fit.scale.title} scale, and θ is taken back from it.")

@@ -99,11 +99,11 @@ def ask_plan(request: Request) -> PlanAnswer:
             )
         fit = request.fit()
         sizes = fit.groups.distinct_sizes
-        if rate is not None and not fit.groups.counted and "tau2" not in given:
+        if rate is not None and not fit.groups.of_rates and "tau2" not in given:
             raise field_error(
                 "rate", f"needs a τ² on the log-odds scale, and these are {fit.groups.form.title}"
             )
-        if fit.groups.counted and "sigma2" not in given:
+        if fit.groups.of_rates and "sigma2" not in given:
             rate = Fraction(planning_rate(fit))
     elif request.table and "icc" not in given:
         # The plan stands alone, so a half-typed table only goes without its marks on the curve.

@@ -5,12 +5,12 @@ from partialpool.core.analysis.checks import Checks
 from partialpool.core.data.tally import CHECKED_ROWS
 from partialpool.core.model.components import Component
 from partialpool.core.model.pooling import Pooling
-from partialpool.core.numbers import percent, rounded
+from partialpool.core.numbers import percent
 
 from ...text import ALERT, FAINT, STRONG
 from ..document import Block, Paragraph, Table, View, pictures_of
-from .common import component_texts, probability
-from .tables import intervals_table
+from .common import component_texts
+from .tables import covariate_blocks, heterogeneity_sentence
 
 _COMPONENTS = {"tau": "τ, between groups", "sigma": "σ, within groups", "icc": "intraclass correlation"}
 
@@ -31,15 +31,8 @@ def components_table(fit: Pooling) -> Table:
 
 def checks_view(checks: Checks) -> View:
     fit = checks.fit
-    blocks: list[Block] = [components_table(fit)]
-    if fit.coefficients:
-        blocks.append(intervals_table(fit, "Coefficients", fit.coefficients))
-    spread = f"Spread between groups: Q = {rounded(checks.q)} on {checks.q_df:,} df"
-    if checks.q_df:
-        spread += (
-            f" (p {probability(checks.q_p_value)} by {checks.q_test}); I² = {percent(checks.i_squared, 0)}"
-        )
-    blocks += [Paragraph("Checks of the model", STRONG), Paragraph(spread + ".")]
+    blocks: list[Block] = [components_table(fit), *covariate_blocks(fit)]
+    blocks += [Paragraph("Checks of the model", STRONG), Paragraph(heterogeneity_sentence(fit))]
     for finding in checks.findings:
         blocks.append(Paragraph(f"{finding.verdict}: {finding.text}", ALERT if finding.alarm else ""))
     blocks += pictures_of(checks, 11)

@@ -18,10 +18,10 @@ def verdict(result: Comparison) -> str:
 
 
 def contrasts(fit: Pooling, result: Comparison) -> dict[str, ByMethod[Interval[float]]]:
-    scale = f" ({fit.scale.title})" if fit.scale.title and not fit.groups.counted else ""
+    scale = f" ({fit.scale.title})" if fit.scale.title and not fit.groups.of_rates else ""
     ratio = {f"{result.first} / {result.second}": result.ratio} if result.ratio else {}
     difference = {f"{result.first} − {result.second}{scale}": result.difference}
-    return difference | ratio if fit.groups.counted else ratio | difference
+    return difference | ratio if fit.groups.of_rates else ratio | difference
 
 
 def compare_view(result: Comparison) -> View:

@@ -25,7 +25,7 @@ from .common import (
 )
 from .priors import priors_view
 from .ranks import ranks_view
-from .tables import intervals_table
+from .tables import covariate_blocks, heterogeneity_sentence, intervals_table
 from .why import why_view
 
 _COMPONENTS = {"tau": "τ", "sigma": "σ", "icc": "ICC"}
@@ -44,9 +44,9 @@ def pool_view(answer: PoolAnswer) -> View:
             Paragraph(f"Moments, conditional on {moments_basis(fit)} and on μ, which is held fixed:"),
             Table.of_columns([columns.name, *columns.moments().values()], rows),
         ]
-    blocks.append(_population_table(fit))
-    if fit.coefficients:
-        blocks.append(intervals_table(fit, "coefficient", fit.coefficients))
+    blocks += [_population_table(fit), *covariate_blocks(fit)]
+    if fit.groups.of_studies and not answer.checks:
+        blocks.append(Paragraph(heterogeneity_sentence(fit)))
     said = [fit.main_note, *fit.warnings, *(note for note in fit.notes if note.code not in ROUTINE)]
     if fit.settings.tau2 is not None:
         said = [note for note in said if note.code not in ("plugin-gap", "tau-zero")]
