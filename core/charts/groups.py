@@ -84,7 +84,7 @@ def caterpillar(fit: Pooling, order: Array, threshold: float | None) -> Chart:
 def funnel(fit: Pooling, outlying: Array) -> Chart:
     """Each mean's distance from its fixed part, against the limits that noise and τ set."""
     departures = fit.model.departures()
-    shown, level = fit.pooled & np.isfinite(fit.se + departures), fit.settings.level
+    shown, level = fit.pooled & np.isfinite(fit.se) & np.isfinite(departures), fit.settings.level
     distance, se, odd = departures[shown], fit.se[shown], outlying[shown]
     x = np.linspace(0, 1.1 * se.max(initial=0) or 1, 25)
     noise = z_value(level) * x

@@ -42,4 +42,5 @@ def density(x: Array, mean: Array | float, sd: Array | float) -> Array:
 
 def coverage_from_width(ratio: Array, level: float) -> Array:
     """The coverage of a normal interval that is `ratio` times too narrow: 2Φ(z/k) − 1."""
-    return np.asarray(2 * cdf(z_value(level) / ratio) - 1)
+    with np.errstate(divide="ignore"):
+        return np.asarray(2 * cdf(z_value(level) / ratio) - 1)

@@ -28,6 +28,8 @@ from .unpooled import UnpooledCounts
 _CHUNK = 2**20
 # A spread below this share of another is only rounding.
 _NONE = 1e-9
+# The correction to a variance is the first term of a series, and is believed up to this factor.
+_MOST_ADDED = 2.0
 
 
 class _Normals(NamedTuple):
@@ -66,35 +68,41 @@ class AdjustedCounts:
         return _Normals(mean, shrinkage[..., None] * (of.x @ fit.root), noise)
 
     @cached_property
-    def _cumulant(self) -> Array:
-        """(τ, z × z, z): the third cumulants of β's z."""
+    def _cumulants(self) -> tuple[Array, Array]:
+        """Of β's z: the third, as (τ, z × z, z), and what that adds to the second."""
         (fit, moments, _), size = self.given, self.design.x.shape[1]
-        lent, total = (
-            moments.third * (fit.shrinkage / moments.variance) ** 3,
-            np.zeros((fit.tau.size, size**2, size)),
-        )
+        lent = moments.third * (fit.shrinkage / moments.variance) ** 3
+        third, own = np.zeros((fit.tau.size, size**2, size)), np.zeros((fit.tau.size, size, size))
         for rows in blocks(len(self.design.x), fit.tau.size * size**2, _CHUNK):
             z = self.design.x[rows] @ fit.root
-            total += _pairs(z).swapaxes(1, 2) @ (lent[:, rows, None] * z)
-        return total
+            third += _pairs(z).swapaxes(1, 2) @ (each := lent[:, rows, None] * z)
+            each *= np.vecdot(z, z)[..., None]
+            own += each.swapaxes(1, 2) @ each
+        # The sum is over pairs of different groups.
+        return third, (third.swapaxes(1, 2) @ third - own) / 2
 
-    def _marginals(self, of: Quantities, normals: _Normals) -> Marginals:
-        (rows, pooled, _), (fit, moments, _) = self._kinds(of), self.given
-        sd, own = np.sqrt(normals.variance), rows[pooled]
-        third = np.vecdot(_pairs(normals.loading) @ self._cumulant, normals.loading)
-        found = Marginals.of_normals(normals.mean, sd)
+    def _marginals(self, of: Quantities, normals: _Normals) -> tuple[Marginals, Array]:
+        """With their variances."""
+        (rows, pooled, _), (fit, moments, _), loading = self._kinds(of), self.given, normals.loading
+        variance, own = normals.variance + SMALLEST, rows[pooled]
+        third = np.vecdot(_pairs(loading) @ self._cumulants[0], loading)
+        added = np.vecdot(loading @ self._cumulants[1], loading)
+        found = Marginals.of_normals(normals.mean, np.sqrt(variance))
         if own.size:
             cavity = fit.cavity_mean[:, own], fit.cavity_variance[:, own]
-            tilted = Points(self.design.counts.take(own), *cavity, moments.mean[:, own]).marginals(*cavity)
-            found.values[..., pooled], found.scores[..., pooled] = tilted
-            shared = np.square(normals.loading[:, pooled]).sum(axis=2)
-            third[:, pooled] -= moments.third[:, own] * (shared / moments.variance[:, own]) ** 3
-        return found.skewed(normals.mean, sd, third / np.maximum(sd**3, SMALLEST))
+            points = Points(self.design.counts.take(own), *cavity, moments.mean[:, own])
+            found.values[..., pooled], found.scores[..., pooled] = points.marginals(*cavity)
+            # A group's own skew is in its likelihood already, and reaches it directly as well as through β.
+            shared, skew = 1 - normals.noise[:, pooled] / variance[:, pooled], moments.third[:, own]
+            third[:, pooled] -= skew * shared**3
+            added[:, pooled] += (2 / 3 - shared) * skew * third[:, pooled] / variance[:, pooled] ** 2
+        sd, stretch = np.sqrt(variance), np.sqrt(np.clip(1 + added / variance, 1 / _MOST_ADDED, _MOST_ADDED))
+        return found.skewed(normals.mean, sd, stretch, third / sd**3), normals.variance * stretch**2
 
-    def _in_blocks(self, of: Quantities) -> Iterator[tuple[slice, _Normals, Marginals]]:
+    def _in_blocks(self, of: Quantities) -> Iterator[tuple[slice, _Normals, Marginals, Array]]:
         for rows in blocks(len(of.x), self.weight.size * max(POINTS, of.x.shape[1] ** 2), _CHUNK):
             normals = self._normals(some := of.take(rows))
-            yield rows, normals, self._marginals(some, normals)
+            yield rows, normals, *self._marginals(some, normals)
 
     def interval(self, of: Quantities, level: float) -> Interval[Array]:
         """Where a mean does not exist, the estimate is the median."""
@@ -102,9 +110,9 @@ class AdjustedCounts:
         parts, tail = np.empty((4, len(of.x))), (1 - level) / 2
         unbounded = of.unseen | of.x.any(axis=1)
         unbounded[pooled] = ~self.design.counts.two_sided[rows[pooled]]
-        for block, normals, marginals in self._in_blocks(of):
+        for block, normals, marginals, variance in self._in_blocks(of):
             mean = weight @ normals.mean
-            sd = np.sqrt(weight @ (normals.variance + (normals.mean - mean) ** 2))
+            sd = np.sqrt(weight @ (variance + (normals.mean - mean) ** 2))
             if self.tau_moments <= 1:
                 mean = np.where(unbounded[block], marginals.quantile(weight, 0.5), mean)
             parts[:, block] = mean, sd, marginals.quantile(weight, tail), marginals.quantile(weight, 1 - tail)
@@ -115,7 +123,7 @@ class AdjustedCounts:
 
     def above(self, of: Quantities, threshold: float) -> Array:
         chance, apart = np.empty(len(of.x)), self._kinds(of)[2]
-        for block, _, marginals in self._in_blocks(of):
+        for block, _, marginals, _ in self._in_blocks(of):
             chance[block] = 1 - marginals.below(self.weight, np.array(threshold))
         chance[apart] = self.unpooled.above(of.take(apart), threshold)
         return np.asarray(chance.clip(0, 1))
@@ -123,14 +131,14 @@ class AdjustedCounts:
     def either_side(self, of: Quantities, centre: Quantities | None) -> tuple[Array, Array]:
         assert centre is not None
         mu, apart, sides = self._normals(centre), self._kinds(of)[2], np.empty((2, len(of.x)))
-        for block, normals, marginals in self._in_blocks(of):
+        for block, normals, marginals, _ in self._in_blocks(of):
             gap = np.square(normals.loading - mu.loading).sum(axis=2) + normals.noise
             differs = gap > _NONE * normals.variance
             score = marginals.score_at(mu.mean) * np.sqrt(normals.variance / np.maximum(gap, SMALLEST))
             sides[:, block] = self.weight @ (differs * normal.cdf(np.array([-score, score])))
         if apart.any():
             node, z = even_cloud(self.weight, 1, 500)
-            centres = self._marginals(centre, mu).value_at(node, z)
+            centres = self._marginals(centre, mu)[0].value_at(node, z)
             below = self.unpooled.below(of.take(apart), centres).mean(axis=0)
             sides[:, apart] = 1 - below, below
         return sides[0], sides[1]
@@ -147,13 +155,13 @@ class AdjustedCounts:
         return self._below_each(of, theta)
 
     def _below_each(self, of: Quantities, theta: Array) -> Array:
-        marginals = self._marginals(of, self._normals(of))
+        marginals, _ = self._marginals(of, self._normals(of))
         each = (np.interp(theta, *row) for row in zip(*(part[..., 0].T for part in marginals), strict=True))
         return np.asarray(self.weight @ normal.cdf(np.array(list(each))))
 
     def _at_scores(self, of: Quantities, node: Array, scores: Array) -> Array:
         values, (rows, _, apart) = np.empty(scores.shape), self._kinds(of)
-        for block, _, marginals in self._in_blocks(of):
+        for block, _, marginals, _ in self._in_blocks(of):
             values[:, block] = marginals.value_at(node, scores[:, block])
         for place in np.flatnonzero(apart):
             values[:, place] = self.unpooled.quantiles(rows[place], normal.cdf(scores[:, place]))

@@ -96,12 +96,12 @@ class Marginals(NamedTuple):
         z = np.linspace(-_FARTHEST, _FARTHEST, POINTS)[:, None, None]
         return cls(mean + sd * z, z + 0 * mean)
 
-    def skewed(self, mean: Array, sd: Array, skewness: Array) -> "Marginals":
-        """By the map from a normal to the shifted lognormal with its mean and sd, and this skewness."""
-        sd, t = np.maximum(sd, SMALLEST), 2 * np.sinh(np.arcsinh(skewness / 2) / 3)
+    def skewed(self, mean: Array, sd: Array, stretch: Array, skewness: Array) -> "Marginals":
+        """By the map from a normal to the shifted lognormal with its mean, a wider sd and this skew."""
+        t = 2 * np.sinh(np.arcsinh(skewness / 2) / 3)
         t = np.where(np.abs(t) < _NO_SKEW, _NO_SKEW, t)
         s, z = np.sign(t) * np.sqrt(np.log1p(t * t)), (self.values - mean) / sd
-        return self._replace(values=mean + sd / t * np.expm1(np.minimum(s * (z - s / 2), _DEPTH)))
+        return self._replace(values=mean + stretch * sd / t * np.expm1(np.minimum(s * (z - s / 2), _DEPTH)))
 
     def score_at(self, x: Array) -> Array:
         """(τ, quantity). Beyond the values, the chance is nil or whole."""

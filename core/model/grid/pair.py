@@ -23,6 +23,10 @@ _LARGEST_THETA = 300
 _IRRATIONALS = 1.324717957244746 ** -np.array([1.0, 2.0])
 
 
+def _rates(scale: Scale, theta: Array) -> Array:
+    return scale.reported(theta.clip(-_LARGEST_THETA, _LARGEST_THETA))
+
+
 class Pair:
     """Given each node the two are independent.
 
@@ -41,7 +45,7 @@ class Pair:
             spreads.append(high - low)
         self._flipped = spreads[1] < spreads[0]
         summed, read, joint = (second, first, joint.T) if self._flipped else (first, second, joint)
-        self._rates, self._grid, self._areas = scale.reported(summed[1]), read[0], Areas(joint)
+        self._rates, self._grid, self._areas = _rates(scale, summed[1]), read[0], Areas(joint)
         self._theta = summed[1]
 
     def _other_below(self, rate: Array) -> float:
@@ -62,7 +66,7 @@ class Pair:
         )
 
     def _log_ratio_below(self, gap: float) -> float:
-        factor = math.exp(max(-200, min(gap, 200)))
+        factor = math.exp(max(-_LARGEST_THETA, min(gap, _LARGEST_THETA)))
         return (
             self._other_below(self._rates * factor)
             if self._flipped
@@ -91,7 +95,7 @@ class CloudPair:
 
     def __init__(self, scale: Scale, theta: Array) -> None:
         self._rates, gaps = (
-            scale.reported(theta.clip(-_LARGEST_THETA, _LARGEST_THETA)).T,
+            _rates(scale, theta).T,
             theta[:, 0] - theta[:, 1],
         )
         self.sd, self.probability_greater = float(gaps.std()), float((gaps > 0).mean())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...numerics.arrays import Array, blocks
+from ...numerics.arrays import Array, blocks, triangle
 from .given_prior import tamed
 from .likelihoods import Likelihood
 from .marginals import POINTS, Moments, Points
@@ -68,8 +68,7 @@ class Design:
         shrinkage = 1 / (1 + sites.precision * tau2)
         weight = sites.precision * shrinkage
         pull = sites.slope * shrinkage + weight * (sites.at - self.offset)
-        information = (weight[:, None] * self.x.T) @ self.x
-        root = np.linalg.inv(np.linalg.cholesky(information)).swapaxes(1, 2)
+        root = np.linalg.inv(triangle(np.sqrt(weight)[..., None] * self.x))
         beta = (root @ ((pull @ self.x)[:, None] @ root).swapaxes(1, 2))[..., 0]
         fitted = beta @ self.x.T
         # Where β is held at its best, the other groups predict a centre exactly.
@@ -79,8 +78,10 @@ class Design:
         return Regression(tau, beta, root, self.offset + fitted, shrinkage, *cavity)
 
     def _tangent(self, theta: Array, tau: Array) -> Sites:
-        least = _NEXT_TO_NONE / (1 + tau[:, None] ** 2)
-        return Sites(theta, self.counts.score(theta), self.counts.information(theta) + least)
+        """Where the log likelihood runs straight, some bend keeps a step from flying far past its peak."""
+        score, least = self.counts.score(theta), _NEXT_TO_NONE / (1 + tau[:, None] ** 2)
+        bend = np.abs(score) / (2 * np.abs(theta - self.counts.peak) + self.counts.width)
+        return Sites(theta, score, np.maximum(self.counts.information(theta), bend) + least)
 
     def at_mode(self, tau: Array) -> tuple[Sites, Regression]:
         """Of β and every θ together, by Newton's method."""
@@ -141,7 +142,7 @@ class Design:
 
 def _log_area(sites: Sites, fit: Regression) -> Array:
     """Of the sites' own model, with every θ and β integrated out."""
-    determinant = np.log(np.diagonal(fit.root, axis1=1, axis2=2)).sum(axis=1)
+    determinant = np.log(np.abs(np.diagonal(fit.root, axis1=1, axis2=2))).sum(axis=1)
     return np.asarray(sites.log_area(fit.centre, fit.tau[:, None] ** 2).sum(axis=1) + determinant)
 
 
