@@ -1,7 +1,7 @@
 """What the rest of the program may ask of a model. Each engine answers all of it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
@@ -41,10 +41,13 @@ class VarianceParts(NamedTuple):
     tau: Array
 
 
-class Posterior(Protocol):
-    """Answers are on the fitted scale. Only `interval` takes many datasets, and runs (dataset × quantity)."""
+class Intervals(Protocol):
+    def interval(self, of: Quantities, level: float) -> Interval[Array]:
+        """On the fitted scale. For many datasets, it runs (dataset × quantity)."""
 
-    def interval(self, of: Quantities, level: float) -> Interval[Array]: ...
+
+class Posterior(Intervals, Protocol):
+    """Of one dataset."""
 
     def above(self, of: Quantities, threshold: float) -> Array: ...
 
@@ -131,7 +134,7 @@ class Heterogeneity(NamedTuple):
 class Simulated(NamedTuple):
     """Some datasets on a model's design, fitted by each method whose coverage is counted."""
 
-    posteriors: dict[str, Posterior]
+    posteriors: Mapping[str, Intervals]
     targets: Quantities
     true_values: Array  # (dataset, group)
     centre: Quantities

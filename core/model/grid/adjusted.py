@@ -22,10 +22,9 @@ from ..interface import VarianceParts
 from ..targets import Quantities
 from .marginals import POINTS, Marginals, Points
 from .pair import CloudPair, even_cloud
-from .propagation import Design, GivenTau
+from .propagation import CHUNK, Design, GivenTau
 from .unpooled import UnpooledCounts
 
-_CHUNK = 2**20
 # A spread below this share of another is only rounding.
 _NONE = 1e-9
 # The correction to a variance is the first term of a series, and is believed up to this factor.
@@ -73,7 +72,7 @@ class AdjustedCounts:
         (fit, moments, _), size = self.given, self.design.x.shape[1]
         lent = moments.third * (fit.shrinkage / moments.variance) ** 3
         third, own = np.zeros((fit.tau.size, size**2, size)), np.zeros((fit.tau.size, size, size))
-        for rows in blocks(len(self.design.x), fit.tau.size * size**2, _CHUNK):
+        for rows in blocks(len(self.design.x), fit.tau.size * size**2, CHUNK):
             z = self.design.x[rows] @ fit.root
             third += _pairs(z).swapaxes(1, 2) @ (each := lent[:, rows, None] * z)
             each *= np.vecdot(z, z)[..., None]
@@ -90,7 +89,7 @@ class AdjustedCounts:
         found = Marginals.of_normals(normals.mean, np.sqrt(variance))
         if own.size:
             cavity = fit.cavity_mean[:, own], fit.cavity_variance[:, own]
-            points = Points(self.design.counts.take(own), *cavity, moments.mean[:, own])
+            points = Points(self.design.counts.take(np.s_[..., own]), *cavity, moments.mean[:, own])
             found.values[..., pooled], found.scores[..., pooled] = points.marginals(*cavity)
             # A group's own skew is in its likelihood already, and reaches it directly as well as through β.
             shared, skew = 1 - normals.noise[:, pooled] / variance[:, pooled], moments.third[:, own]
@@ -99,8 +98,13 @@ class AdjustedCounts:
         sd, stretch = np.sqrt(variance), np.sqrt(np.clip(1 + added / variance, 1 / _MOST_ADDED, _MOST_ADDED))
         return found.skewed(normals.mean, sd, stretch, third / sd**3), normals.variance * stretch**2
 
+    def given_tau(self, of: Quantities) -> tuple[Array, Array, Marginals]:
+        """Means, variances and distributions."""
+        marginals, variance = self._marginals(of, normals := self._normals(of))
+        return normals.mean, variance, marginals
+
     def _in_blocks(self, of: Quantities) -> Iterator[tuple[slice, _Normals, Marginals, Array]]:
-        for rows in blocks(len(of.x), self.weight.size * max(POINTS, of.x.shape[1] ** 2), _CHUNK):
+        for rows in blocks(len(of.x), self.weight.size * max(POINTS, of.x.shape[1] ** 2), CHUNK):
             normals = self._normals(some := of.take(rows))
             yield rows, normals, *self._marginals(some, normals)
 
@@ -114,8 +118,13 @@ class AdjustedCounts:
             mean = weight @ normals.mean
             sd = np.sqrt(weight @ (variance + (normals.mean - mean) ** 2))
             if self.tau_moments <= 1:
-                mean = np.where(unbounded[block], marginals.quantile(weight, 0.5), mean)
-            parts[:, block] = mean, sd, marginals.quantile(weight, tail), marginals.quantile(weight, 1 - tail)
+                mean = np.where(unbounded[block], marginals.quantile(weight[:, None], 0.5), mean)
+            parts[:, block] = (
+                mean,
+                sd,
+                marginals.quantile(weight[:, None], tail),
+                marginals.quantile(weight[:, None], 1 - tail),
+            )
         parts[1, unbounded & (self.tau_moments <= 2)] = np.inf
         if apart.any():
             parts[:, apart] = self.unpooled.interval(of.take(apart), level).parts()
@@ -124,7 +133,7 @@ class AdjustedCounts:
     def above(self, of: Quantities, threshold: float) -> Array:
         chance, apart = np.empty(len(of.x)), self._kinds(of)[2]
         for block, _, marginals, _ in self._in_blocks(of):
-            chance[block] = 1 - marginals.below(self.weight, np.array(threshold))
+            chance[block] = 1 - marginals.below(self.weight[:, None], np.array(threshold))
         chance[apart] = self.unpooled.above(of.take(apart), threshold)
         return np.asarray(chance.clip(0, 1))
 
@@ -188,7 +197,7 @@ class AdjustedCounts:
     def variance_parts(self, of: Quantities) -> VarianceParts:
         """By the law of total variance: given β and τ, from β given τ, and from τ."""
         parts, apart = np.zeros((2, len(of.x))), self._kinds(of)[2]
-        for block in blocks(len(of.x), self.weight.size * of.x.shape[1], _CHUNK):
+        for block in blocks(len(of.x), self.weight.size * of.x.shape[1], CHUNK):
             mean, loading, _ = self._normals(of.take(block))
             parts[:, block] = (
                 self.weight @ np.square(loading).sum(axis=2),

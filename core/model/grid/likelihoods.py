@@ -29,7 +29,7 @@ class Likelihood(ABC):
         return int(self.cells.shape[1])
 
     def take(self, which: Any) -> Self:
-        return replace(self, cells=self.cells[:, which])
+        return replace(self, cells=self.cells[:, *np.index_exp[which]])
 
     def distinct(self) -> tuple[Self, Array]:
         """Each different group once, and where every group is among those."""

@@ -12,9 +12,9 @@ from ...numerics.roots import find_roots
 from .given_prior import mode
 from .likelihoods import Likelihood
 
-POINTS = 28
+POINTS = 24
 # The points reach this many e-folds below the peak. They are even for this many widths about it.
-_DEPTH, _EVEN_WIDTHS = 18.0, 3.0
+_DEPTH, _EVEN_WIDTHS = 16.0, 3.0
 _FARTHEST = math.sqrt(2 * _DEPTH)
 _CLOSE = 1e-4  # in sds
 _NO_SKEW = 1e-9
@@ -48,14 +48,20 @@ class Points:
         self._peak, self._scale = likelihood.peak, _EVEN_WIDTHS * likelihood.width
         self._first, last = np.arcsinh((ends - self._peak) / self._scale)
         self._step = (last - self._first) / (POINTS - 1)
-        theta, slope = self._at(np.arange(POINTS))
-        self._offset, self._height = theta - top, likelihood.log_likelihood(theta) + np.log(slope)
+        grown = self._grown(0)
+        shrunk = 1 / grown
+        theta = self._peak + self._scale / 2 * (grown - shrunk)
+        self._height = np.log(np.add(grown, shrunk, out=grown), out=grown)
+        self._height += likelihood.log_likelihood(theta) + np.log(self._scale / 2 * self._step)
+        self._offset = np.subtract(theta, top, out=theta)
 
-    def _at(self, positions: Array) -> tuple[Array, Array]:
-        """θ, and how fast it grows."""
-        grown = np.exp(self._first + np.multiply.outer(positions, self._step))
-        shrunk, half = 1 / grown, self._scale / 2
-        return self._peak + half * (grown - shrunk), half * self._step * (grown + shrunk)
+    def _grown(self, along: float) -> Array:
+        """exp(u) at each point, or this share of a step further on."""
+        grown, ratio = np.empty((POINTS, *self._step.shape)), np.exp(self._step)
+        grown[0] = np.exp(self._first + along * self._step)
+        for point in range(1, POINTS):
+            np.multiply(grown[point - 1], ratio, out=grown[point])
+        return grown
 
     def _masses(self, centre: Array, variance: Array) -> tuple[Array, Array]:
         mass = self._offset - (centre - self._top)
@@ -78,8 +84,9 @@ class Points:
         # The area up to each midpoint, with Euler–Maclaurin's correction.
         area = mass.cumsum(axis=0)
         area[:-1] += np.diff(mass, axis=0) / 24
-        scores = np.maximum.accumulate(normal.score_of(area), axis=0)
-        return Marginals(self._at(np.arange(POINTS) + 0.5)[0], scores)
+        scores, grown = np.maximum.accumulate(normal.score_of(area), axis=0), self._grown(0.5)
+        grown -= 1 / grown
+        return Marginals(self._peak + self._scale / 2 * grown, scores)
 
 
 class Marginals(NamedTuple):
@@ -108,21 +115,24 @@ class Marginals(NamedTuple):
         return _between(x, self.values, self.scores, normal.score_of(np.array(1.0)))
 
     def below(self, weight: Array, x: Array) -> Array:
-        return np.asarray(weight @ normal.cdf(self.score_at(x)))
+        """Of each quantity's mixture over τ. `weight` is (τ, quantity or 1)."""
+        return np.asarray((weight * normal.cdf(self.score_at(x))).sum(axis=0))
 
     def quantile(self, weight: Array, chance: float) -> Array:
-        """Of each quantity's mixture over τ. It lies among those of its parts."""
+        """It lies among those of the mixture's parts."""
         z = normal.score_of(np.array(chance))
         parts = _between(z, self.scores, self.values)
+        if len(weight) == 1:
+            return np.asarray(parts[0])
         # Parts of next to no weight may lie far out, where the search would crawl.
-        telling = weight > _CLOSE * min(chance, 1 - chance) / weight.size
-        low, high = parts[telling].min(axis=0), parts[telling].max(axis=0)
-        if weight.size == 1:
-            return np.asarray(low)
-        centre, likeliest = parts[weight.argmax()], Marginals(*(part[:, weight.argmax()] for part in self))
-        scale = (
-            np.abs(centre - _between(z - np.copysign(1, z), likeliest.scores, likeliest.values)) + SMALLEST
+        telling = weight > _CLOSE * min(chance, 1 - chance) / len(weight)
+        low, high = (
+            parts.min(axis=0, initial=np.inf, where=telling),
+            parts.max(axis=0, initial=-np.inf, where=telling),
         )
+        likeliest = weight.argmax(axis=0), np.arange(parts.shape[1])
+        centre, (values, scores) = parts[likeliest], (part[:, *likeliest] for part in self)
+        scale = np.abs(centre - _between(z - np.copysign(1, z), scores, values)) + SMALLEST
 
         def excess(u: Array) -> Array:
             return np.asarray(normal.score_of(self.below(weight, centre + scale * np.sinh(u))) - z)

@@ -116,6 +116,16 @@ class Methods(ABC, Generic[Nodes]):
         refuse_vast_tau(tau)
         return self._at(tau) if self.has_centre else self.raw
 
+    def to_count(self, tau: float) -> dict[str, CountPosterior]:
+        """Each method whose coverage is counted, where this is the true τ."""
+        return {
+            "raw": self.raw,
+            "complete": self.at_tau(0),
+            "known": self.at_tau(tau),
+            "plugin_reml": self.plugin,
+            "integrated": self.integrated,
+        }
+
 
 def refuse_vast_tau(tau: float) -> None:
     if tau > NO_POOLING:

@@ -10,15 +10,15 @@ import numpy as np
 from ...data.groups import Groups
 from ...data.scales import IDENTITY
 from ...errors import InputError
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, blocks
 from ...numerics.interval import Interval
 from ..components import Component
 from ..design import design_of
-from ..interface import METHOD_LABELS, Contrast, Heterogeneity, Noise, Posterior, Simulated, TauPosterior
+from ..interface import METHOD_LABELS, Contrast, Heterogeneity, Noise, Simulated, TauPosterior
 from ..left_out import LEFT_OUT, outlier_p_values
 from ..settings import Settings
 from ..targets import Quantities
-from . import diagnostics
+from . import diagnostics, many_datasets
 from .adjusted_methods import AdjustedMethods
 from .likelihoods import Binomial, Poisson, RateRatio
 from .methods import NO_POOLING, CountPosterior, LatticeMethods, Methods, refuse_vast_tau
@@ -190,18 +190,22 @@ class GridModel:
         design, targets = self.methods.pooled, self.targets.take(self._pooled)
         centres = fitted.interval(self.fixed.centres().take(self._pooled), level).estimate
         settings = Settings(prior=self._settings.prior, level=level, mu=self._settings.mu)
-        for _ in range(datasets):
-            theta = centres + tau * random.standard_normal(len(design))
-            methods = type(self.methods)(
-                type(design)(design.simulate(theta, random)), self.methods.x, settings
-            )
-            posteriors: dict[str, Posterior] = {
-                "raw": methods.raw,
-                "complete": methods.at_tau(0),
-                "known": methods.at_tau(tau),
-                "plugin_reml": methods.plugin,
-                "integrated": methods.integrated,
-            }
-            zeros = {"reml": int(methods.estimate("reml") == 0)}
-            scale = IDENTITY if self._groups.two_arms else self._groups.scale
-            yield Simulated(posteriors, targets, theta[None], mu, centre, zeros, scale)
+        kind, x = type(design), self.methods.x
+        scale = IDENTITY if self._groups.two_arms else self._groups.scale
+        for batch in blocks(datasets, 1, many_datasets.at_once(len(design))):
+            together = []
+            for _ in range(batch.stop - batch.start):
+                theta = centres + tau * random.standard_normal(len(design))
+                if many_datasets.suits(counts := kind(design.simulate(theta, random)), x, settings):
+                    together.append((theta, counts.cells))
+                    continue
+                methods = type(self.methods)(counts, x, settings)
+                zeros = {"reml": int(methods.estimate("reml") == 0)}
+                yield Simulated(methods.to_count(tau), targets, theta[None], mu, centre, zeros, scale)
+            if together:
+                thetas, cells = zip(*together, strict=True)
+                posteriors, estimates = many_datasets.fitted_together(
+                    kind(np.hstack(cells)), x, settings, tau
+                )
+                zeros = {"reml": int((estimates == 0).sum())}
+                yield Simulated(posteriors, targets, np.array(thetas), mu, centre, zeros, scale)

@@ -22,7 +22,7 @@ _NEAR_MODE, _SETTLED, _MOVED = 0.05, 5e-3, 0.75
 _UNDAMPED = 6
 # A group that alone decides a coefficient has no cavity. This stands for that, and for no information.
 _NEXT_TO_NONE = 1e-9
-_CHUNK = 2**20
+CHUNK = 2**17
 
 
 class Sites(NamedTuple):
@@ -109,7 +109,10 @@ class Design:
 
     def given(self, tau: Array, *, profiled: bool = False) -> GivenTau:
         """With `profiled`, β is at its best and not integrated out."""
-        parts = [self._swept(tau[rows], profiled) for rows in blocks(tau.size, POINTS * len(self.x), _CHUNK)]
+        parts = [
+            self.at_once(tau[rows], profiled=profiled)
+            for rows in blocks(tau.size, POINTS * len(self.x), CHUNK)
+        ]
         fits, moments, heights = zip(*parts, strict=True)
         return GivenTau(
             Regression(*map(np.concatenate, zip(*fits, strict=True))),
@@ -117,7 +120,8 @@ class Design:
             np.concatenate(heights),
         )
 
-    def _swept(self, tau: Array, profiled: bool) -> GivenTau:
+    def at_once(self, tau: Array, *, profiled: bool = False) -> GivenTau:
+        """The counts may have a row for each τ."""
         sites, fit = self.at_mode(tau)
         fit, points = self._regress(sites, tau, profiled=True) if profiled else fit, None
         placed = fit

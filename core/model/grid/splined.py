@@ -64,7 +64,7 @@ class Splined(Likelihood):
 
     def take(self, which: Any) -> Self:
         splines = self._splines._replace(spline=self._splines.spline[which])
-        return replace(self, cells=self.cells[:, which], made=splines)
+        return replace(super().take(which), made=splines)
 
     def _piece(self, theta: Array) -> tuple[Array, Array, Array]:
         """Its coefficients, the distance along it in widths, and how far θ lies beyond the last knot."""

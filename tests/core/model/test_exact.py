@@ -7,6 +7,7 @@ from dense_counts import DenseCounts, error, log_likelihood
 from scipy import special, stats
 
 from partialpool.core import InputError, check, coverage, explain, pool, prior_sensitivity, ranks
+from partialpool.core.model.grid import many_datasets
 
 FORMS = {
     "proportion": ("events", "n"),
@@ -180,3 +181,30 @@ def test_outliers_priors_and_coverage(measure, covariate):
     assert explain(rest, "1").integrated.sd == pytest.approx(rest.integrated.sd[0])
     known = coverage(rest, tau=[0.4], datasets=25).runs[0].methods["known"]
     assert 0.9 < known.coverage < 0.99
+
+
+@pytest.mark.parametrize(
+    ("measure", "covariate", "prior"),
+    [
+        ("proportion", False, "flat"),
+        ("rate", True, "half-normal:1"),
+        ("or", False, "jeffreys"),
+        ("rr", True, "flat"),
+    ],
+)
+def test_datasets_fitted_together_agree_with_those_fitted_alone(measure, covariate, prior, monkeypatch):
+    rows, x = random_rows(measure, 10)
+    fit, calls, together = (
+        fit_of(measure, rows, x if covariate else None, prior=prior),
+        [],
+        many_datasets.fitted_together,
+    )
+    monkeypatch.setattr(many_datasets, "fitted_together", lambda *given: calls.append(1) or together(*given))
+    quick = coverage(fit, tau=[0.3], datasets=20).runs[0]
+    monkeypatch.setattr(many_datasets, "suits", lambda *_: False)
+    plain = coverage(fit, tau=[0.3], datasets=20).runs[0]
+    assert calls
+    for name, method in plain.methods.items():
+        ours = quick.methods[name]
+        assert (ours.mean_width, ours.rmse) == pytest.approx((method.mean_width, method.rmse), rel=3e-3), name
+        assert ours.coverage == pytest.approx(method.coverage, abs=0.011)
