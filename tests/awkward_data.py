@@ -64,6 +64,12 @@ def rare_risk_differences(random):
     return pool(table(events1=first, n1=n, events2=second, n2=n), measure="rd"), -0.6 * risk, -0.012
 
 
+def rarer_in_unequal_arms(random):
+    n, risk = np.geomspace(50, 200, 40).round().astype(int), 0.005 * about_one(random, 0.5, 40)
+    first, second = random.binomial(n, 0.4 * risk), random.binomial(3 * n, risk)
+    return pool(table(events1=first, n1=n, events2=second, n2=3 * n), measure="rd"), -0.6 * risk, -0.003
+
+
 DESIGNS = {
     "Lognormal rows, 30 groups of 20": skewed_rows,
     "Their means and sds": skewed_summaries,
@@ -71,6 +77,7 @@ DESIGNS = {
     "Lognormal arms of 10 and 40, in 30 trials": skewed_arms,
     "Hedges' g of 1.5, in 40 trials of 5 an arm": hedges_g,
     "Risk differences at a 2% risk, in 40 trials": rare_risk_differences,
+    "The same at 0.5%, with arms of 1 to 3": rarer_in_unequal_arms,
 }
 
 

@@ -17,7 +17,7 @@ PLUGIN, INTEGRATED, RAW, FAINT, STRONG, ALERT = "magenta", "cyan", "yellow", "di
 _WORDS = {
     "τ": "tau", "σ": "sigma", "μ": "mu", "θ": "theta", "ρ": "rho", "Φ": "Phi", "ȳ": "ybar", "²": "2",
     "√": "sqrt ", "∞": "inf", "≤": "<=", "≥": ">=", "±": "+/-", "→": "->", "←": "<-", "↑": "up", "↓": "down",
-    "ν": "nu",
+    "ν": "nu", "χ": "chi",
 }  # fmt: skip
 ONE_CELL = str.maketrans("−–×·…━─├┤┼│┊┈●◆○█▒░▸◂▲▼✓", "--x*~=-[]||:.o#+#=%><^vv")
 _TO_ASCII = str.maketrans(_WORDS) | ONE_CELL

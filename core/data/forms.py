@@ -1,7 +1,6 @@
 """The forms that a table of groups can take.
 
 The reader, the typed table, the scenario file, the command's lists and the help all work from these.
-NumPy loads only when a form is given numbers, so that the app's first frame can do without it.
 """
 
 from collections.abc import Callable, Collection

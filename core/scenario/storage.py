@@ -50,7 +50,7 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
     covariates: list[str] = []
     reading: str = ""
     brief_reading: str = ""
-    baselines: dict[str, str] = field(default_factory=dict)
+    baselines: dict[str, str] = {}
     notes: list[Note] = []
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None

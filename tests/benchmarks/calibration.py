@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 from timing import row
 
-from partialpool.core import coverage, observations, pool
+from partialpool.core import coverage, observations, pool, read
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import awkward_data
+import pandas as pd
 
 GROUPS = 10
 # The smallest and largest n, and the factor from the least σ to the greatest.
@@ -33,6 +34,15 @@ COUNTED = {
     "Even odds, n = 5 to 50": ("n", 5, 50, 1),
     "Odds of 1 to 20, n = 20 to 300": ("n", 20, 300, 0.05),
     "Rates, with 1 to 20 events expected": ("exposure", 1, 20, 1),
+}
+
+
+# The measure, the number of trials, the control arm's usual risk, and whether there is a moderator.
+ARMS = {
+    "Odds ratios, 40 trials at a 2% risk": ("or", 40, 0.02, False),
+    "Risk ratios, 20 trials at 3%": ("rr", 20, 0.03, False),
+    "Rate ratios, 10 trials at 5%": ("irr", 10, 0.05, False),
+    "Odds ratios with a moderator, 20 trials at 5%": ("or", 20, 0.05, True),
 }
 
 
@@ -92,6 +102,38 @@ def of_counts(datasets):
         row(name, *(f"{100 * share:.0f}" for share in shares))
 
 
+def one_of_arms(random, measure, trials, risk, moderated):
+    """Hits of groups and centre: as normal, then by the plug-in, then integrated."""
+    n, x = np.geomspace(50, 200, trials).round().astype(int), np.linspace(-1, 1, trials)
+    ratio, control = (
+        np.exp(random.normal(-1 + 0.5 * moderated * x, 0.5)),
+        risk * random.lognormal(0, 0.5, trials),
+    )
+    if measure == "irr":
+        size, first, second = "exposure", random.poisson(n * control * ratio), random.poisson(n * control)
+    else:
+        treated = ratio * control / (1 + (ratio - 1) * control) if measure == "or" else ratio * control
+        size, first, second = "n", random.binomial(n, treated), random.binomial(n, control)
+    table = {"events1": first, f"{size}1": n, "events2": second, f"{size}2": n} | (
+        {"x": x} if moderated else {}
+    )
+    groups = read(pd.DataFrame(table), covariates="x" if moderated else None)
+    normal, exact = (pool(groups, measure=measure, as_normal=each) for each in (True, False))
+    return [
+        np.mean((interval.lower <= truth) & (truth <= interval.upper))
+        for fit, method in ((normal, "integrated"), (exact, "plugin"), (exact, "integrated"))
+        for interval, truth in ((getattr(fit, method), ratio), (fit.mu[method], np.exp(-1)))
+    ]
+
+
+def of_arms(datasets):
+    print("\n| Two arms | `--as-normal` | Plug-in | Integrated |\n|---|--:|--:|--:|")
+    for name, design in ARMS.items():
+        random = np.random.default_rng(1)
+        shares = 100 * np.mean([one_of_arms(random, *design) for _ in range(datasets // 4)], 0)
+        row(name, *(f"{groups:.0f} / {centre:.0f}" for groups, centre in shares.reshape(3, 2)))
+
+
 def of_awkward_data(datasets):
     print("\n| Data | Plug-in | Integrated |\n|---|--:|--:|")
     for name, design in awkward_data.DESIGNS.items():
@@ -118,4 +160,5 @@ if __name__ == "__main__":
     by_form(count)
     of_awkward_data(count)
     of_counts(count)
+    of_arms(count)
     by_prior(count)

@@ -40,12 +40,12 @@ def reading_and_writing(folder, earlier):
     (ours, megabytes), (theirs, _) = (
         process(program, *words, runs=1) for program in (PROGRAM, earlier / "partialpool")
     )
-    beside(f"1,000,000 groups, csv ({megabytes:.0f} MB)", ours, "0.1.0", theirs)
+    beside(f"1,000,000 groups, csv ({megabytes:.0f} MB)", ours, "0.2.0", theirs)
 
 
 def models(folder, earlier):
     words = ("pool", large_summary_file(folder, 10**4), "--covariates", "site")
-    race("10,000 groups, 99 levels", words, {"0.1.0": (earlier / "partialpool", *words)}, 3)
+    race("10,000 groups, 99 levels", words, {"0.2.0": (earlier / "partialpool", *words)}, 3)
     more = process(PROGRAM, "pool", large_summary_file(folder, 10**5), "--covariates", "site", runs=1)
     beside(
         f"100,000 groups, 99 levels ({more[1]:.0f} MB)",
@@ -59,7 +59,9 @@ def models(folder, earlier):
             min(float(subprocess.check_output([python, *job])) for _ in range(3))
             for python in (sys.executable, earlier / "python")
         )
-        beside(f"Python, coverage with σ estimated, {groups} groups", ours, "0.1.0", theirs)
+        beside(f"Python, coverage with σ estimated, {groups} groups", ours, "0.2.0", theirs)
+    words = ("coverage", HERE.parents[1] / "core" / "data" / "examples" / "surgical.csv")
+    race("`coverage`, twelve hospitals", words, {"0.2.0": (earlier / "partialpool", *words)}, 1)
     for kind, path in (
         ("summaries", segmented(summary_file(folder, 20_000), 20)),
         ("raw rows", segmented(raw_file(folder, 200_000, 20), 200)),
@@ -97,5 +99,5 @@ if __name__ == "__main__":
         (echo, work), (_, earlier_work) = (
             edit(program, table) for program in (PROGRAM, release / "partialpool")
         )
-        beside("App, CPU for an edit of 100,000 groups", work, "0.1.0", earlier_work)
+        beside("App, CPU for an edit of 100,000 groups", work, "0.2.0", earlier_work)
         row("App, that key's echo, at worst", echo, "", "", "")

@@ -11,8 +11,13 @@ if (job == "metafor") {
   invisible(once())
   runs <- if (nrow(data) > 500) 1 else 50
   cat(median(replicate(3, system.time(for (k in 1:runs) once())[["elapsed"]])) / runs)
+} else if (job == "time-rma.glmm") {
+  once <- function() rma.glmm(measure = "OR", ai = events1, n1i = n1, ci = events2, n2i = n2, data = data)
+  invisible(suppressWarnings(once()))
+  cat(median(replicate(3, system.time(suppressWarnings(once()))[["elapsed"]])))
 } else if (grepl("glmer", job)) {
-  once <- function() ranef(glmer(cbind(events, n - events) ~ (1 | group), data, binomial), condVar = TRUE)
+  formula <- if (is.null(data$x)) cbind(events, n - events) ~ (1 | group) else cbind(events, n - events) ~ x + z + (1 | group)
+  once <- function() ranef(glmer(formula, data, binomial), condVar = TRUE)
   invisible(once())
   runs <- if (nrow(data) > 500) 1 else 10
   if (job == "time-glmer") cat(median(replicate(3, system.time(for (k in 1:runs) once())[["elapsed"]])) / runs)

@@ -14,7 +14,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import HERE, PROGRAM, counts_file, process, raw_file, row, seconds, summary_design, summary_file
+from timing import (
+    HERE,
+    PROGRAM,
+    adjusted_counts_file,
+    counts_file,
+    process,
+    raw_file,
+    row,
+    seconds,
+    summary_design,
+    summary_file,
+    trials_file,
+)
 
 from driving import Terminal  # isort: skip
 from partialpool.core import coverage, pool, read
@@ -59,6 +71,27 @@ def counts(folder):
     beside("Python, 100,000 counts", times[100_000], "ours at 10,000", times[10_000])
     twelve = counts_file(folder, 12)
     race("`pool`, 12 counts", ("pool", twelve), {"glmer script": (*R, "glmer", twelve)}, 5)
+
+
+def exact_likelihoods(folder):
+    def ours(path, **reading):
+        groups = read(path, **reading)
+        return seconds(lambda: pool(groups).integrated)
+
+    path = trials_file(folder, 18)
+    few, theirs = ours(path), float(subprocess.check_output([*R, "time-rma.glmm", path]))
+    beside("Python, 18 sparse trials", few, "`rma.glmm` plug-in", theirs)
+    beside("Python, 180 sparse trials", ours(trials_file(folder, 180)), "ours at 18", few)
+    beside("Python, 18 trials, 10× the events", ours(trials_file(folder, 18, 3000)), "ours, sparse", few)
+    for groups in (21, 350):
+        path = adjusted_counts_file(folder, groups)
+        time_taken, theirs = (
+            ours(path, covariates=["x", "z"]),
+            float(subprocess.check_output([*R, "time-glmer", path])),
+        )
+        beside(f"Python, {groups} counts, 2 covariates", time_taken, "glmer plug-in", theirs)
+    more = ours(adjusted_counts_file(folder, 3500), covariates=["x", "z"])
+    beside("Python, 3,500 counts, 2 covariates", more, "ours at 350", time_taken)
 
 
 def race(job, ours, peers, rounds):
@@ -141,5 +174,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         in_python(scratch)
         counts(scratch)
+        exact_likelihoods(scratch)
         whole_processes(scratch, sys.argv[1] if len(sys.argv) > 1 else None)
     app()

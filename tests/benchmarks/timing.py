@@ -87,6 +87,25 @@ def counts_file(folder, groups):
     return path
 
 
+def adjusted_counts_file(folder, groups):
+    random, path = np.random.default_rng(groups), Path(folder) / f"adjusted{groups}.csv"
+    n, (x, z) = random.integers(10, 90, groups), random.normal(size=(2, groups)).round(3)
+    events = random.binomial(n, 1 / (1 + np.exp(-random.normal(0.4 * x - 0.2 * z - 1, 0.3))))
+    lines = (f"g{j},{events[j]},{n[j]},{x[j]},{z[j]}\n" for j in range(groups))
+    path.write_text("group,events,n,x,z\n" + "".join(lines))
+    return path
+
+
+def trials_file(folder, trials, size=300):
+    """At a risk of 1%."""
+    random, path = np.random.default_rng(trials), Path(folder) / f"trials{trials}x{size}.csv"
+    n = random.integers(size // 3, size, trials)
+    first, second = random.binomial(n, 0.01 * random.lognormal(-0.3, 0.4, trials)), random.binomial(n, 0.01)
+    lines = (f"t{j},{first[j]},{n[j]},{second[j]},{n[j]}\n" for j in range(trials))
+    path.write_text("study,events1,n1,events2,n2\n" + "".join(lines))
+    return path
+
+
 def large_summary_file(folder, groups):
     """Every group has a standard error of its own, and one of 99 sites."""
     random, path = np.random.default_rng(groups), Path(folder) / f"large{groups}.csv"

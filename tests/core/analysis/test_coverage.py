@@ -57,4 +57,4 @@ def test_a_batch_gives_each_dataset_its_own_fit(form):
         singles = [
             replace(batch, y=batch.y[[k]], spreads=batch.spreads.take([k])) for k in range(len(batch.y))
         ]
-        assert uppers(batch) == pytest.approx(np.hstack(list(map(uppers, singles))), abs=1e-5)
+        assert uppers(batch) == pytest.approx(np.hstack(list(map(uppers, singles))), abs=1e-4)

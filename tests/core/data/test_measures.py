@@ -22,6 +22,7 @@ ARMS = "study,m1i,sd1i,n1i,m2i,sd2i,n2i\nA,12.1,4,5,14,6,8\n"
 )
 def test_effect_sizes_are_escalcs(text, measure, yi, vi):
     groups = pool(table(text), measure=measure).groups
+    groups = groups.as_normal() if groups.measure.approximate else groups
     assert groups.mean == pytest.approx(yi, rel=1e-8)
     assert groups.se**2 == pytest.approx(vi, rel=1e-8)
 
@@ -71,8 +72,9 @@ def test_rows_by_site_and_arm():
     assert "first=blue" in str(question(text.format("red", "blue"), columns="arm=arm"))
 
 
-def test_sparse_cells_are_pointed_out():
-    assert any("sparse" in note.code for note in pool(table(CELLS)).notes)
+def test_sparse_cells_are_pointed_out_where_they_are_approximated():
+    assert any("sparse" in note.code for note in pool(table(CELLS), as_normal=True).notes)
+    assert not any("sparse" in note.code for note in pool(table(CELLS)).notes)
 
 
 def test_a_bad_row_is_named():

@@ -130,7 +130,7 @@ def test_coverage_and_planning_take_counts():
         ({"events": [1, -1, 2], "n": 9}, "group '2'.*whole number"),
         ({"events": [1, 1.5, 2], "n": 9}, "group '2'.*whole number"),
         ({"events": [1, 1, 12], "n": 9}, "group '3': 12 events cannot come from 9"),
-        ({"events": [1, 1, 2], "n": 9, "covariates": {"x": [1, 2, 4]}}, "expected events"),
+        ({"events": [0, 0, 0], "n": 9, "covariates": {"x": [1, 2, 4]}}, "every group had no events"),
     ],
 )
 def test_refusals(keywords, message):

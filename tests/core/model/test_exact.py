@@ -6,8 +6,10 @@ import pytest
 from dense_counts import DenseCounts, error, log_likelihood
 from scipy import special, stats
 
-from partialpool.core import InputError, check, coverage, explain, pool, prior_sensitivity, ranks
+from partialpool.core import InputError, check, coverage, explain, pool, prior_sensitivity, ranks, read
 from partialpool.core.model.grid import many_datasets
+from partialpool.core.scenario import storage
+from partialpool.core.scenario.scenario import as_scenario
 
 FORMS = {
     "proportion": ("events", "n"),
@@ -208,3 +210,32 @@ def test_datasets_fitted_together_agree_with_those_fitted_alone(measure, covaria
         ours = quick.methods[name]
         assert (ours.mean_width, ours.rmse) == pytest.approx((method.mean_width, method.rmse), rel=3e-3), name
         assert ours.coverage == pytest.approx(method.coverage, abs=0.011)
+
+
+def test_subgroups_and_tests_agree_with_metafor(data):
+    """rma(yi, vi, mods = ~ alloc + ablat), with predict and anova."""
+    trials = pd.read_csv(data / "bcg_arms.csv")
+    trials["alloc"] = ["random"] * 4 + ["alternate"] * 2 + ["random"] * 3 + ["systematic"] * 4
+    trials["ablat"] = [44, 55, 42, 52, 13, 44, 19, 13, 27, 42, 18, 33, 33]
+    fit = pool(trials, covariates=["alloc", "ablat"], as_normal=True)
+    assert [each.level for each in fit.subgroups] == ["alternate", "random", "systematic"]
+    assert [each.centre.plugin.lower for each in fit.subgroups] == pytest.approx(
+        [0.27374, 0.27881, 0.34906], rel=1e-3
+    )
+    assert [(test.df, test.statistic) for test in fit.covariate_tests] == [
+        (2, pytest.approx(1.14702, rel=1e-3)),
+        (1, pytest.approx(10.38239, rel=1e-3)),
+    ]
+    assert fit.heterogeneity[:2] == (pytest.approx(24.32811, rel=1e-4), 9)
+
+
+def test_a_scenario_keeps_its_subgroups_and_its_approximation(command, data, tmp_path):
+    trials = pd.DataFrame(MAGNESIUM, columns=FORMS["or"]).assign(size=list("sssslsll"))
+    for as_normal in (False, True):
+        groups = read(trials, covariates="size", as_normal=as_normal)
+        (path := tmp_path / f"{as_normal}.json").write_text(storage.dumps(as_scenario(groups)), "utf-8")
+        saved = command.json(f"pool {path}")["subgroups"]
+        assert [(each["level"], each["integrated"]["lower"]) for each in saved] == [
+            (each.level, pytest.approx(each.centre.integrated.lower)) for each in pool(groups).subgroups
+        ]
+    assert command.json(f"pool {tmp_path}/False.json --as-normal")["subgroups"] == saved
