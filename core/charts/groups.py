@@ -12,7 +12,7 @@ from .chart import Chart, Curve, Forest, Ink, Points, Rule, Whiskers, extent
 
 _SHORT_TITLES = {
     "proportion": "rate", "rate": "rate", "md": "mean difference", "smd": "standardised difference",
-    "or": "odds ratio", "rr": "risk ratio", "rd": "risk difference",
+    "or": "odds ratio", "rr": "risk ratio", "rd": "risk difference", "irr": "rate ratio",
 }  # fmt: skip
 # Past this many groups, a caterpillar's axis gives places in place of names.
 _MOST_NAMED = 80
