@@ -66,6 +66,8 @@ def assumed(fit: Pooling, *, tau2: bool = True) -> list[str]:
     said = [f"{name} = {value:.12g} as given" for name, value in given.items() if value is not None]
     if fit.model.assumption:
         said.append(fit.model.assumption)
+    if fit.groups.nesting:
+        said.append(f"groups within {len(fit.groups.nesting.parents):,} parents")
     if fit.groups.approximated:
         said.append("by the normal approximation")
     if fit.scale.title:

@@ -31,8 +31,8 @@ from .probabilities import Comparison, Exceedance, compare, exceedance, method_r
 
 class CheckedFit(Pooling, Result):
     SHOWN = (
-        "name", "n", "mean", "plugin_lower", "plugin_upper", "integrated_estimate", "integrated_lower",
-        "integrated_upper",
+        "parent", "name", "n", "mean", "plugin_lower", "plugin_upper", "integrated_estimate",
+        "integrated_lower", "integrated_upper",
     )  # fmt: skip
 
     @property
@@ -46,7 +46,14 @@ class CheckedFit(Pooling, Result):
     def population_record(self) -> Record:
         """What a tidy table of many fits repeats beside each group."""
         tau, mu = named(self.tau, "plugin", "median", "lower", "upper"), method_record(self.mu)
-        return {"tau": tau, "sigma2": self.sigma2, "mu": mu, "notes": [note.code for note in self.notes]}
+        above = {"tau_parent": named(self.tau_parent, *tau)} if self.tau_parent else {}
+        return {
+            "tau": tau,
+            **above,
+            "sigma2": self.sigma2,
+            "mu": mu,
+            "notes": [note.code for note in self.notes],
+        }
 
     def caption(self) -> str:
         return " ".join(
@@ -107,7 +114,8 @@ class CheckedFit(Pooling, Result):
     def group_columns(self) -> Columns:
         groups, sizes = self.groups, Repeated(None, len(self.groups))
         return Columns(
-            name=self.names,
+            name=groups.nesting.own_names if groups.nesting else self.names,
+            **({"parent": groups.nesting.labels} if groups.nesting else {}),
             n=sizes if np.isnan(groups.n).all() else [None if n != n else int(n) for n in groups.n.tolist()],
             mean=self.scale.reported(groups.mean),
             **{name: groups.given[name] for name in ("events", "exposure") if name in groups.given},
@@ -139,12 +147,21 @@ class CheckedFit(Pooling, Result):
     def columns(self) -> Columns:
         return Columns(self.group_columns() | self.marks()).stating(basis_record(self))
 
+    def _about_parents(self) -> Record:
+        if not (self.parents and self.tau_parent):
+            return {}
+        return {
+            "tau_parent": self.tau_parent.record(),
+            "parents": Columns(name=self.parents.names, **method_record(self.parents)),
+        }
+
     def record(self) -> Record:
         return {
             **basis_record(self),
             "reading": self.groups.reading or None,
             "sigma2": self.sigma2,
             "tau": self.tau.record(),
+            **self._about_parents(),
             "components": {name: component._asdict() for name, component in self.components.items()},
             "mu": method_record(self.mu),
             "new_group": method_record(self.new_group),

@@ -9,6 +9,7 @@ from ..data.forms import ARM_COUNTS
 from ..data.measures import SPARSE_CELL, two_by_two
 from ..errors import InputError, field_error, listed
 from ..model.pooling import Pooling
+from ..model.tau_summary import Tau
 from ..numbers import percent, rounded
 from ..numerics.arrays import Array
 from ..records import Note
@@ -32,8 +33,9 @@ def show_tau(fit: Pooling, value: float) -> str:
     )
 
 
-def tau_summary(fit: Pooling) -> str:
-    median, lower, upper = (show_tau(fit, value) for value in (fit.tau.median, fit.tau.lower, fit.tau.upper))
+def tau_summary(fit: Pooling, tau: Tau | None = None) -> str:
+    tau = tau or fit.tau
+    median, lower, upper = (show_tau(fit, value) for value in (tau.median, tau.lower, tau.upper))
     return f"{median} ({lower}, {upper})"
 
 
@@ -65,7 +67,7 @@ def main_note(fit: Pooling) -> Note:
             f"{alike}, so nothing shows how the groups differ, and each has its own exact interval.",
         )
     if not fit.proper:
-        return Note("too-few-groups", _too_few(fit))
+        return Note("too-few-groups", _too_few_parents(fit) if fit.groups.nesting else _too_few(fit))
     if fit.settings.tau2 is not None:
         given, tau = math.sqrt(fit.settings.tau2), fit.tau
         allowed = f"{show_tau(fit, tau.lower)} to {show_tau(fit, tau.upper)}"
@@ -93,7 +95,28 @@ def _too_few(fit: Pooling) -> str:
     )
 
 
+def _parents_with_data(fit: Pooling) -> int:
+    return len(set(fit.groups.nesting.parent[fit.pooled].tolist())) if fit.groups.nesting else 0
+
+
+def _too_few_parents(fit: Pooling) -> str:
+    parents, groups = _parents_with_data(fit), fit.pooled_count
+    cause = f"{groups:,} groups in {parents:,} parent{'s' * (parents > 1)} are too few to bound both τs"
+    if parents == groups:
+        cause = "No parent has two groups, so nothing tells the two τs apart"
+    return (
+        f"{cause} under the {fit.settings.prior} prior, and the integrated interval is the unpooled one. "
+        f"To pool, try a prior with a scale, such as half-normal:{fit.model.tau_scale:g}."
+    )
+
+
 def _about_plugin(fit: Pooling) -> Note:
+    if fit.tau_parent and fit.proper:
+        own, above = (f"{rounded(tau.lower)} to {rounded(tau.upper)}" for tau in (fit.tau, fit.tau_parent))
+        changes = _changes(fit, fit.width_ratio_from_tau)
+        return Note(
+            "plugin-gap", f"τ could be {own}, and the parents' τ {above}; not knowing them {changes}."
+        )
     if fit.tau.plugin:
         return Note("plugin-gap", _gap(fit))
     reach = f"could be up to {rounded(fit.tau.upper)}" if fit.proper else "could be anything"
@@ -104,11 +127,15 @@ def _about_plugin(fit: Pooling) -> Note:
 
 
 def further_notes(fit: Pooling) -> Iterator[Note]:
-    if (fit.proper and fit.settings.tau2 is not None) or (not fit.proper and fit.tau.plugin == 0):
+    if (fit.proper and fit.settings.tau2 is not None) or (
+        not (fit.proper or fit.tau_parent) and fit.tau.plugin == 0
+    ):
         yield _about_plugin(fit)
-    if fit.proper and fit.model.between_df <= _FEW:
+    count = _parents_with_data(fit) - 1 if fit.groups.nesting else math.inf
+    if fit.proper and min(count, fit.model.between_df) <= _FEW:
+        what = "parents" if count <= _FEW else "groups"
         yield Note(
-            "few-groups", "With so few groups the prior on τ matters: compare priors before you report."
+            "few-groups", f"With so few {what} the prior on τ matters: compare priors before you report."
         )
     if sentence := spread_sentence(fit):
         with np.errstate(divide="ignore", invalid="ignore"):

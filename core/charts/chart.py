@@ -1,6 +1,6 @@
 """What a chart is made of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -103,6 +103,7 @@ class Forest:
     label: str = "integrated"
     log: bool = False
     no_effect: float | None = None
+    headings: Collection[int] = ()  # the rows of parents, which head their groups
     summaries: int = 0  # how many of the last rows describe all the others
 
 

@@ -43,17 +43,29 @@ def forest(fit: Pooling, order: Array | None = None) -> Forest:
     # μ has no place on an axis of effects.
     summaries = dict(list(fit.population.items())[fit.settings.effects :])
 
+    names, parents, headings = list(fit.names), fit.parents if order is None else None, list[int]()
+    if parents and (nesting := fit.groups.nesting):
+        names = [*(f"  {name}" for name in nesting.own_names), *parents.names]
+        # Each parent comes just before its first group.
+        rows = np.argsort(np.append(2 * nesting.parent + 1, 2 * np.arange(len(parents.names))), kind="stable")
+        headings = np.flatnonzero(rows >= len(fit.groups)).tolist()
+
+    def in_order(of_groups: Interval[Array], of_parents: Interval[Array] | None) -> Array:
+        blank = np.full((4, len(headings)), np.nan)
+        return np.hstack([of_groups.parts(), of_parents.parts() if of_parents else blank])[:, rows]
+
     def intervals(method: str) -> Interval[Array]:
-        own = np.array(fit.intervals[method].parts())[:, rows]
+        own = in_order(fit.intervals[method], parents[method] if parents else None)
         return Interval(*np.hstack([own, np.array([each[method].parts() for each in summaries.values()]).T]))
 
     return Forest(
         title=f"{percent(fit.settings.level)} intervals",
         x_label=quantity_label(fit),
-        names=[*(fit.names[j] for j in rows.tolist()), *summaries],
+        names=[*(names[j] for j in rows.tolist()), *summaries],
         integrated=intervals("integrated"),
         plugin=intervals("plugin"),
-        observed=None if fit.settings.effects or _is_adjusted(fit) else fit.raw.take(rows),
+        observed=None if fit.settings.effects or _is_adjusted(fit) else Interval(*in_order(fit.raw, None)),
+        headings=headings,
         log=on_log_axis(fit),
         no_effect=no_effect(fit),
         summaries=len(summaries),

@@ -178,12 +178,15 @@ def _draw_forest(forest: Forest, axes: "Axes") -> None:
     colour, bounds = _COLOURS[Ink.INTEGRATED], np.clip([main.lower, main.upper], low, high)
     axes.hlines(y, *bounds, color=colour, lw=1.3 if named else 0.3, label=forest.label, rasterized=many)
     axes.plot(main.estimate[~summary], y[~summary], "o", ms=4 if named else 1, color=colour, rasterized=many)
+    summary[list(forest.headings)] = True
     axes.plot(main.estimate[summary], y[summary], "D", ms=5, color=_COLOURS[Ink.PLAIN])
     if forest.no_effect is not None:
         axes.axvline(forest.no_effect, color=_COLOURS[Ink.FAINT], ls="--", lw=0.8, zorder=0)
     axes.set(xlim=(low, high), ylim=(y[-1] + 0.7, -0.7))
     rows = list(range(0 if named else count - forest.summaries, count))
     axes.set_yticks(y[rows], [_name(forest.names[j]) for j in rows], parse_math=False)
+    for row in forest.headings if named else ():
+        axes.get_yticklabels()[row].set_fontweight("bold")
     figures = axes.secondary_yaxis("right")
     figures.set_yticks(y[rows], [main.at(j).text() for j in rows])
     if forest.plugin:

@@ -136,6 +136,11 @@ NAME = Column(
     "A group's name. Each group needs its own; a blank one is numbered.",
     width=5,
 )
+PARENT = Column(
+    "parent", Kind.TEXT, "the parent", "",
+    "What the group lies within, such as a school's district. Groups that share a parent share its effect.",
+    width=6,
+)  # fmt: skip
 COVARIATE = Column(
     "covariate", Kind.SIGNED, "a covariate", "",
     "A covariate x: the group is pulled towards a straight-line fit in x, in place of μ.",

@@ -16,6 +16,7 @@ from ..vocabulary import Kind, choice
 from .covariates import Coder, Orders
 from .forms import COLUMNS, DEGREES, ERROR, ESTIMATES, WEIGHT, Column, Form, Values
 from .measures import MEASURES, Measure
+from .nesting import Nesting, joined_name
 from .scales import IDENTITY, SCALES, Scale
 from .sequences import vector
 
@@ -78,6 +79,7 @@ class Groups:
     sd: Array
     covariates: Mapping[str, Array] = field(default_factory=dict)
     baselines: Mapping[str, str] = field(default_factory=dict)  # each category's level that has no column
+    nesting: Nesting | None = None
     within: Within | None = None
     residuals: Residuals | None = None
     # Of raw rows: their skewness within groups, over its standard error for normal data.
@@ -156,7 +158,9 @@ class Groups:
         fresh = summaries(self.form, self.given, names=self.names, measure=measure)
         notes = (*_about_empty(fresh.observed, self.given, self.covariates), *self.notes_on_reading)
         return replace(
-            fresh, notes=notes, **named(self, "covariates", "baselines", "read_as", "frame_library", "labels")
+            fresh,
+            notes=notes,
+            **named(self, "covariates", "baselines", "nesting", "read_as", "frame_library", "labels"),
         )
 
     @property
@@ -202,6 +206,10 @@ class Groups:
         name = str(name)
         if name in self.names:
             return self.names.index(name)
+        if self.nesting:
+            pairs = enumerate(zip(self.nesting.labels, self.nesting.own_names, strict=True))
+            if len(found := [i for i, pair in pairs if name in (pair[1], joined_name(*pair))]) == 1:
+                return found[0]
         folded = [i for i, known in enumerate(self.names) if known.casefold() == name.strip().casefold()]
         if len(folded) == 1:
             return folded[0]
@@ -225,6 +233,7 @@ def summaries(
     place: Callable[[int], str] | None = None,
     measure: Measure | None = None,
     orders: Orders | None = None,
+    parent: Sequence[Any] | None = None,
 ) -> Groups:
     """Check a table with one row for each group, and as many as the first of its `columns` has.
 
@@ -240,6 +249,10 @@ def summaries(
 
     def where(row: int) -> str:
         return f"{place(row) + ', ' if place else ''}group {quoted(labels[row])}"
+
+    nesting = None if parent is None else Nesting.of(parent, labels, where)
+    if nesting:
+        labels = nesting.names
 
     # Views of one number, since there may be a million rows.
     constants = np.broadcast_to(_BLANK_AND_INFINITE, (2, count))
@@ -279,6 +292,7 @@ def summaries(
         sd=np.where(observed, values["sd"], np.nan) if empty else values["sd"],
         covariates=design,
         baselines=coder.baselines(),
+        nesting=nesting,
         notes=_about_empty(observed, given, design) if empty else (),
         variance_at_common_effect=chosen.variance_at_common_effect if chosen else None,
         measure=chosen,

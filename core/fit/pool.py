@@ -46,6 +46,7 @@ def pool(  # type: ignore[misc]
     sd: ArrayLike | None = None,
     df: ArrayLike | None = None,
     names: Sequence[str] | None = None,
+    parent: Sequence[Any] | None = None,
     covariates: Any = None,
     columns: str | None = None,
     by: str | Sequence[str] | None = None,
@@ -77,6 +78,8 @@ def pool(  # type: ignore[misc]
 
         if covariates is not None and (is_frame(covariates) or isinstance(covariates, Mapping)):
             raise field_error("covariates", "with a table, give the names of its columns")
+        if isinstance(parent, str):
+            reading["columns"], parent = ",".join(filter(None, [columns, f"parent={parent}"])), None
         means = read(means, covariates=covariates, as_normal=as_normal, **reading)
         covariates, as_normal = None, False
     elif reading:
@@ -84,9 +87,11 @@ def pool(  # type: ignore[misc]
     if means is None and events is None:
         raise InputError("give means, events or a table")
     if isinstance(means, Groups | Segments) and any(
-        given is not None for given in (*lists.values(), names, covariates)
+        given is not None for given in (*lists.values(), names, parent, covariates)
     ):
-        raise InputError("se, n, sd, events, exposure, names and covariates go with a list, not with a table")
+        raise InputError(
+            "se, n, sd, events, exposure, names, parent and covariates go with a list, not with a table"
+        )
     settings = Settings(
         sigma2=None if sigma2 is None else positive(sigma2, "sigma2"),
         tau2=None if tau2 is None else positive(tau2, "tau2", or_zero=True),
@@ -125,22 +130,30 @@ def pool(  # type: ignore[misc]
         return Fits(means, fitted)
     return Fit(
         fitted(
-            means if isinstance(means, Groups) else _from_lists({"mean": means} | lists, names, covariates)
+            means
+            if isinstance(means, Groups)
+            else _from_lists({"mean": means} | lists, names, parent, covariates)
         )
     )
 
 
 def _from_lists(
-    lists: Mapping[str, Any], names: Sequence[str] | None, covariates: Mapping[str, Sequence[Any]] | None
+    lists: Mapping[str, Any],
+    names: Sequence[str] | None,
+    parent: Sequence[Any] | None,
+    covariates: Mapping[str, Sequence[Any]] | None,
 ) -> Groups:
     given = {name: values for name, values in lists.items() if values is not None}
     extra, names = as_columns(covariates, "covariates"), None if names is None else as_sized(names, "names")
     paired, labels = in_one_order(
-        given | {f"covariate {name!r}": extra[name] for name in extra} | {"names": names}
+        given
+        | {f"covariate {name!r}": extra[name] for name in extra}
+        | {"names": names, "parent": None if parent is None else as_sized(parent, "parent")}
     )
     return summaries(
         form_with(given),
         {name: paired[name] for name in given},
         names=labels if names is None else paired["names"],
+        parent=paired["parent"],
         covariates={str(name): paired[f"covariate {name!r}"] for name in extra},
     )

@@ -10,7 +10,7 @@ from ..analysis.probabilities import Comparison, Exceedance
 from ..data.groups import Groups
 from ..model.components import Component
 from ..model.interface import ByMethod, VarianceParts
-from ..model.pooling import ConditionalMoments
+from ..model.pooling import ConditionalMoments, Parents
 from ..model.tau_summary import Tau
 from ..numbers import Number
 from ..numerics.arrays import Array
@@ -51,6 +51,8 @@ class Fit:
     subgroups = _Shown[list[Subgroup]]()
     heterogeneity = _Shown[HeterogeneityTest]()
     tau = _Shown[Tau]()
+    tau_parent = _Shown[Tau | None]()
+    parents = _Shown[Parents | None]()
     components = _Shown[dict[str, Component]]()
     sigma2 = _Shown[float | None]()
     se = _Shown[Array]()

@@ -36,23 +36,37 @@ class FixedPart(NamedTuple):
     average: Array  # where μ and a new group are taken
     loadings: Array  # a row for the intercept, and one for each covariate
     slopes: Slopes
+    parent: Array | None = None  # of each group, where they are nested
 
     def true_values(self, *, at_own: bool) -> Quantities:
-        return Quantities.of_rows(self.centre, self.own if at_own else self.held, self.row)
+        return Quantities.of_rows(self.centre, self.own if at_own else self.held, self.row, self.parent)
 
     def effects(self) -> Quantities:
-        return Quantities.of_rows(0.0, np.zeros_like(self.own), self.row)
+        of = Quantities.of_rows(0.0, np.zeros_like(self.own), self.row, self.parent)
+        return of._replace(parent_signs=0 * of.signs)
 
     def centres(self) -> Quantities:
         """What each group's mean is shrunk towards."""
+        if self.parent is not None:
+            return Quantities.of_parents(self.centre, self.own, self.parent)
         return Quantities.fixed(np.full(len(self.own), self.centre), self.own)
+
+    def parents(self, *, at_own: bool, effect: bool) -> Quantities:
+        """Each at the plain average of its groups' covariates."""
+        assert self.parent is not None
+        counts = np.bincount(self.parent)
+        x = np.zeros((counts.size, self.own.shape[1]))
+        if not effect:
+            np.add.at(x, self.parent, (self.own if at_own else self.held) / counts[self.parent, None])
+        return Quantities.of_parents(0.0 if effect else self.centre, x, np.arange(counts.size))
 
     def population_mean(self) -> Quantities:
         return Quantities.fixed(np.array([self.centre]), self.average[None])
 
     def new_group(self, *, effect: bool) -> Quantities:
         origin, x = (0.0, np.zeros_like(self.average)) if effect else (self.centre, self.average)
-        return Quantities.of_rows(origin, x[None], np.array([-1]))
+        of = Quantities.of_rows(origin, x[None], np.array([-1]))
+        return of._replace(parent_signs=0 * of.signs) if effect else of
 
     def coefficients(self) -> Quantities:
         return Quantities.fixed(self.centre * np.eye(len(self.loadings))[0], self.loadings)
@@ -66,15 +80,15 @@ class FixedPart(NamedTuple):
         basis = np.linalg.inv(triangle(rows / np.sqrt(variance)[:, None]))
         own, held, average, loadings = (x @ basis for x in (self.own, self.held, self.average, self.loadings))
         slopes = self.slopes._replace(x=self.slopes.x @ basis)
-        return FixedPart(self.centre, own, held, self.row, average, loadings, slopes)
+        return FixedPart(self.centre, own, held, self.row, average, loadings, slopes, self.parent)
 
 
 def design_of(groups: Groups, pooled: Array, *, intercept: bool) -> FixedPart:
     """For the groups marked in `pooled`. There is no intercept where μ is given."""
-    row = np.where(pooled, pooled.cumsum() - 1, -1)
+    row, parent = np.where(pooled, pooled.cumsum() - 1, -1), groups.nesting.parent if groups.nesting else None
     if not groups.covariates:
         x = np.ones((len(groups), int(intercept)))
-        return FixedPart(0.0, x, x, row, x[0], x[:1], Slopes(x[:0], np.zeros(0), None))
+        return FixedPart(0.0, x, x, row, x[0], x[:1], Slopes(x[:0], np.zeros(0), None), parent)
 
     values = np.column_stack(list(groups.covariates.values()))
     within = np.zeros((0, values.shape[1] + 1)) if groups.within is None else groups.within.factor
@@ -103,7 +117,7 @@ def design_of(groups: Groups, pooled: Array, *, intercept: bool) -> FixedPart:
         own, held, average = (np.insert(x, 0, 1, axis=-1) for x in (own, held, average))
         slopes = slopes._replace(x=np.insert(slopes.x, 0, 0, axis=1))
         loadings = np.insert(loadings, 0, np.eye(len(loadings))[0], axis=1)
-    return FixedPart(0.0, own, held, row, average, loadings, slopes)
+    return FixedPart(0.0, own, held, row, average, loadings, slopes, parent)
 
 
 def varying_covariates(groups: Groups) -> list[str]:

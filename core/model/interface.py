@@ -143,11 +143,27 @@ class Simulated(NamedTuple):
     scale: Scale = IDENTITY  # on which to measure widths and errors
 
 
-class Model(Protocol):
+class Level(Protocol):
+    """The groups, or their parents, as far as their τ goes."""
+
+    estimators: tuple[str, ...]
+
+    @property
+    def proper(self) -> bool:
+        """Whether there are enough of them for the prior."""
+
+    @property
+    def tau(self) -> TauPosterior:
+        """Of a proper model."""
+
+    def estimate_tau(self, estimator: str) -> float: ...
+
+
+class Model(Level, Protocol):
     """Groups, and what is assumed of them. Arrays have an item for every group, pooled or not."""
 
     fixed: FixedPart
-    estimators: tuple[str, ...]
+    parent_level: Level | None
     usual_datasets: int  # for a coverage simulation
 
     @property
@@ -170,16 +186,6 @@ class Model(Protocol):
     @property
     def between_df(self) -> int:
         """The groups that say how large τ can be, less the coefficients that only they can estimate."""
-
-    @property
-    def proper(self) -> bool:
-        """Whether those are enough for the prior."""
-
-    @property
-    def tau(self) -> TauPosterior:
-        """Of a proper model."""
-
-    def estimate_tau(self, estimator: str) -> float: ...
 
     @property
     def tau_scale(self) -> float:

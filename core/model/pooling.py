@@ -45,6 +45,14 @@ class ConditionalMoments(NamedTuple):
         return named(self, "mean", "variance") | {"sd": np.sqrt(self.variance), "shrinkage": self.shrinkage}
 
 
+class Parents(ByMethod[Interval[Array]]):
+    """Each parent's own centre, under each method."""
+
+    def __init__(self, names: Sequence[str], intervals: dict[str, Interval[Array]]) -> None:
+        super().__init__(intervals)
+        self.names = names
+
+
 class Pooling:
     """A model's answers, on the scale that is reported."""
 
@@ -130,6 +138,21 @@ class Pooling:
     def tau(self) -> Tau:
         return Tau(self.model, self.settings)
 
+    @cached_property
+    def tau_parent(self) -> Tau | None:
+        return Tau(level, self.settings) if (level := self.model.parent_level) else None
+
+    @cached_property
+    def parents(self) -> Parents | None:
+        if not self.groups.nesting:
+            return None
+        of = self.model.fixed.parents(at_own=self.settings.at_own, effect=self.settings.effects)
+        found = {
+            name: self.target_scale.interval(self._in_blocks(self.model.posterior(name), of))
+            for name in self.settings.methods
+        }
+        return Parents(self.groups.nesting.parents, found)
+
     @property
     def sigma2(self) -> float | None:
         """As given, or the plug-in's estimate."""
@@ -137,10 +160,9 @@ class Pooling:
 
     @cached_property
     def components(self) -> dict[str, Component]:
-        tau = self.tau
-        return {"tau": Component(tau.plugin, tau.median, tau.lower, tau.upper)} | self.model.sigma_components(
-            tau.plugin
-        )
+        taus = {"tau": self.tau} | ({"tau_parent": self.tau_parent} if self.tau_parent else {})
+        found = {name: Component(tau.plugin, tau.median, tau.lower, tau.upper) for name, tau in taus.items()}
+        return found | self.model.sigma_components(self.tau.plugin)
 
     @cached_property
     def se(self) -> Array:

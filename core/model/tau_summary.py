@@ -9,14 +9,14 @@ from ..data.sequences import vector
 from ..numerics.arrays import Array
 from ..records import Record, named
 from ..vocabulary import choice
-from .interface import Model, TauPosterior
+from .interface import Level, TauPosterior
 from .settings import Settings
 
 
 class Tau:
     """What the data say of τ, always as a standard deviation. An improper posterior gives `inf`."""
 
-    def __init__(self, model: Model, settings: Settings) -> None:
+    def __init__(self, model: Level, settings: Settings) -> None:
         self._model, self._settings = model, settings
 
     @property

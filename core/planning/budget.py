@@ -18,7 +18,7 @@ from ..records import Columns, Record, named
 from ..result import Result
 from ..vocabulary import OBJECTIVES, choice
 from .correlation import Correlation
-from .pilot import planning_dependence, planning_sigma2
+from .pilot import planning_dependence, planning_sigma2, refuse_nested
 
 MAX_BUDGET = 10**9
 # Claims that differ by less than this share are tied.
@@ -65,7 +65,7 @@ def share_budget(
             "budget", "cannot be shared under negative correlation, where returns do not diminish"
         )
     if isinstance(present, Pooling | HoldsPooling):
-        present = pooling_of(present)
+        refuse_nested(present := pooling_of(present))
         names, n, within = _present_in(present, None if sigma2 is None else positive(sigma2, "sigma2"))
         if sigma2 is None:
             dependence = planning_dependence(present, correlation, ar1)

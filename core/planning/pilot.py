@@ -212,6 +212,14 @@ class PilotPlan(Planned):
         }
 
 
+def refuse_nested(fit: Pooling) -> None:
+    if fit.groups.nesting:
+        raise field_error(
+            "parent",
+            "plans are for groups at one level, so nested ones cannot be the pilot; give τ² and σ² alone",
+        )
+
+
 def planning_rate(fit: Pooling) -> float:
     """Of a typical group of counts."""
     if not fit.proper and math.isinf(fit.tau.plugin):
@@ -264,6 +272,7 @@ def plan_from_pilot(
 ) -> PilotPlan:
     """`options` are the target and the other arguments of `plan`. A `sigma2` replaces the pilot's own."""
     fit = pooling_of(fit)
+    refuse_nested(fit)
     for name in options.keys() & {"tau2", "icc", "total_sd"}:
         raise field_error(name, "cannot be used with pilot data, which estimate it; call plan instead")
     if "prior" in options:

@@ -1,12 +1,9 @@
-"""The table of groups exactly as typed. Immutable, so undo is a list of them.
-
-NumPy loads only when the table is read, which lets the app draw its first frame without it.
-"""
+"""The table of groups exactly as typed. Immutable, so undo is a list of them."""
 
 import contextlib
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -14,11 +11,13 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..data.forms import COVARIATE, MEAN, MEANS, NAME, Column, Form
+from ..data.forms import COVARIATE, MEAN, MEANS, NAME, PARENT, Column, Form
 from ..data.groups import Groups, Reading, Residuals, Within, summaries
+from ..data.nesting import distinct_names, joined_name
 from ..errors import InputError, quoted
 from ..numbers import as_typed, parse_value
 from ..records import Note
+from ..vocabulary import Kind
 
 Row = tuple[str, ...]
 # By the group's name and the column's.
@@ -58,12 +57,13 @@ class KeptResiduals:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """One row a group: its name, the form's columns, then a cell for each covariate."""
+    """One row a group: its name, the form's columns, its parent if it is `nested`, then each covariate."""
 
     rows: tuple[Row, ...] = ()
     form: Form = MEANS
     covariates: tuple[str, ...] = ()
     baselines: tuple[tuple[str, str], ...] = ()  # each category, and its level that has no column
+    nested: bool = False
     within: KeptWithin | None = None
     residuals: KeptResiduals | None = None
     skewness_z: float | None = None
@@ -76,6 +76,10 @@ class Sheet:
     @classmethod
     def of(cls, groups: Groups) -> "Sheet":
         numbers = (*(groups.given[name] for name in groups.form.column_names), *groups.covariates.values())
+        columns: list[Iterable[str]] = [groups.names, *(map(as_typed, column.tolist()) for column in numbers)]
+        if nesting := groups.nesting:
+            columns[0] = nesting.own_names
+            columns.insert(1 + len(groups.form.columns), nesting.labels)
         within = residuals = None
         if groups.within is not None:
             each = groups.within.leftovers
@@ -88,9 +92,8 @@ class Sheet:
                 list(rows.names), rows.group.tolist(), rows.value.tolist(), rows.line.tolist()
             )
         return cls(
-            rows=tuple(
-                zip(groups.names, *(map(as_typed, column.tolist()) for column in numbers), strict=True)
-            ),
+            rows=tuple(zip(*columns, strict=True)),
+            nested=bool(nesting),
             form=groups.form,
             covariates=tuple(groups.covariates),
             baselines=tuple(groups.baselines.items()),
@@ -104,7 +107,12 @@ class Sheet:
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        return (NAME, *self.form.columns, *(replace(COVARIATE, name=name) for name in self.covariates))
+        covariates = (replace(COVARIATE, name=name) for name in self.covariates)
+        return (NAME, *self.form.columns, *[PARENT] * self.nested, *covariates)
+
+    @property
+    def first_covariate(self) -> int:
+        return 1 + len(self.form.columns) + self.nested
 
     @property
     def headers(self) -> list[str]:
@@ -114,8 +122,26 @@ class Sheet:
     def edited(self) -> bool:
         return self.origins is not None
 
-    def name(self, row: int) -> str:
+    def own_name(self, row: int) -> str:
         return self.rows[row][0].strip() or f"#{row + 1}"
+
+    def parent(self, row: int) -> str:
+        return self.rows[row][self.first_covariate - 1].strip() if self.nested else ""
+
+    def name(self, row: int) -> str:
+        """As the results have it."""
+        if self.nested and self.names[:1] != self._own_names[:1]:
+            return joined_name(self.parent(row), self.own_name(row))
+        return self.own_name(row)
+
+    @cached_property
+    def headings(self) -> list[int]:
+        """The first row of each parent, provided that its groups stand together."""
+        parents = list(map(self.parent, range(len(self.rows) * self.nested)))
+        firsts = [
+            row for row, parent in enumerate(parents) if parent and (not row or parent != parents[row - 1])
+        ]
+        return firsts if len(firsts) == len(set(parents) - {""}) else []
 
     @cached_property
     def used_rows(self) -> list[int]:
@@ -128,9 +154,15 @@ class Sheet:
         )
 
     @cached_property
-    def names(self) -> list[str]:
+    def _own_names(self) -> list[str]:
         names = list(map(str.strip, self._used_cells(0)))
-        return names if all(names) else list(map(self.name, self.used_rows))
+        return names if all(names) else list(map(self.own_name, self.used_rows))
+
+    @cached_property
+    def names(self) -> list[str]:
+        if not self.nested:
+            return self._own_names
+        return distinct_names(list(map(self.parent, self.used_rows)), self._own_names)
 
     def _origins(self) -> tuple[str | None, ...]:
         if self.origins is not None:
@@ -148,7 +180,15 @@ class Sheet:
                 "these groups summarise rows with their own covariates: edit the file and reopen it"
             )
         skewness_z = self.skewness_z if any(origins) else None
-        return Sheet(tuple(rows), self.form, self.covariates, skewness_z=skewness_z, origins=tuple(origins))
+        return Sheet(
+            tuple(rows),
+            self.form,
+            self.covariates,
+            self.baselines,
+            self.nested,
+            skewness_z=skewness_z,
+            origins=tuple(origins),
+        )
 
     def with_cells(self, row: int, places: Sequence[int], block: Sequence[Sequence[str]]) -> "Sheet":
         """`places` are the columns that the block's cells go to, in turn."""
@@ -174,7 +214,7 @@ class Sheet:
     def reordered(self, order: Sequence[int]) -> "Sheet":
         origins = self.origins and tuple(self.origins[row] for row in order)
         return replace(
-            self, rows=tuple((self.name(row), *self.rows[row][1:]) for row in order), origins=origins
+            self, rows=tuple((self.own_name(row), *self.rows[row][1:]) for row in order), origins=origins
         )
 
     def followed(self, names: Sequence[str], before: "Sheet") -> list[str]:
@@ -184,7 +224,7 @@ class Sheet:
         was_at = {before.name(row): row for row in before.used_rows}
         # An edit shares the rows that it does not touch, which tells unnamed ones apart.
         untouched = {id(self.rows[row]): row for row in self.used_rows}
-        named = {self.rows[row][0].strip(): row for row in self.used_rows}
+        named = {self.name(row): row for row in self.used_rows if self.rows[row][0].strip()}
 
         def now_at(name: str) -> int | None:
             in_place = was_at[name] if len(self.rows) >= len(before.rows) else None
@@ -206,6 +246,12 @@ class Sheet:
         ]
         return replace(self._edited(rows, self._origins()), form=form)
 
+    def with_parents_toggled(self) -> "Sheet":
+        """With an empty column for parents, or without the one that it has."""
+        at = 1 + len(self.form.columns)
+        rows = [(*row[:at], *[""] * (not self.nested), *row[self.first_covariate :]) for row in self.rows]
+        return replace(self._edited(rows, self._origins()), nested=not self.nested)
+
     def with_covariates_of(self, fresh: "Sheet") -> "Sheet":
         """This table's edits and order, with the covariates of a fresh reading of its source."""
         source = {fresh.name(row): row for row in range(len(fresh.rows))}
@@ -214,7 +260,7 @@ class Sheet:
             return fresh.reordered([*order, *source.values()])
         if fresh.within is not None:
             raise InputError("covariates that vary within groups need the rows as they are in the file")
-        ours, theirs = 1 + len(self.form.columns), 1 + len(fresh.form.columns)
+        ours, theirs = self.first_covariate, fresh.first_covariate
         rows = []
         for row, origin in zip(self.rows, self._origins(), strict=True):
             cells = (
@@ -233,7 +279,11 @@ class Sheet:
             if (size := f"n{arm}") in headers:
                 n, own = (
                     headers.index(size),
-                    [c for c, name in enumerate(headers) if c and name.endswith(arm)],
+                    [
+                        c
+                        for c, column in enumerate(self.columns)
+                        if column.kind is not Kind.TEXT and column.name.endswith(arm)
+                    ],
                 )
                 lone = (row for row in self.used_rows if self.rows[row][n] == "1")
                 cells |= {
@@ -260,13 +310,16 @@ class Sheet:
     @cached_property
     def groups(self) -> Groups:
 
-        names, numbers = self.names, [self._numbers(place) for place in range(1, len(self.columns))]
-        own = len(self.form.columns)
+        numbers = [
+            self._numbers(place) for place, column in enumerate(self.columns) if column.kind is not Kind.TEXT
+        ]
+        names, own = self.names, len(self.form.columns)
         try:
             groups = summaries(
                 self.form,
                 dict(zip(self.form.column_names, numbers[:own], strict=True)),
-                names=names,
+                names=self._own_names,
+                parent=list(map(self.parent, self.used_rows)) if self.nested else None,
                 covariates=dict(zip(self.covariates, numbers[own:], strict=True)),
             )
         except InputError as error:

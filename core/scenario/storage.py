@@ -63,7 +63,7 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
         """msgspec checks the types, and reports a ValueError from here as it does its own."""
         if (form := FORMS.get(self.form)) is None:
             raise ValueError(f'"form" must be one of {", ".join(FORMS)}')
-        allowed = ("name", *form.column_names)
+        allowed = ("name", *form.column_names, "parent")
         if not set(self.columns) <= set(allowed) or len(set(self.columns)) < len(self.columns):
             raise ValueError(f'"columns" must be among {", ".join(allowed)}, each once')
         if len(set(self.covariates)) < len(self.covariates):
@@ -93,7 +93,7 @@ def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
         partialpool=VERSION,
         form=sheet.form.name,
         fields={name: text for name, text in scenario.fields.items() if text},
-        columns=["name", *sheet.form.column_names],
+        columns=sheet.headers[: sheet.first_covariate],
         covariates=list(sheet.covariates),
         reading=sheet.reading,
         brief_reading=sheet.brief_reading,
@@ -121,7 +121,8 @@ def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
     stored = _parsed(data)
     form, covariates = FORMS[stored.form], tuple(stored.covariates)
     # A column that the file leaves out is blank: it takes the cell added to the end of each row.
-    places = [stored.columns.index(n) if n in stored.columns else -1 for n in ("name", *form.column_names)]
+    wanted = ("name", *form.column_names, *{"parent"}.intersection(stored.columns))
+    places = [stored.columns.index(name) if name in stored.columns else -1 for name in wanted]
     pick = itemgetter(*places, *range(len(stored.columns), len(stored.columns) + len(covariates)))
     notes = stored.notes
     if unknown := [quoted(name) for name in stored.fields if name not in OPTIONS]:
@@ -133,6 +134,7 @@ def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
         rows=tuple(pick([*map(str, row), ""]) for row in stored.rows),
         form=form,
         covariates=covariates,
+        nested="parent" in stored.columns,
         within=stored.within,
         residuals=stored.residuals,
         skewness_z=stored.skewness_z,

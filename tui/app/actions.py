@@ -39,6 +39,11 @@ def _switch_applies(name: str, workspace: Workspace) -> bool:
     }.get(name, True)
 
 
+def _takes_parents(workspace: Workspace) -> bool:
+    sheet = workspace.scenario.sheet
+    return sheet.within is None and (sheet.nested or "events" not in sheet.headers)
+
+
 def _has_source(workspace: Workspace) -> bool:
     return workspace.source is not None
 
@@ -92,6 +97,12 @@ ACTIONS = (
         if option.palette
     ),
     Action("choose_form", "", "Form: choose the table's columns"),
+    Action(
+        "toggle_parents",
+        "",
+        "Parents: add or drop the column for groups within groups",
+        applies=_takes_parents,
+    ),
     Action("kept_work", "", "Kept work: list, open or delete it"),
     Action(
         "reread('Move to a column and press space to adjust for it.')",

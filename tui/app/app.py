@@ -17,6 +17,7 @@ from partialpool.core.data.forms import FORMS
 from partialpool.core.data.measures import MEASURES
 from partialpool.core.scenario.options import OPTIONS
 from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.scenario.sheet import Sheet
 
 from .. import text
 from ..output.document import Paragraph
@@ -175,6 +176,9 @@ class PartialPool(SteadyApp):
         self.push_screen(
             Choice(question, [f"{form.title}: {', '.join(form.column_names)}" for form in forms]), chosen
         )
+
+    def action_toggle_parents(self) -> None:
+        self.workspace.change_sheet(Sheet.with_parents_toggled)
 
     def action_use_theme(self, name: str) -> None:
         self.theme = name

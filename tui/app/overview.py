@@ -22,6 +22,7 @@ from ..output.document import Column, Picture, Table
 from ..output.views.columns import FitColumns
 from ..output.views.common import METHOD_STYLES, SIDES_MEAN
 from ..output.views.compare import contrasts, verdict
+from ..output.views.pool import centre_name
 from ..output.views.tables import heterogeneity_sentence
 from ..plots.axis import Axis
 from ..plots.forest import LEAST_WIDTH, forest_row
@@ -64,6 +65,17 @@ class Overview:
                 (" " + self.tau[0][0].removeprefix("τ: "), PLUGIN),
                 self.tau[1],
             ]
+        if above := fit.tau_parent:
+            self.tau[-1] = (
+                f" groups {spread}; parents {tau_summary(fit, above) if fit.proper else spread}",
+                INTEGRATED,
+            )
+            del self.tau[-2]
+            self.tau[:0] = [] if fit.known else [("τ:", INTEGRATED)]
+        self._parents = {
+            name: row
+            for row, name in enumerate(fit.parents.names if fit.parents else (), self._columns.first_parent)
+        }
         self.foot = [*self._comparison([name for name in marks if name in self._index]), *self._sentences()]
         self.pictures = [Picture.of(chart, 7) for chart in self._charts()]
 
@@ -100,7 +112,12 @@ class Overview:
         if fit.main_note not in fit.warnings:
             said.append((fit.main_note.text, ""))
         if fit.known:
-            said.append(("The variance holds μ fixed; the interval allows for doubt about it.", FAINT))
+            said.append(
+                (
+                    f"The variance holds {centre_name(fit)} fixed; the interval allows for doubt about it.",
+                    FAINT,
+                )
+            )
         if fit.settings.apart:
             said.append((f"{APART} Set apart, unpooled: {listed(fit.settings.apart, 3)}.", FAINT))
         if fit.settings.effects or fit.groups.within or fit.groups.measure or fit.scale.title:
@@ -177,6 +194,9 @@ class Overview:
 
     def row(self, name: str, shown: ColumnsShown, room: int) -> Line:
         return [] if (j := self._index.get(name)) is None else self._results(j, shown, room)
+
+    def parent_row(self, name: str, shown: ColumnsShown, room: int) -> Line:
+        return [] if (row := self._parents.get(name)) is None else self._results(row, shown, room)
 
     def population_row(self, place: int, shown: ColumnsShown, room: int) -> Line:
         return self._results(len(self._index) + place, shown, room)

@@ -51,7 +51,7 @@ def draw_forest(forest: Forest, width: int) -> list[Line]:
         legend.append((f"  (the first {_MOST_ROWS} groups)", ""))
     lines = [
         [
-            (fitted(forest.names[j], margin - 1) + " ", ""),
+            (fitted(forest.names[j], margin - 1) + " ", STRONG if j in forest.headings else ""),
             *forest_row(axis, plugin.at(j) if plugin else None, main.at(j), forest.no_effect),
             (figures[j].rjust(right), ""),
         ]

@@ -21,6 +21,7 @@ from .asking import ColumnsError, Doubt, Offer, Preview
 from .assignment import Assignment
 from .instructions import Instructions
 from .matching import match
+from .parents import ask_about_parents
 from .raw import read_raw
 from .summary import read_summary
 from .table import FileTable
@@ -148,6 +149,8 @@ def _read(assignment: Assignment) -> list[Segment]:
     if "wide" in said.settings:
         if assignment.by:
             raise field_error("by", "cannot be used with a wide table")
+        if assignment.parent is not None:
+            raise field_error("columns", "parent needs a row for each group or observation, not a wide table")
         segments = [Segment({}, read_wide(assignment))]
     elif assignment.raw:
         segments = read_raw(assignment)
@@ -171,6 +174,8 @@ def _read(assignment: Assignment) -> list[Segment]:
         raise field_error("columns", "first goes with a column of arms")
     if "units" in said.settings and (of_rows or assignment.form):
         raise field_error("columns", "units goes with a table of means and their spreads")
+    if "wide" not in said.settings and isinstance(first := segments[0].groups, Groups):
+        ask_about_parents(assignment, first)
     return segments
 
 

@@ -15,7 +15,7 @@ from ..tally import Tally
 from .asking import Doubt
 from .assignment import Assignment
 from .cells import is_missing
-from .labels import Labels
+from .labels import Labels, Pairs
 
 _FIRST = "yes true treatment treated treat trt active experimental intervention"
 _SECOND = "0 0.0 no false control ctrl placebo untreated"
@@ -48,7 +48,9 @@ def _comes_before(one: str, other: str) -> bool:
 
 
 class Arms:
-    def __init__(self, assignment: Assignment, groups: Labels, arms: Labels, both: Tally | None) -> None:
+    def __init__(
+        self, assignment: Assignment, groups: Labels | Pairs, arms: Labels, both: Tally | None
+    ) -> None:
         """`both` takes the rows of both arms, where there are covariates."""
         if "weight" in assignment.roles:
             raise field_error("columns", "arm cannot be used with weights")

@@ -30,6 +30,7 @@ class Assignment:
     covariates: dict[int, str] = field(default_factory=dict)
     # The columns that may name a summary's groups, in order of preference.
     name_candidates: list[int] = field(default_factory=list)
+    parent: int | None = None
     raw: bool = False
     form: Form | None = None  # where it is not one of means
     by: list[int] = field(default_factory=list)
@@ -42,7 +43,7 @@ class Assignment:
 
     @property
     def free(self) -> list[Profile]:
-        taken = {*self.roles.values(), *self.covariates, *self.by, *self.outcomes}
+        taken = {*self.roles.values(), *self.covariates, *self.by, *self.outcomes, self.parent}
         return [profile for profile in self.profiles if profile.column not in taken]
 
     def label(self, role: str) -> str:
@@ -91,13 +92,16 @@ class Assignment:
             column: "factor" if self.said.covariates[name] else "covariate"
             for column, name in self.covariates.items()
         }
-        return {column: role for role, column in self.roles.items()} | kinds
+        parent = {} if self.parent is None else {self.parent: "parent"}
+        return {column: role for role, column in self.roles.items()} | kinds | parent
 
     def account(
         self, what: str, uses: Sequence[str], covariates: Mapping[int, Covariate], used: Iterable[int] = ()
     ) -> Reading:
         """Says what was read, what each column was taken for, and which were not used."""
         table = self.table
+        if self.parent is not None:
+            uses = [*uses, f"{table.label(self.parent)} as the parent"]
         kinds = [
             f"{table.label(column)} as a {'categorical' if covariate.is_category else 'numeric'} covariate"
             for column, covariate in covariates.items()

@@ -53,7 +53,9 @@ def bodies(
     # Measures of spread are held to agree as closely as their digits allow.
     compared = kinds if len(kinds.keys() & set(SPREAD_ROLES)) > 1 else {}
     cells: dict[int, list[str]] = {
-        c: [] for c in (*labelled, *assignment.covariates, *map(roles.__getitem__, compared))
+        c: []
+        for c in (*labelled, assignment.parent, *assignment.covariates, *map(roles.__getitem__, compared))
+        if c is not None
     }
     plain = {roles[role] for role, kind in kinds.items() if reader.takes_as_python_does(kind)}
     table.expect({*cells, *assignment.by, *(set(map(roles.__getitem__, kinds)) - plain)}, plain)

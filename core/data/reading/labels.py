@@ -1,10 +1,13 @@
 """Cells as names: of groups, and of a covariate's levels."""
 
 import unicodedata
+from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError, quoted
 from ...numerics.arrays import Array
+from ..groups import Groups
+from ..nesting import Nesting, joined_name
 from .asking import Doubt
 from .batch import Batch
 from .cells import NumberReader, is_missing, is_number
@@ -39,6 +42,27 @@ class Labels:
             cause = f"column {self._header} has 'NA': if that marks a missing group, delete those rows"
             raise Doubt(cause, {"it is a group's name": {"spelling": "exact"}})
         return self(cell)
+
+
+class Pairs:
+    """Names of groups within parents."""
+
+    def __init__(self, parents: Labels, groups: Labels) -> None:
+        self._parents, self._groups, self._pairs = parents, groups, dict[str, tuple[str, str]]()
+
+    def group_name(self, cells: tuple[str, str]) -> str:
+        pair = self._parents.group_name(cells[0]), self._groups.group_name(cells[1])
+        if self._pairs.setdefault(name := joined_name(*pair), pair) != pair:
+            raise InputError(f"two groups would both be called {quoted(name)}; take the / out of their names")
+        return name if pair[1] else ""
+
+    def nested(self, groups: Groups) -> Groups:
+        """Of groups that bear the names given here."""
+        parents, own_names = zip(*map(self._pairs.__getitem__, groups.names), strict=True)
+        nesting = Nesting.of(parents, own_names, str)
+        renamed, rows = dict(zip(groups.names, nesting.names, strict=True)), groups.residuals
+        residuals = rows and replace(rows, names=[renamed[name] for name in rows.names])
+        return replace(groups, names=nesting.names, nesting=nesting, residuals=residuals)
 
 
 class Covariate:

@@ -63,6 +63,7 @@ def take_instructions(assignment: Assignment) -> None:
     covariates = [(_find(table, name, "covariates"), name) for name in said.covariates]
     assignment.by = [_find(table, name, "by") for name in said.by]
     taken = [*named.values(), *(column for column, _ in covariates), *assignment.by, *assignment.outcomes]
+    assignment.parent = named.pop("parent", None)
     assignment.roles = named | ({"value": assignment.outcomes[0]} if assignment.outcomes else {})
     assignment.covariates = dict(covariates)
     if len(set(taken)) < len(taken):

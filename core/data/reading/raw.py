@@ -16,9 +16,9 @@ from ..tally import Tally, are_counts
 from .arms import Arms, first_arms
 from .asking import Doubt
 from .assignment import Assignment
-from .batch import Batch
+from .batch import Batch, Coded
 from .cells import YES_NO
-from .labels import Labels
+from .labels import Labels, Pairs
 from .segmenting import Segmenter, attempted, members
 from .spellings import ROLES
 from .totals import without_totals
@@ -47,6 +47,9 @@ class _Columns:
         }
         numbers = (measured | slopes) - self.worded - {roles.get("repeats")}
         used = {*roles.values(), *self.outcomes, *self.covariates, *self.labelled, *assignment.by}
+        self._parent = assignment.parent
+        if self._parent is not None:
+            used.add(self._parent)
         if self.reader.takes_as_python_does(Kind.SIGNED):
             self._table.expect(used - numbers, numbers)
 
@@ -56,11 +59,23 @@ class _Columns:
         cells = [YES_NO.get(cell.strip().casefold(), cell) for cell in batch.column(column)]
         return self.reader.column(cells, batch.lines, self._table.label(column))
 
+    def _pairs(self, batch: Batch, column: int) -> Coded:
+        """Each row's (parent, group)."""
+        parents, groups = batch.coded(column), batch.coded(self._roles["group"])
+        if blank := [code for code, label in enumerate(parents.labels) if not label.strip()]:
+            line = batch.lines[(parents.codes == blank[0]).argmax()]
+            raise InputError(f"line {line}, column {self._table.label(column)}: the parent is missing")
+        pairs, places = Coded.of((parents.codes * len(groups.labels) + groups.codes).tolist())
+        each = (divmod(pair, len(groups.labels)) for pair in pairs)
+        return Coded([(parents.labels[parent], groups.labels[group]) for parent, group in each], places)
+
     def rows(self, batch: Batch) -> list[Rows]:
         roles, values = self._roles, [self._numbers(batch, column) for column in self.outcomes]
         for column, each in zip(self.outcomes, values, strict=True):
             self.nonzero[self._table.label(column)] += int(np.count_nonzero(np.abs(each) > 0))
-        labels, places = batch.coded(roles["group"])
+        labels, places = (
+            batch.coded(roles["group"]) if self._parent is None else self._pairs(batch, self._parent)
+        )
         shared = Rows(
             labels=labels,
             places=places,
@@ -79,7 +94,10 @@ class _Tallies:
 
     def __init__(self, assignment: Assignment, columns: _Columns) -> None:
         self._assignment, self._several = assignment, bool(assignment.by or assignment.outcomes)
-        self._labels = Labels(assignment.label("group"), assignment.said.settings.get("spelling"))
+        spelling = assignment.said.settings.get("spelling")
+        self._labels: Labels | Pairs = Labels(assignment.label("group"), spelling)
+        if assignment.parent is not None:
+            self._labels = Pairs(Labels(assignment.table.label(assignment.parent), spelling), self._labels)
         self._covariates = list(map(assignment.table.name, columns.covariates))
         self._each: dict[tuple[int, int], Tally | Arms | InputError] = {}
         self._held: list[tuple[Array, list[Rows]]] = []
@@ -145,8 +163,10 @@ class _Tallies:
             raise tally
         if isinstance(tally, Arms):
             groups, use = tally.groups(self._first_arms, counted=self._counted[outcome])
-            return groups, [use]
-        return tally.groups(counted=self._counted[outcome]), []
+            uses = [use]
+        else:
+            groups, uses = tally.groups(counted=self._counted[outcome]), []
+        return self._labels.nested(groups) if isinstance(self._labels, Pairs) else groups, uses
 
 
 def read_raw(assignment: Assignment) -> list[Segment]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .asking import Doubt
 from .assignment import Assignment
+from .parents import nested_choices
 from .profile import Profile
 from .spellings import hints_at, word
 from .suggestions import groupings, looks_like_counts, measured, refuse_incomplete, unplaced, wide_choices
@@ -40,7 +41,8 @@ def _grouping(assignment: Assignment, values: list[Profile], names: list[Profile
     if not recurring and not assignment.table.complete:
         recurring = [profile for profile in names if not profile.is_index]
     if len({tuple(profile.cells) for profile in recurring}) > 1:
-        raise Doubt("more than one column could be the group", assignment.each_as("group", recurring))
+        choices = nested_choices(assignment, recurring) | assignment.each_as("group", recurring)
+        raise Doubt("more than one column could be the group", choices)
     if recurring:
         return recurring[0]
     # A column that names each row afresh is no grouping, whatever it is called.

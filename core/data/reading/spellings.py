@@ -46,6 +46,7 @@ ROLES = {
     "k": ("the coverage factor", "k coveragefactor"),
     "level": ("the level", "level width ci cilevel conflevel confidence confidencelevel alpha"),
     "arm": ("the arm", ""),
+    "parent": ("the parent", ""),
     **{f"others{arm}": (f"the non-events{arm and ' in arm '}{arm}", "") for arm in ("", "1", "2")},
 }  # fmt: skip
 # The other forms' spellings count only where a table has the whole form.
@@ -62,6 +63,7 @@ SIGNS = {
     "correlation": CORRELATION.spellings,
     "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 "
     "exposure1 exposure2 total1 total2 ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
+    "parent": "parent study studyid studlab paper article district batch site cluster experiment",
     "time": "year date month week day",
     "index": "id index row obs no nr rownames unnamed0 x replicate rep run",
 }

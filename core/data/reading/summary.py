@@ -11,12 +11,14 @@ from ...records import Note
 from ...vocabulary import Kind
 from ..forms import COLUMNS, ESTIMATES, Form, Values, form_with
 from ..groups import Groups, first_repeat, summaries
+from ..measures import MEASURES
+from ..nesting import joined_name
 from ..segments import Segment
 from .asking import Choice, Doubt
 from .assignment import Assignment
 from .body import Body, bodies
 from .cells import NumberReader, is_number
-from .labels import tidy_name
+from .labels import Labels, tidy_name
 from .layouts import SPREAD_ROLES
 from .levels import stated_level
 from .other_forms import NON_EVENTS
@@ -122,10 +124,25 @@ def _groups(
         for column, covariate in covariates.items()
     }
     groups = summaries(
-        form, body.values, names=names, covariates=varied, place=body.place, orders=assignment.category_orders
+        form,
+        body.values,
+        names=names,
+        covariates=varied,
+        place=body.place,
+        orders=assignment.category_orders,
+        parent=_parents(assignment, body),
     )
     what = f"{len(groups):,} group{'s' * (len(groups) > 1)}" + ("" if names else ", numbered by row")
     return replace(groups, read_as=assignment.account(what, uses, covariates))
+
+
+def _parents(assignment: Assignment, body: Body) -> list[str] | None:
+    if (column := assignment.parent) is None:
+        return None
+    tidy = Labels(assignment.table.label(column), assignment.said.settings.get("spelling")).group_name
+    return list(
+        map({cell: tidy(cell) for cell in dict.fromkeys(body.cells[column])}.__getitem__, body.cells[column])
+    )
 
 
 def _sum_of_others(body: Body) -> int | None:
@@ -205,16 +222,17 @@ def _uses(assignment: Assignment, source: str, precision: Precision) -> list[str
 
 def _names(assignment: Assignment, candidates: list[int], body: Body) -> list[str] | None:
     """From the first candidate whose names are all different, with words preferred to numbers."""
-    table, repeated = assignment.table, None
+    table, repeated, parents = assignment.table, None, _parents(assignment, body)
     for column in sorted(candidates, key=lambda column: all(map(is_number, body.cells[column][:20]))):
         cells = body.cells[column]
         names = list(map(str.strip if all(map(str.isascii, cells)) else tidy_name, cells))
         if not all(names):
             names = [name or body.place(row) for row, name in enumerate(names)]
-        if len(set(names)) == len(names):
+        keys = list(map(joined_name, parents, names)) if parents else names
+        if len(set(keys)) == len(keys):
             assignment.roles["group"] = column
             return names
-        repeated = repeated or (column, names)
+        repeated = repeated or (column, keys)
     if repeated is None:
         return None
     column, names = repeated
@@ -223,6 +241,15 @@ def _names(assignment: Assignment, candidates: list[int], body: Body) -> list[st
         return None
     first, again = first_repeat(names)
     choices: dict[str, Choice] = {"each row is a group of its own": {"group": ""}}
+    if not parents and not (assignment.form and MEASURES[assignment.form.measures[0]].likelihood):
+        nested = {
+            "rows that share a name are groups within one parent": {
+                "parent": table.handle(column),
+                "group": "",
+            }
+        }
+        of_effects = assignment.form or is_effect_size(assignment.header("mean"))
+        choices = nested | choices if of_effects else choices | nested
     settled = assignment.form or assignment.said.roles.keys() & {"n", "mean", *SPREAD_ROLES}
     if not settled and not is_effect_size(assignment.header("mean")):
         choices["these are raw rows"] = {"group": table.handle(column), "value": assignment.handle("mean")}

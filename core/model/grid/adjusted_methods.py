@@ -12,12 +12,12 @@ from ... import progress
 from ...numerics.arrays import Array
 from ...numerics.quadrature import tail_depth
 from ..priors import Prior
+from ..tabulated_tau import Heights, log_prior_of, row_weights
 from .adjusted import AdjustedCounts
 from .lattice import LARGEST_TAU
 from .methods import Methods
 from .propagation import Design, GivenTau
 from .separation import runaway
-from .tau import Heights, log_prior_of, row_weights
 
 # The nodes reach this many e-folds below the peak, and less far in the tail that only τ's variance needs.
 _DEPTH, _MOMENT_DEPTH = 10.0, 6.0

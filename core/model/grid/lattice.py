@@ -18,9 +18,9 @@ from ...numerics.arrays import Array
 from ...numerics.stretched_grid import EvenGrids
 from .. import formulas
 from ..priors import Prior
+from ..tabulated_tau import log_prior_of, row_weights
 from .given_prior import mode
 from .likelihoods import Likelihood
-from .tau import log_prior_of, row_weights
 from .theta_rule import COARSE, FINE, ThetaRule
 
 # The nodes reach this many e-folds below the peak, and less far in the tail that only τ's variance needs.

@@ -13,12 +13,12 @@ from ...numerics.arrays import Array
 from ...numerics.interval import Interval
 from ..interface import Intervals
 from ..settings import Settings
+from ..tabulated_tau import Heights, log_prior_of, row_weights
 from ..targets import Quantities
 from .adjusted import AdjustedCounts
 from .likelihoods import Likelihood
 from .marginals import POINTS, Marginals
 from .propagation import CHUNK, Design
-from .tau import Heights, log_prior_of, row_weights
 from .unpooled import UnpooledCounts
 
 # With more groups there is little to gain. With fewer events, or τ's tail longer, it would be less accurate.

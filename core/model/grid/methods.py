@@ -12,11 +12,11 @@ from ...numerics.arrays import Array
 from ...numerics.quadrature import tail_depth
 from ..priors import Prior
 from ..settings import Settings
+from ..tabulated_tau import Heights, TabulatedTau
 from .adjusted import AdjustedCounts
 from .lattice import DEPTH, Integrand, TauNodes
 from .likelihoods import Likelihood
 from .pooled import PooledCounts
-from .tau import Heights, TabulatedTau
 from .unpooled import UnpooledCounts
 
 CountPosterior = PooledCounts | AdjustedCounts | UnpooledCounts

@@ -14,7 +14,7 @@ from ...numerics.arrays import Array, blocks
 from ...numerics.interval import Interval
 from ..components import Component
 from ..design import design_of
-from ..interface import METHOD_LABELS, Contrast, Heterogeneity, Noise, Simulated, TauPosterior
+from ..interface import METHOD_LABELS, Contrast, Heterogeneity, Level, Noise, Simulated, TauPosterior
 from ..left_out import LEFT_OUT, outlier_p_values
 from ..settings import Settings
 from ..targets import Quantities
@@ -37,6 +37,7 @@ class GridModel:
     # On the log or logit scale, this is rates that differ severalfold.
     tau_scale = 1.0
     noise = Noise()
+    parent_level: Level | None = None
 
     def __init__(self, groups: Groups, pooled: Array, settings: Settings) -> None:
         refuse_unusable(groups, pooled, settings, self.estimators)

@@ -23,6 +23,10 @@ _NONE = 1e-6
 
 def refuse_unusable(groups: Groups, pooled: Array, settings: Settings, estimators: Sequence[str]) -> None:
     instead = "; the normal approximation (as_normal) allows that" if groups.two_arms else ""
+    if groups.nesting:
+        raise field_error(
+            "parent", f"cannot be used with counts, whose exact likelihood takes one level{instead}"
+        )
     # A plan from two arms takes its σ² from here.
     if settings.sigma2 is not None and not groups.two_arms:
         raise field_error("sigma2", "cannot be used with counts, whose noise follows from their rate")

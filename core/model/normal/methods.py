@@ -26,8 +26,11 @@ class Methods:
         self.integral = self.integral_of(
             likelihood.allowing_for_spreads, vanishing=settings.effects or settings.mu is not None
         )
-        self.known = None if settings.tau2 is None else self.at_tau(math.sqrt(settings.tau2))
         self._plugins: dict[str, Pooled] = {}
+
+    @cached_property
+    def known(self) -> Pooled | None:
+        return None if self.settings.tau2 is None else self.at_tau(math.sqrt(self.settings.tau2))
 
     @property
     def proper(self) -> bool:
@@ -65,13 +68,7 @@ class Methods:
     @cached_property
     def tau_alone(self) -> Posterior:
         """With the standard errors fixed where the plug-in has them."""
-        model = self.likelihood.as_reported
-        if model.within_squares is not None:
-            sigma = self.plugin.sigma.item()
-            model = replace(
-                model, y=model.y * model.unit / sigma, unit=sigma, within_squares=None, within_df=0
-            )
-        return self._over_tau(model)
+        return self._over_tau(self.likelihood.as_reported.at_sigma(self.plugin.sigma.item()))
 
     def _over_tau(self, model: Regression) -> Posterior:
         if not self.proper:

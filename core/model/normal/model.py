@@ -13,7 +13,7 @@ from ...numerics.interval import Interval
 from ...numerics.normal import z_value
 from ...vocabulary import ESTIMATORS
 from ..components import Component, SigmaPoints
-from ..interface import Contrast, Heterogeneity, Noise, Posterior, Simulated
+from ..interface import Contrast, Heterogeneity, Level, Noise, Posterior, Simulated, TauPosterior
 from ..left_out import LEFT_OUT, outlier_p_values
 from ..settings import Settings
 from ..targets import Quantities
@@ -35,12 +35,18 @@ class NormalModel:
 
     estimators: tuple[str, ...] = ESTIMATORS
     usual_datasets = 2000
+    parent_level: Level | None = None
 
     def __init__(self, groups: Groups, pooled: Array, settings: Settings) -> None:
         self._groups, self._pooled, self._settings = groups, pooled, settings
         self._apart = groups.observed & ~pooled
         self.likelihood, self.fixed = likelihood_of(groups, pooled, settings)
-        self.methods = Methods(self.likelihood, settings)
+        # Refuses a prior or a τ² that is out of range.
+        _ = self.methods.known
+
+    @cached_property
+    def methods(self) -> Methods:
+        return Methods(self.likelihood, self._settings)
 
     @property
     def assumption(self) -> str:
@@ -71,10 +77,10 @@ class NormalModel:
             return of
         level = self._settings.level
         raw = self._all_together.methods.raw.interval(self._all_together.own_values, level)
-        return Quantities(
+        return of._replace(
             origin=np.where(apart, raw.estimate + offset, of.origin),
             x=np.where(apart[:, None], adjustment, of.x),
-            rows=of.rows,
+            parent_signs=np.where(apart[:, None], 0, of.parent_signs),
             signs=np.where(apart[:, None], 0, of.signs),
             noise=np.where(apart, (raw.width / 2 / z_value(level)) ** 2, 0),
         )
@@ -92,7 +98,7 @@ class NormalModel:
         return self.methods.proper
 
     @cached_property
-    def tau(self) -> TauDistribution:
+    def tau(self) -> TauPosterior:
         return TauDistribution(self.methods.integral)
 
     def estimate_tau(self, estimator: str) -> float:
@@ -147,7 +153,7 @@ class NormalModel:
         if self.likelihood.as_reported.within_squares is None:
             return self._settings.sigma2 or self.likelihood.shared_sigma2
         at_one_tau: Pooled = getattr(self.methods, method)
-        return float(at_one_tau.sigma.item() ** 2)
+        return float(at_one_tau.sigma[0] ** 2)
 
     def sigma_components(self, tau: float) -> dict[str, Component]:
         if (sigma2 := self.sigma2("plugin")) is None:
@@ -155,7 +161,7 @@ class NormalModel:
             if not n.size:
                 return {}
             sigma2 = float(np.average(n * self._groups.se[sized] ** 2, weights=n))
-        joint = self.tau if self.proper else None
+        joint = self.tau if self.proper and isinstance(self.tau, TauDistribution) else None
         return sigma_components(self.likelihood, joint, (tau**2, sigma2), self._settings.level)
 
     def sigma_of_new_group(self) -> SigmaPoints | None:
@@ -198,14 +204,19 @@ class NormalModel:
             np.flatnonzero(self._pooled), rows, rough, partial(tail_area, self.methods), below
         )
 
+    def _about_zero(self) -> tuple[Quantities, Quantities]:
+        """The pooled groups' true values and the centre, in a simulation."""
+        targets, centre = (
+            self.fixed.true_values(at_own=self._settings.at_own).take(self._pooled),
+            self.fixed.population_mean(),
+        )
+        return targets._replace(origin=0 * targets.origin), centre._replace(origin=0 * centre.origin)
+
     def simulate(self, tau: float, datasets: int, random: np.random.Generator) -> Iterator[Simulated]:
         # Refuses a τ out of range before any work is done.
         self.methods.at_tau(tau)
         settings = Settings(prior=self._settings.prior, level=self._settings.level)
-        targets = self.fixed.true_values(at_own=self._settings.at_own).take(self._pooled)
-        targets, centre = (
-            of._replace(origin=0 * of.origin) for of in (targets, self.fixed.population_mean())
-        )
+        targets, centre = self._about_zero()
         cost = _KNOWN_SIGMA_COST if self.likelihood.spread_model == "known" else _UNKNOWN_SIGMA_COST
         for batch in blocks(datasets, max(self.likelihood.x.size, cost)):
             for likelihood, truth in self.likelihood.simulate(tau, batch.stop - batch.start, random):

@@ -165,17 +165,21 @@ class Pooled:
     def density(self, of: Quantities, x: Array) -> Array:
         return self.mixture(of).density(x - of.origin)
 
-    def draw(self, of: Quantities, count: int, random: np.random.Generator) -> Array:
-        """A node, then the coefficients given that, then each group's effect given both."""
-        model, nodes = self.model, self.integral.nodes if self.integral else self.nodes
-        standard = random.standard_normal((count, len(of.x)))
+    @staticmethod
+    def _drawn_nodes(nodes: Nodes, count: int, random: np.random.Generator) -> tuple[Array, Array, Array]:
+        """Each draw's node, σ and coefficients."""
         pick = random.choice(nodes.weight.size, count, p=nodes.weight.ravel())
         node, sigma = pick // nodes.weight.shape[2], nodes.sigma.ravel()[pick, None]
         values, vectors = np.linalg.eigh(nodes.solution.covariance[0])
         root = (vectors * np.sqrt(np.maximum(values, 0))[:, None, :])[node]
-        beta = nodes.solution.beta[0, node] + sigma * np.vecdot(
-            root, random.standard_normal((count, 1, root.shape[1]))
-        )
+        standard = random.standard_normal((count, 1, root.shape[1]))
+        return node, sigma, nodes.solution.beta[0, node] + sigma * np.vecdot(root, standard)
+
+    def draw(self, of: Quantities, count: int, random: np.random.Generator) -> Array:
+        """A node, then the coefficients given that, then each group's effect given both."""
+        model, nodes = self.model, self.integral.nodes if self.integral else self.nodes
+        standard = random.standard_normal((count, len(of.x)))
+        node, sigma, beta = self._drawn_nodes(nodes, count, random)
         tau2 = nodes.ratio[0, node, None] ** 2
         mean, variance = beta @ of.x.T, of.noise / model.unit**2
         for row, sign in of.terms:

@@ -111,6 +111,12 @@ class Regression:
             self, y=self.y[datasets], variance=variance, within_squares=squares, raised_variance=None
         )
 
+    def at_sigma(self, sigma: float) -> "Regression":
+        """With an unknown σ taken to be this, in the user's units."""
+        if self.within_squares is None:
+            return self
+        return replace(self, y=self.y * self.unit / sigma, unit=sigma, within_squares=None, within_df=0)
+
     def without(self, row: int) -> "Regression":
         kept = np.arange(len(self.x)) != row
         return replace(

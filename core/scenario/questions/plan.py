@@ -15,7 +15,7 @@ from ...errors import InputError, field_error
 from ...numbers import parse_number, whole
 from ...planning.budget import Allocation, share_budget
 from ...planning.correlation import Correlation
-from ...planning.pilot import PilotPlan, plan_from_pilot, plan_like, planning_rate
+from ...planning.pilot import PilotPlan, plan_from_pilot, plan_like, planning_rate, refuse_nested
 from ...planning.planned import Planned
 from ...planning.sizes import Plan, plan, rate_variance
 from ...records import Columns, Record, named
@@ -97,7 +97,7 @@ def ask_plan(request: Request) -> PlanAnswer:
             raise field_error(
                 missing, "needed, unless there is an ICC, or groups to take as pilot data", "missing"
             )
-        fit = request.fit()
+        refuse_nested(fit := request.fit())
         sizes = fit.groups.distinct_sizes
         if rate is not None and not fit.groups.of_rates and "tau2" not in given:
             raise field_error(

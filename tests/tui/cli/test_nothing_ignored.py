@@ -85,7 +85,7 @@ def test_every_flag(line, form, capsys, monkeypatch, data):
 ROWS = observations(*raw_rows(sizes=(6, 8, 3, 5, 9, 7)))
 FIT = pool(SCHOOLS / 5, n=SIZES, sigma2=16)
 KEYWORDS = {
-    "as_normal": True,
+    "as_normal": True, "parent": list("aabbccdd"),
     "se": SCHOOLS_SE / 2, "n": SIZES + 1, "sd": 3, "df": 4, "names": "abcdefgh", "covariates": {"x": SIZES},
     "sigma2": 7, "tau2": 0.3, "mu": 1, "estimator": "ml", "prior": "jeffreys", "level": 0.8, "effects": True,
     "at": "own", "own_sd": True, "equal_sd": True, "apart": ["2"], "estimate_sigma": True, "tau": 3,

@@ -63,9 +63,9 @@ class PoolPage(Page[Overview]):
         return name != "sigma2" or not (form.measures or form in (ERRORS, ESTIMATES))
 
     def _arrange(self) -> None:
-        height, roomy = self.app.size.height, self.has_class("roomy")
+        height, roomy, sheet = self.app.size.height, self.has_class("roomy"), self.workspace.scenario.sheet
         room = height - _FRAME - 2 * roomy
-        rows = HEADER + max(1, len(self.workspace.scenario.sheet.rows)) + 1 + SUMMARIES + roomy
+        rows = HEADER + max(1, len(sheet.rows) + len(sheet.headings)) + 1 + SUMMARIES + roomy
         below = room - rows if room - rows >= _LEAST_PLOTS else _PLOTS_WHEN_TALL * (height >= _TALL)
         self.plots.display = bool(below)
         self.table.styles.height = rows if self.plots.display and below == room - rows else "1fr"

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from partialpool.core.charts.groups import quantity_label
-from partialpool.core.data.forms import MEANS, SPREAD
+from partialpool.core.data.forms import MEANS, PARENT, SPREAD
 from partialpool.core.scenario.scenario import Scenario
+from partialpool.core.vocabulary import Kind
 
 from ...text import FAINT, STRONG, Line, around_cursor, fitted, length_of, printable, shortened, width_of
 from ..columns_shown import ColumnsShown
@@ -34,7 +35,11 @@ def columns_in_use(scenario: Scenario) -> list[int]:
     return [
         place
         for place, column in enumerate(sheet.columns)
-        if not (column.rare or scenario.fields.get(column.replaced_by) or (from_file and place))
+        if not (
+            column.rare
+            or scenario.fields.get(column.replaced_by)
+            or (from_file and place and column is not PARENT)
+        )
         or any(row[place] for row in sheet.rows[:_MEASURED_ROWS])
     ]
 
@@ -57,7 +62,7 @@ class Grid:
     ) -> None:
         self.sheet, self.overview, self.shown = scenario.sheet, overview, shown
         sample, narrow = [*self.sheet.rows[:_MEASURED_ROWS], *self.sheet.rows[-1:]], width < _WIDE
-        first_covariate = 1 + len(self.sheet.form.columns)
+        first_covariate = self.sheet.first_covariate
         # A column that is out of sight comes into it under the cursor.
         last = 1 if shown is ColumnsShown.FOREST else first_covariate + (0 if narrow else _COVARIATES_SHOWN)
         self.always_shown = [
@@ -65,12 +70,18 @@ class Grid:
             for c in columns_in_use(scenario)
             # The sds of raw rows give way to the forest.
             if c < last
+            and not (
+                self.sheet.columns[c] is PARENT and self.sheet.headings and overview and overview.fit.parents
+            )
             and not (narrow and self.sheet.columns[c] is SPREAD and _computed([row[c] for row in sample]))
         ]
         self.columns = sorted({cursor, *self.always_shown})
         self.widths = {}
         for c in self.columns:
-            column, wanted = self.sheet.columns[c], _width_for([row[c] for row in sample], numbers=c > 0)
+            column, wanted = (
+                self.sheet.columns[c],
+                _width_for([row[c] for row in sample], numbers=self.sheet.columns[c].kind is not Kind.TEXT),
+            )
             most = (14 if narrow and last > 1 else 26) if c == 0 else 7 if narrow else 9
             self.widths[c] = max(
                 column.width, min(most, wanted), min(_WIDEST_HEADING, width_of(printable(column.name)))
@@ -116,6 +127,11 @@ class Grid:
         line = [(name, ""), *self.overview.population_row(place, self.shown, self.room)]
         return [(text, FAINT) for text, _ in line] if stale else line
 
+    def heading(self, parent: str, *, stale: bool) -> Line:
+        line = [(fitted(parent, self._used), STRONG)]
+        line += self.overview.parent_row(parent, self.shown, self.room) if self.overview else []
+        return [(text, FAINT) for text, _ in line] if stale else line
+
     def row(self, row: int, mark: str, styles: dict[int, str], editing: int | None, *, stale: bool) -> Line:
         """The row after the last is the one to type a new group into."""
         adding = row == len(self.sheet.rows)
@@ -123,7 +139,7 @@ class Grid:
         for c in self.columns:
             text, style = ("" if adding else self.sheet.rows[row][c]), styles.get(c, "")
             if not text and c == 0 and c != editing:
-                text, style = ("+ add" if adding else self.sheet.name(row)), style or FAINT
+                text, style = ("+ add" if adding else self.sheet.own_name(row)), style or FAINT
             if c == editing and width_of(printable(text)) > self.widths[c]:
                 # As in a spreadsheet, it runs over the cells to its right.
                 room = self.room - 1 + sum(size + 1 for other, size in self.widths.items() if other >= c)
@@ -132,7 +148,14 @@ class Grid:
                 )
                 return [*line, ("".join(character for character, _ in cells), style)]
             line += [
-                (fitted(shortened(text, self.widths[c]) if c else text, self.widths[c], right=c > 0), style),
+                (
+                    fitted(
+                        text if self.sheet.columns[c].kind is Kind.TEXT else shortened(text, self.widths[c]),
+                        self.widths[c],
+                        right=c > 0,
+                    ),
+                    style,
+                ),
                 (" ", ""),
             ]
         line.pop()

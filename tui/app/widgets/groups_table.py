@@ -1,5 +1,6 @@
 """The editable table of groups, with a spreadsheet's habits."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable
 
 from textual import events
@@ -121,23 +122,31 @@ class GroupsTable(Result, can_focus=True):
 
     @property
     def _visible(self) -> int:
-        """How many groups there is room for."""
+        """How many lines of groups there is room for."""
         return max(1, self.size.height - HEADER - 1 - SUMMARIES)
+
+    def _line_of(self, row: int) -> int:
+        """Each parent's heading takes a line too."""
+        return row + bisect_right(self.sheet.headings, row)
 
     def render_line(self, y: int) -> Strip:
         if self._grid is None or self._grid.sheet is not self.sheet:
             scenario = self._workspace.scenario
             self._grid = Grid(scenario, self._overview, self.shown, self.size.width, self.cursor.column)
-        row, count = self._top + y - HEADER, len(self.sheet.rows)
-        last = min(count, self._top + self._visible)
+        line, count, headings = self._top + y - HEADER, len(self.sheet.rows), self.sheet.headings
+        last = min(self._line_of(count), self._top + self._visible)
         if y < HEADER:
             return strip_of(self._grid.header(y), self)
-        if row > last:
+        if line > last:
             return strip_of(
-                self._grid.summary(row - last - 1, stale=self.stale) if row <= last + SUMMARIES else [], self
+                self._grid.summary(line - last - 1, stale=self.stale) if line <= last + SUMMARIES else [],
+                self,
             )
-        if row == last < count:
+        row = bisect_left(range(count), line, key=self._line_of)
+        if line == last and row < count:
             return strip_of(self._grid.rule([(f" … {count - row:,} more", FAINT)], stale=self.stale), self)
+        if headings and self._line_of(row) > line:
+            return strip_of(self._grid.heading(self.sheet.parent(row), stale=self.stale), self)
         here, styles = row == self.cursor.row, {}
         if self._wrong and self._wrong.row == row:
             styles[self._wrong.column] = f"{ALERT} reverse"
@@ -153,11 +162,11 @@ class GroupsTable(Result, can_focus=True):
         before, top, visible = self.cursor, self._top, self._visible
         count = len(self.sheet.rows)
         self.cursor = Cursor(max(0, min(row, count)), max(0, min(column, len(self.sheet.columns) - 1)))
-        last = min(self.cursor.row, count - 1)
+        last = self._line_of(min(self.cursor.row, count - 1))
         if not top <= last < top + visible:
             # Half a page at a time, so that most moves repaint two rows and not the table.
             top = last - visible // 2
-        top = max(0, min(top, count - visible))
+        top = max(0, min(top, self._line_of(count) - visible)) if self.cursor.row else 0
         shown = self._grid.always_shown if self._grid else ()
         if top != self._top or (
             self.cursor.column != before.column
@@ -172,7 +181,7 @@ class GroupsTable(Result, can_focus=True):
             self._workspace.selected = self.sheet.name(self.cursor.row)
 
     def _refresh_row(self, row: int) -> None:
-        if HEADER <= (y := row - self._top + HEADER) < self.size.height:
+        if HEADER <= (y := self._line_of(row) - self._top + HEADER) < self.size.height:
             self.refresh(Region(0, y, self.size.width, 1))
 
     def on_blur(self) -> None:
@@ -184,7 +193,7 @@ class GroupsTable(Result, can_focus=True):
             event.prevent_default()
 
     def _typed(self, event: events.Key) -> bool:
-        key, character, naming = event.key, event.character or "", self.cursor.column == 0
+        key, character, naming = event.key, event.character or "", self._column.kind is Kind.TEXT
         if event.is_printable:
             if self._edit and (naming or character not in "?[]"):
                 self._write(self._text + character)
@@ -244,7 +253,10 @@ class GroupsTable(Result, can_focus=True):
 
     def nudge(self, direction: int) -> None:
         row, column = self.cursor
-        if column and (text := nudged(self._text, self.sheet.columns[column].kind, direction)) != self._text:
+        if (
+            self._column.kind is not Kind.TEXT
+            and (text := nudged(self._text, self.sheet.columns[column].kind, direction)) != self._text
+        ):
             self._write(text, run=("nudge", row, column))
 
     def on_paste(self, event: events.Paste) -> None:

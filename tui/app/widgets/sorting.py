@@ -8,6 +8,7 @@ from textual.app import App
 
 from partialpool.core.analysis.checked import CheckedFit
 from partialpool.core.analysis.sorting import order_by
+from partialpool.core.data.forms import PARENT
 from partialpool.core.scenario.sheet import Sheet
 
 from ..pasting import number_in
@@ -29,6 +30,8 @@ _RESULTS = {
 
 
 def _typed(sheet: Sheet, column: int) -> list[Any]:
+    if sheet.columns[column] is PARENT:
+        return list(map(sheet.parent, range(len(sheet.rows))))
     return [number_in(row[column]) if column else sheet.name(at) for at, row in enumerate(sheet.rows)]
 
 

@@ -12,7 +12,14 @@ from ..document import Block, Paragraph, Table, View, pictures_of
 from .common import component_texts
 from .tables import covariate_blocks, heterogeneity_sentence
 
-_COMPONENTS = {"tau": "τ, between groups", "sigma": "σ, within groups", "icc": "intraclass correlation"}
+_COMPONENTS = {
+    "tau": "τ, between groups",
+    "tau_parent": "τ, between parents",
+    "sigma": "σ, within groups",
+    "icc": "intraclass correlation",
+    "group_share": "groups' share of the variance",
+    "parent_share": "parents' share of the variance",
+}
 
 
 def components_table(fit: Pooling) -> Table:

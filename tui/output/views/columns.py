@@ -1,11 +1,12 @@
 """A fit's columns of results, which the commands' tables and the Pool screen both choose from."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from partialpool.core.analysis.checked import CheckedFit
-from partialpool.core.model.interface import METHOD_LABELS
+from partialpool.core.model.interface import METHOD_LABELS, ByMethod
 from partialpool.core.numbers import as_typed
 from partialpool.core.numerics.arrays import Array
 from partialpool.core.numerics.interval import Interval
@@ -41,15 +42,15 @@ def _blank_below(column: Column, count: int) -> Column:
 
 
 class FitColumns:
-    """Their rows are the groups, then the centre and a new group."""
+    """Their rows are the groups, then the centre and a new group, then any parents."""
 
     def __init__(self, fit: CheckedFit) -> None:
         self._fit, self._count = fit, len(fit.groups)
-        self.names = [*fit.names, *fit.population]
+        self.names = [*fit.names, *fit.population, *(fit.parents.names if fit.parents else ())]
+        self.first_parent = self._count + len(fit.population)
+        levels: list[ByMethod[Any]] = [*fit.population.values(), *filter(None, [fit.parents])]
         self.intervals = {
-            method: Interval(
-                *np.column_stack([own.parts(), *(each[method].parts() for each in fit.population.values())])
-            )
+            method: Interval(*np.column_stack([own.parts(), *(each[method].parts() for each in levels)]))
             for method, own in fit.intervals.items()
         }
         self._beside = shared_precision(self.intervals)
@@ -98,7 +99,9 @@ class FitColumns:
         """Given one τ and the centre. A new group is one with no data."""
         fit, method = self._fit, self._fit.settings.methods[0]
         scale, style = f" ({fit.scale.name})" if fit.target_scale.title else "", METHOD_STYLES[method]
-        variance = np.append(fit.moments.variance, [fit.mu[method].sd ** 2, fit.moments.tau**2])
+        variance = np.append(fit.moments.variance, self.intervals[method].sd[self._count :] ** 2)
+        if not fit.parents:
+            variance[-1] = fit.moments.tau**2
         shrinkage = rounded_column("shrinkage", fit.moments.shrinkage, np.full(self._count, 0.1), style)
         return {
             "mean": rounded_column("conditional\nmean", self.intervals[method].estimate, self._beside, style),

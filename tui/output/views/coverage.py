@@ -32,6 +32,8 @@ def _points(share: float, decimals: int = 1) -> str:
 def coverage_basis(result: Coverage) -> str:
     sigma = ["normal rows, with σ estimated in each"] if result.sigma_estimated else []
     given = assumed(result.fit, tau2=False)
+    if above := result.fit.tau_parent:
+        given.append(f"their true τ {rounded(above.median if result.fit.proper else above.plugin)}")
     return "; ".join([*sigma, f"prior {result.prior}", *given, f"seed {result.seed}"])
 
 

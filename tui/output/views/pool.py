@@ -28,7 +28,10 @@ from .ranks import ranks_view
 from .tables import covariate_blocks, heterogeneity_sentence, intervals_table
 from .why import why_view
 
-_COMPONENTS = {"tau": "τ", "sigma": "σ", "icc": "ICC"}
+_COMPONENTS = {
+    "tau": "τ", "tau_parent": "parents' τ", "sigma": "σ", "icc": "ICC", "group_share": "groups' share",
+    "parent_share": "parents' share",
+}  # fmt: skip
 
 
 def pool_view(answer: PoolAnswer) -> View:
@@ -41,9 +44,12 @@ def pool_view(answer: PoolAnswer) -> View:
     ]
     if answer.with_moments:
         blocks += [
-            Paragraph(f"Moments, conditional on {moments_basis(fit)} and on μ, which is held fixed:"),
+            Paragraph(f"Moments, conditional on {moments_basis(fit)} and on {centre_name(fit)}, held fixed:"),
             Table.of_columns([columns.name, *columns.moments().values()], rows),
         ]
+    if fit.parents:
+        of_parents = [columns.name._replace(heading="parent"), *map(columns.interval, fit.settings.methods)]
+        blocks.append(Table.of_columns(of_parents, np.arange(columns.first_parent, len(columns.names))))
     blocks += [_population_table(fit), *covariate_blocks(fit)]
     if fit.groups.of_studies and not answer.checks:
         blocks.append(Paragraph(heterogeneity_sentence(fit)))
@@ -76,7 +82,11 @@ def _population_table(fit: CheckedFit) -> Table:
     table = intervals_table(fit, "population", fit.population)
     rows = [table.row(place) for place in range(table.count)]
     for name, component in fit.components.items():
-        if name == "tau" or fit.model.noise.kind != "known" or (name == "icc" and fit.settings.sigma2):
+        if (
+            name not in ("sigma", "icc")
+            or fit.model.noise.kind != "known"
+            or (name == "icc" and fit.settings.sigma2)
+        ):
             plugin, median, lower, upper = component_texts(component)
             known = f"{math.sqrt(fit.settings.tau2 or 0):.4g}" if name == "tau" else ""
             integrated = f"{median} ({lower}, {upper})" if math.isfinite(component.median) else "unbounded"
@@ -91,6 +101,9 @@ def _population_table(fit: CheckedFit) -> Table:
 
 def _group_columns(fit: CheckedFit, results: FitColumns, above: Exceedance | None) -> list[Column]:
     groups, columns = fit.groups, [results.name]
+    if groups.nesting and groups.names[0] == groups.nesting.own_names[0]:
+        labels = groups.nesting.labels
+        columns.append(Column("parent", lambda rows: list(map(labels.__getitem__, rows.tolist()))))
     counts = {"events": groups.given.get("events"), "n": groups.n, "exposure": groups.given.get("exposure")}
     columns += [
         typed_column(name, values)
@@ -112,6 +125,11 @@ def _group_columns(fit: CheckedFit, results: FitColumns, above: Exceedance | Non
     if ((marks := results.marks) != "").any():
         columns.append(Column("note", lambda rows: marks[rows].tolist()))
     return columns
+
+
+def centre_name(fit: Pooling) -> str:
+    """What each group is shrunk towards."""
+    return "the parent" if fit.parents else "μ"
 
 
 def moments_basis(fit: Pooling) -> str:

@@ -1,4 +1,4 @@
-"""The marginal posterior of τ for counts, and the peak of its likelihood."""
+"""The posterior of a τ from its log likelihood at some nodes, and the peak of that likelihood."""
 
 import math
 from collections.abc import Callable
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...numbers import SMALLEST
-from ...numerics.arrays import Array, blocks
-from ...numerics.tabulated import interpolated
-from ..priors import Prior
+from ..numbers import SMALLEST
+from ..numerics.arrays import Array, blocks
+from ..numerics.tabulated import interpolated
+from .priors import Prior
 
 # Between two rows of the lattice, the density is drawn at this many points.
 _FINER = 32
