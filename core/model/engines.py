@@ -2,11 +2,9 @@
 
 from ..data.groups import Groups
 from ..numerics.arrays import Array
-from .grid.model import GridModel
 from .interface import Model
 from .normal.equal_groups import EqualStudies
 from .normal.model import NormalModel
-from .normal.nested.model import NestedModel
 from .settings import Settings
 
 __all__ = ["EqualStudies", "model_of"]
@@ -14,6 +12,13 @@ __all__ = ["EqualStudies", "model_of"]
 
 def model_of(groups: Groups, pooled: Array, settings: Settings) -> Model:
     """For the groups marked in `pooled`. A given μ is on the fitted scale."""
-    return (GridModel if groups.counted else NestedModel if groups.nesting else NormalModel)(
-        groups, pooled, settings
-    )
+    # Most commands need neither of these, and start sooner without them.
+    if groups.counted:
+        from .grid.model import GridModel
+
+        return GridModel(groups, pooled, settings)
+    if groups.nesting:
+        from .normal.nested.model import NestedModel
+
+        return NestedModel(groups, pooled, settings)
+    return NormalModel(groups, pooled, settings)

@@ -134,6 +134,28 @@ def of_arms(datasets):
         row(name, *(f"{groups:.0f} / {centre:.0f}" for groups, centre in shares.reshape(3, 2)))
 
 
+def one_nested(random, parents, each, tau_parent):
+    """Hits of groups, parents and centre: with the parents ignored, by the plug-in, and integrated."""
+    parent, above = np.arange(parents).repeat(each), random.normal(0, tau_parent, parents)
+    truth, se = random.normal(above[parent]), random.uniform(0.5, 1.5, parent.size)
+    means = random.normal(truth, se)
+    flat, fit = pool(means, se=se), pool(means, se=se, parent=parent)
+    found = [(flat.integrated, truth), (flat.mu.integrated, 0)]
+    for method in ("plugin", "integrated"):
+        found += [(getattr(fit, method), truth), (fit.parents[method], above), (fit.mu[method], 0)]
+    return [np.mean((interval.lower <= value) & (value <= interval.upper)) for interval, value in found]
+
+
+def of_nested(datasets):
+    print("\n| Two levels | Parents ignored | Plug-in | Integrated |\n|---|--:|--:|--:|")
+    for parents, each, tau_parent in ((6, 3, 2), (15, 4, 0.5)):
+        random = np.random.default_rng(1)
+        hits = np.mean([one_nested(random, parents, each, tau_parent) for _ in range(datasets // 4)], 0)
+        shares = [f"{100 * share:.0f}" for share in hits]
+        cells = (f"{shares[0]} / – / {shares[1]}", " / ".join(shares[2:5]), " / ".join(shares[5:]))
+        row(f"{parents} parents of {each}, whose τ is {tau_parent}", *cells)
+
+
 def of_awkward_data(datasets):
     print("\n| Data | Plug-in | Integrated |\n|---|--:|--:|")
     for name, design in awkward_data.DESIGNS.items():
@@ -161,4 +183,5 @@ if __name__ == "__main__":
     of_awkward_data(count)
     of_counts(count)
     of_arms(count)
+    of_nested(count)
     by_prior(count)

@@ -11,13 +11,21 @@ if (job == "metafor") {
   invisible(once())
   runs <- if (nrow(data) > 500) 1 else 50
   cat(median(replicate(3, system.time(for (k in 1:runs) once())[["elapsed"]])) / runs)
+} else if (job == "time-rma.mv") {
+  once <- function() ranef(rma.mv(mean, se^2, random = ~ 1 | parent / group, data = data))
+  invisible(once())
+  cat(median(replicate(3, system.time(for (k in 1:10) once())[["elapsed"]])) / 10)
+} else if (job == "time-nested-lmer") {
+  once <- function() ranef(lmer(value ~ 1 + (1 | parent / group), data), condVar = TRUE)
+  invisible(once())
+  cat(median(replicate(3, system.time(once())[["elapsed"]])))
 } else if (job == "time-rma.glmm") {
   once <- function() rma.glmm(measure = "OR", ai = events1, n1i = n1, ci = events2, n2i = n2, data = data)
   invisible(suppressWarnings(once()))
   cat(median(replicate(3, system.time(suppressWarnings(once()))[["elapsed"]])))
 } else if (grepl("glmer", job)) {
   formula <- if (is.null(data$x)) cbind(events, n - events) ~ (1 | group) else cbind(events, n - events) ~ x + z + (1 | group)
-  once <- function() ranef(glmer(formula, data, binomial), condVar = TRUE)
+  once <- function() suppressMessages(ranef(glmer(formula, data, binomial), condVar = TRUE))
   invisible(once())
   runs <- if (nrow(data) > 500) 1 else 10
   if (job == "time-glmer") cat(median(replicate(3, system.time(for (k in 1:runs) once())[["elapsed"]])) / runs)

@@ -19,6 +19,7 @@ from timing import (
     PROGRAM,
     adjusted_counts_file,
     counts_file,
+    nested_file,
     process,
     raw_file,
     row,
@@ -29,6 +30,8 @@ from timing import (
 )
 
 from driving import Terminal  # isort: skip
+import pandas as pd
+
 from partialpool.core import coverage, pool, read
 
 R = ("Rscript", HERE / "peers.R")
@@ -92,6 +95,24 @@ def exact_likelihoods(folder):
         beside(f"Python, {groups} counts, 2 covariates", time_taken, "glmer plug-in", theirs)
     more = ours(adjusted_counts_file(folder, 3500), covariates=["x", "z"])
     beside("Python, 3,500 counts, 2 covariates", more, "ours at 350", time_taken)
+
+
+def two_levels(folder):
+    def ours(path):
+        groups = read(path, columns="parent=parent")
+        return seconds(lambda: pool(groups).integrated)
+
+    for groups, parents in ((56, 11), (100, 17)):
+        theirs = float(
+            subprocess.check_output([*R, "time-rma.mv", path := nested_file(folder, groups, parents)])
+        )
+        beside(f"Python, {groups} groups in {parents} parents", ours(path), "`rma.mv` plug-in", theirs)
+    path = nested_file(folder, 2410, 131, 31_000)
+    theirs, rows = float(subprocess.check_output([*R, "time-nested-lmer", path])), pd.read_csv(path)
+    time_taken = seconds(lambda: pool(rows, parent="parent").integrated)
+    beside("Python, 31,000 rows, 2,410 groups, 131 parents", time_taken, "lmer plug-in", theirs)
+    fewer, more = (ours(nested_file(folder, groups, groups // 10)) for groups in (10_000, 100_000))
+    beside("Python, 100,000 groups in 10,000 parents", more, "ours at 10,000", fewer)
 
 
 def race(job, ours, peers, rounds):
@@ -175,5 +196,6 @@ if __name__ == "__main__":
         in_python(scratch)
         counts(scratch)
         exact_likelihoods(scratch)
+        two_levels(scratch)
         whole_processes(scratch, sys.argv[1] if len(sys.argv) > 1 else None)
     app()

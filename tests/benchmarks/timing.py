@@ -106,6 +106,24 @@ def trials_file(folder, trials, size=300):
     return path
 
 
+def nested_file(folder, groups, parents, rows=0):
+    """Of means with their errors, or of this many raw rows."""
+    random, path = np.random.default_rng(groups), Path(folder) / f"nested{groups}.csv"
+    parent, se = random.integers(parents, size=groups), random.lognormal(-1.5, 0.5, groups)
+    truth = random.normal(random.normal(0, 0.25, parents)[parent], 0.2)
+    if rows:
+        lines = (
+            f"p{parent[j]},g{j},{random.normal(truth[j], 0.5):.4f}\n"
+            for j in random.integers(groups, size=rows)
+        )
+    else:
+        lines = (
+            f"p{parent[j]},g{j},{random.normal(truth[j], se[j]):.4f},{se[j]:.4f}\n" for j in range(groups)
+        )
+    path.write_text(f"parent,group,{'value' if rows else 'mean,se'}\n" + "".join(lines))
+    return path
+
+
 def large_summary_file(folder, groups):
     """Every group has a standard error of its own, and one of 99 sites."""
     random, path = np.random.default_rng(groups), Path(folder) / f"large{groups}.csv"

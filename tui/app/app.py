@@ -179,6 +179,9 @@ class PartialPool(SteadyApp):
 
     def action_toggle_parents(self) -> None:
         self.workspace.change_sheet(Sheet.with_parents_toggled)
+        if (sheet := self.workspace.scenario.sheet).nested:
+            for table in self.page.query(GroupsTable):
+                table.focus().go(0, sheet.first_covariate - 1)
 
     def action_use_theme(self, name: str) -> None:
         self.theme = name

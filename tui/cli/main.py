@@ -10,7 +10,6 @@ from typing import TextIO
 from partialpool.core.errors import InputError
 
 from .. import text
-from .grammar import APP, parse
 from .waiting import showing_progress
 
 
@@ -46,6 +45,9 @@ def _say(message: str, stream: TextIO) -> None:
 
 
 def _run(words: list[str]) -> int:
+    # Only now, since NumPy reads the number of threads as it loads.
+    from .grammar import APP, parse
+
     try:
         with contextlib.redirect_stdout(io.StringIO()) as help_text:
             invocation = parse(words)

@@ -471,3 +471,21 @@ def test_a_failed_export_leaves_the_app_running(monkeypatch, tmp_path):
 
     monkeypatch.setattr("partialpool.tui.output.figures.image", lambda *_: 1 / 0)
     drive(script)
+
+
+def test_parents_are_typed_and_head_their_groups():
+    async def script(user):
+        await user.press("ctrl+p", *"parents:", "enter")
+        await user.type(
+            "".join(f"{parent}\n" for parent in ["north", "south", "east", "west"] for _ in range(2))
+        )
+        fit = user.workspace.scenario.fit()
+        assert fit.parents.names == ["north", "south", "east", "west"]
+        await user.press("home")
+        assert [line.lstrip("▸").split()[0] for line in user.lines[4:8]] == ["north", "A", "B", "south"]
+        assert f"{fit.parents.integrated.upper[0]:.2f})" in user.lines[4]
+        assert "; parents " in user.text
+        await user.press("ctrl+p", *"parents:", "enter")
+        assert "north" not in user.text
+
+    drive(script)

@@ -200,3 +200,8 @@ def test_an_estimate_never_rounds_to_nothing_and_a_column_keeps_its_decimals(com
 def test_a_plan_from_correlations_takes_fishers_variance(command, tmp_path):
     (file := tmp_path / "r.csv").write_text("r,n\n0.1,8\n0.7,6\n-0.3,7\n0.85,9\n")
     assert command.json(f"plan {file} --half-width 0.1 --tau2 0.25")["n"] == 384
+
+
+def test_the_number_of_threads_is_set_before_numpy_loads():
+    code = "import sys, partialpool.tui.cli.main; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

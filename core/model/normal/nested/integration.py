@@ -23,7 +23,7 @@ from .regression import NestedRegression, Solved
 # The nodes reach this many e-folds below the peak, and less far in the tail that only a variance needs.
 _DEPTH, _MOMENT_DEPTH = 14.0, 9.0
 # Steps in u are at most this long, and this many of the posterior's conditional sds.
-_LONGEST_STEP, _STEP_IN_SDS = 0.35, 1.0
+_LONGEST_STEP, _STEP_IN_SDS = 0.25, 0.9
 _FIRST_STEP, _FASTEST_ZOOM, _SLACK = 0.6, 4, 1.15
 _FEWEST_STEPS, _MOST_STEPS, _MOST_SEARCHES = 6, 160, 40
 # A quantity with no spread at τ = 0 bends at ratios this many times smaller than others do.
