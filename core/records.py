@@ -89,7 +89,6 @@ class Columns(dict[str, Any]):
     @classmethod
     def stacked(cls, tables: Sequence["Columns"]) -> "Columns":
         """One under another, flat. A table that lacks a column has None there, or NaN among floats."""
-
         flats, counts, joined = [table.flat() for table in tables], [table.count for table in tables], cls()
         for name in {name: None for flat in flats for name in flat}:
             parts = [flat.get(name, Repeated(None, count)) for flat, count in zip(flats, counts, strict=True)]

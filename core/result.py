@@ -52,7 +52,6 @@ class Result:
 
     def plot(self, ax: "Axes | None" = None, which: str | None = None) -> "Axes":
         """Draw one of its charts, by default the main one, on these axes or on new ones."""
-
         if not (charts := self.charts()):
             raise InputError("this result has no plot")
         from matplotlib.axes import Axes
@@ -69,7 +68,6 @@ class Result:
 
     def to_frame(self, library: str | None = None) -> Any:
         """The table that CSV holds, in the library that the data came in, or else the one in use."""
-
         import narwhals
 
         installed = [name for name in FRAME_LIBRARIES if find_spec(name)]

@@ -61,7 +61,6 @@ class CheckedFit(Pooling, Result):
         ).strip()
 
     def charts(self, order: Array | None = None) -> Charts:
-
         of_tau: Charts = {"tau": partial(tau_chart, self)} if self.proper else {}
         return {"forest": partial(forest, self, order), **of_tau}
 
@@ -105,7 +104,6 @@ class CheckedFit(Pooling, Result):
         return heterogeneity_test(self)
 
     def compare(self, first: str, second: str) -> Comparison:
-
         return compare(self, first, second)
 
     def above(self, threshold: Number) -> Exceedance:

@@ -168,7 +168,6 @@ class Form:
 
 def _with_df_from_sizes(values: Values) -> Values:
     """A plain mean's standard error came from its own n observations."""
-
     if not np.count_nonzero(several := values["n"] > 1):
         return values
     implied = np.isnan(values["df"]) & several & (values["se"] > 0)

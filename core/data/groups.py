@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, field_error, quoted
-from ..numbers import LARGEST, LARGEST_COUNT, SMALLEST
+from ..numbers import SMALLEST
 from ..numerics.arrays import Array
 from ..records import Note, named
-from ..vocabulary import Kind, choice
+from ..vocabulary import choice
 from .covariates import Coder, Orders
-from .forms import COLUMNS, DEGREES, ERROR, ESTIMATES, WEIGHT, Column, Form, Values
+from .forms import COLUMNS, DEGREES, ESTIMATES, Form, Values
 from .measures import MEASURES, Measure
 from .nesting import Nesting, joined_name
 from .scales import IDENTITY, SCALES, Scale
 from .sequences import vector
+from .validation import check_column, check_rows, checked_measure
 
 MAX_GROUPS = 1_000_000
 _BLANK_AND_INFINITE = np.array([[np.nan], [np.inf]])
@@ -180,7 +181,7 @@ class Groups:
             raise field_error("df", "goes with standard errors, and these groups have none")
         degrees = vector(df, "df")
         degrees = vector(degrees[0] if degrees.size == 1 else degrees, "df", len(self))
-        _check_column(DEGREES, degrees, lambda row: f"group {quoted(self.names[row])}")
+        check_column(DEGREES, degrees, lambda row: f"group {quoted(self.names[row])}")
         return replace(self, df=np.where(np.isnan(degrees), self.df, degrees), variance_at_common_effect=None)
 
     def with_own_sd(self) -> "Groups":
@@ -260,13 +261,13 @@ def summaries(
     given = dict.fromkeys(form.column_names, blank)
     for name, cells in columns.items():
         given[name] = first_column if name == leading else vector(cells, name, count)
-        _check_column(COLUMNS[name], given[name], where)
+        check_column(COLUMNS[name], given[name], where)
     chosen = measure or (MEASURES[form.measures[0]] if form.measures else None)
-    summarised = _measured(form, chosen, given, where) if chosen else form.summarise(given)
+    summarised = checked_measure(form, chosen, given, where) if chosen else form.summarise(given)
     values = dict.fromkeys(COLUMNS, blank) | summarised
     observed, has_se = ~np.isnan(values["mean"]), values["se"] > 0
     if not chosen:
-        _check_rows(form, values, observed, has_se, where)
+        check_rows(form, values, observed, has_se, where)
     if names is not None and len(set(labels)) < count:
         first, row = first_repeat(labels)
         raise InputError(
@@ -317,60 +318,3 @@ def _about_empty(
             )
         )
     return tuple(notes)
-
-
-def _measured(form: Form, measure: Measure, given: Values, where: Callable[[int], str]) -> Values:
-    """A row needs all of its cells, or none."""
-    blanks = {column.name: np.isnan(given[column.name]) for column in form.columns if not column.rare}
-    begun = ~np.all(list(blanks.values()), axis=0)
-    missing = [(begun & blank, name, f"{name} is missing") for name, blank in blanks.items()]
-    for wrong, column, cause in (*missing, *measure.rules(given)):
-        if np.count_nonzero(wrong):
-            row = int(wrong.argmax())
-            cells = {name: values[row] for name, values in given.items()}
-            raise InputError(f"{where(row)}: {cause.format(**cells)}", column, row)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return measure.summarise(given)
-
-
-def _check_column(column: Column, values: Array, where: Callable[[int], str]) -> None:
-    """NaN, which stands for a blank, passes every rule."""
-    match column.kind:
-        case Kind.COUNT:
-            wrong = (values < 0) | (values > LARGEST_COUNT) | (values > np.floor(values))
-            rule = "a whole number from 0 to 1e15"
-        case Kind.POSITIVE:
-            wrong, rule = (values < SMALLEST) | (values > LARGEST), "above zero, from 1e-100 to 1e100"
-        case Kind.SPREAD:
-            wrong, rule = (values < 0) | (values > LARGEST), "from 0 to 1e100"
-        case Kind.DEGREES:
-            wrong, rule = (
-                (values < 1) | (np.isfinite(values) & (values > LARGEST_COUNT)),
-                "from 1 to 1e15, or inf",
-            )
-        case _:
-            wrong, rule = np.abs(values) > LARGEST, "within ±1e100"
-    if np.count_nonzero(wrong):
-        row = int(wrong.argmax())
-        raise InputError(f"{where(row)}: {column.name} must be {rule}, not {values[row]:g}", column.name, row)
-
-
-def _check_rows(
-    form: Form, values: Values, observed: Array, has_se: Array, where: Callable[[int], str]
-) -> None:
-    if np.count_nonzero(observed & has_se) == observed.size:
-        return
-    mean, n, needs_sigma = values["mean"], values["n"], observed & ~has_se
-    needed = ("se", "its se or its n") if ERROR in form.columns else ("n", "its n")
-    rules = [
-        (~observed & (has_se | (n > 0)), "mean", "the mean is missing, though n or se is given"),
-        (needs_sigma & np.isnan(n), needed[0], "the mean {:g} needs " + needed[1]),
-        (needs_sigma & (n == 0), "n", "n is 0, yet there is a mean of {:g}"),
-        (needs_sigma & (values["df"] > 0), "df", "df goes with a standard error, and there is none"),
-    ]
-    if WEIGHT in form.columns:
-        rules.append((observed & np.isnan(values["weight"]), "weight", "the mean {:g} needs its weight"))
-    for wrong, column, cause in rules:
-        if np.count_nonzero(wrong):
-            row = int(wrong.argmax())
-            raise InputError(f"{where(row)}: {cause.format(mean[row])}", column, row)

@@ -74,11 +74,8 @@ class TauPosterior(Protocol):
 
     @property
     def mode(self) -> float: ...
-
     def below(self, tau: Array) -> Array: ...
-
     def density(self, tau: Array) -> Array: ...
-
     def quantile(self, probability: Array) -> Array: ...
 
 
@@ -87,7 +84,6 @@ class JointPosterior(TauPosterior, Protocol):
     """Of τ and an unknown σ."""
 
     def below_curve(self, limit: Callable[[Array], Array], corners: Sequence[float]) -> float: ...
-
     def joint_quantile(self, first: Array, second: Array) -> tuple[Array, Array]: ...
 
 
@@ -217,7 +213,6 @@ class Model(Level, Protocol):
         """Each group's own estimate, less its fixed part by the plug-in."""
 
     def compare(self, first: int, second: int, method: str) -> Contrast: ...
-
     def heterogeneity(self) -> Heterogeneity: ...
 
     def outlier_p_values(self, below: float) -> dict[int, float]:

@@ -64,7 +64,6 @@ class Conditional(Result):
         """Of the first group. Without data, its curves are drawn at zero."""
 
         def densities() -> Chart:
-
             residual, effect = np.nan_to_num([self.residual[0], self.effect[0]])
             return combined(self.tau2**0.5, (residual, self.raw_variance[0] ** 0.5), (effect, self.sd[0]))
 

@@ -126,7 +126,6 @@ class Planned(Result):
 
     @cached_property
     def _studies(self) -> Studies:
-
         return Studies(self.target, self.dependence, self.truths, self.simulation)
 
     @cached_property
@@ -154,7 +153,6 @@ class Planned(Result):
         """`present` are sizes to mark. `simulated` is off to draw without waiting for the studies."""
 
         def drawn(name: str) -> AnyChart:
-
             sketch = self.sketch()._replace(present=sorted({*present, self.have or 0}))
             if simulated and self.integrated:
                 sketch = sketch._replace(assured=Design(self.integrated.n, self.integrated.groups))

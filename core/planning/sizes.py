@@ -144,7 +144,6 @@ class Plan(Planned):
         return f"A plan for {self.target.aim} in {SUBJECTS[self.target.quantity]}, at {known}."
 
     def sketch(self) -> Sketch:
-
         known = float(self.tau2), float(self.sigma2)
         return Sketch(*known, self.target, self.dependence, self.scope, self.design, self.target_floor)
 

@@ -10,7 +10,7 @@ from ..data.covariates import covariate_of
 from ..data.forms import MEANS
 from ..records import Note
 from .entries import ONE_OR_TWO
-from .sheet import KeptResiduals
+from .kept import KeptResiduals
 
 Cell = str | int | float
 

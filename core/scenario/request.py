@@ -46,6 +46,5 @@ class Request:
 @lru_cache(maxsize=1)
 def _fit(groups: Groups, keywords: tuple[tuple[str, Any], ...]) -> CheckedFit:
     """Every screen asks for the same fit, and shares what it has computed."""
-
     fit: Fit = pool(groups, **dict(keywords))
     return fit._pooling

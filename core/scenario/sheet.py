@@ -12,12 +12,13 @@ from operator import itemgetter
 import numpy as np
 
 from ..data.forms import COVARIATE, MEAN, MEANS, NAME, PARENT, Column, Form
-from ..data.groups import Groups, Reading, Residuals, Within, summaries
+from ..data.groups import Groups, Reading, Within, summaries
 from ..data.nesting import distinct_names, joined_name
 from ..errors import InputError, quoted
 from ..numbers import as_typed, parse_value
 from ..records import Note
 from ..vocabulary import Kind
+from .kept import KeptResiduals, KeptWithin
 
 Row = tuple[str, ...]
 # By the group's name and the column's.
@@ -26,33 +27,6 @@ SingleRows = Mapping[tuple[str, str], str]
 
 # Cells of these alone mean what `float` makes of them.
 _PLAIN = re.compile(r"[-.0-9e]*")
-
-
-@dataclass(frozen=True)
-class KeptWithin:
-    """A `Within` as plain lists. The leftovers go by name, so that they survive a sort."""
-
-    factor: list[list[float]]
-    leftovers: dict[str, tuple[float, float]] | None = None
-
-
-@dataclass(frozen=True)
-class KeptResiduals:
-    """`Residuals` as plain lists."""
-
-    names: list[str]
-    group: list[int]
-    value: list[float]
-    line: list[int]
-
-    def __post_init__(self) -> None:
-        paired = 0 < len(self.group) == len(self.value) == len(self.line)
-        if not (paired and set(self.group) == set(range(len(self.names)))):
-            raise ValueError('"residuals" must hold names, group, value and line, as saved')
-
-    def unpacked(self) -> Residuals:
-
-        return Residuals(self.names, np.array(self.group), np.array(self.value), np.array(self.line))
 
 
 @dataclass(frozen=True, eq=False)
@@ -309,7 +283,6 @@ class Sheet:
 
     @cached_property
     def groups(self) -> Groups:
-
         numbers = [
             self._numbers(place) for place, column in enumerate(self.columns) if column.kind is not Kind.TEXT
         ]

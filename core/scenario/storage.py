@@ -14,10 +14,11 @@ from ..data.forms import FORMS
 from ..errors import InputError, listed, quoted
 from ..numbers import LARGEST
 from ..records import Note
+from .kept import KeptResiduals, KeptWithin
 from .migrations import MIGRATIONS, Cell
 from .options import OPTIONS
 from .scenario import Scenario
-from .sheet import KeptResiduals, KeptWithin, Sheet
+from .sheet import Sheet
 
 VERSION = 3
 MAX_BYTES = 200_000_000

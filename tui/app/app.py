@@ -165,7 +165,6 @@ class PartialPool(SteadyApp):
         self.workspace.say("Cleared; ctrl+z brings it back.")
 
     def action_choose_form(self) -> None:
-
         forms = list(FORMS.values())
 
         def chosen(index: int | None) -> None:
@@ -205,7 +204,6 @@ class PartialPool(SteadyApp):
         self.saving.copy(self.page)
 
     def action_help(self) -> None:
-
         focused = self.focused
         meaning = focused.meaning if isinstance(focused, OptionField | GroupsTable) else self.page.HELP
         self.push_screen(Reader(help_blocks(meaning)))

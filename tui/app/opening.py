@@ -38,7 +38,6 @@ class Opening:
         self._latest = 0
 
     def choose(self) -> None:
-
         workspace = self._workspace
         extras: dict[str, Callable[[], None]] = {_EXAMPLE: partial(workspace.begin, EIGHT_GROUPS)}
         extras |= {
@@ -91,7 +90,6 @@ class Opening:
             return
 
         def work() -> Callable[[], None]:
-
             shown = preview_of(source.opened(), Entries(source.options))
             return partial(self._ask_about_columns, source, self._take_rereading, question, shown)
 
@@ -127,7 +125,6 @@ class Opening:
                 step()
 
         def work() -> Callable[[], None]:
-
             try:
                 return partial(unless_overtaken, partial(then, _load(source)))
             except ColumnsError as error:
@@ -231,6 +228,5 @@ def _without_covariates(source: Source) -> dict[str, str]:
 
 
 def _load(source: Source) -> Loaded:
-
     loaded = load(source.opened(), Entries(source.options))
     return Loaded(as_scenario(loaded), source, isinstance(loaded, Scenario))

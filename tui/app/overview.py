@@ -54,30 +54,28 @@ class Overview:
         self._marks, self._moments = self._columns.marks, self._columns.moments()
         self._extent = extent(fit.plugin, fit.integrated, log=on_log_axis(fit))
         self._layout = cache(self._layout_for)
-        spread = tau_summary(fit) if fit.proper else "unbounded"
-        self.tau = [
-            (f"τ: plug-in {show_tau(fit, fit.tau.plugin)};", PLUGIN),
-            (f" integrated {spread}", INTEGRATED),
-        ]
-        if fit.known:
-            self.tau = [
-                (f"τ: yours {fit.moments.tau:.4g};", RAW),
-                (" " + self.tau[0][0].removeprefix("τ: "), PLUGIN),
-                self.tau[1],
-            ]
-        if above := fit.tau_parent:
-            self.tau[-1] = (
-                f" groups {spread}; parents {tau_summary(fit, above) if fit.proper else spread}",
-                INTEGRATED,
-            )
-            del self.tau[-2]
-            self.tau[:0] = [] if fit.known else [("τ:", INTEGRATED)]
+        self.tau = self._about_tau()
         self._parents = {
             name: row
             for row, name in enumerate(fit.parents.names if fit.parents else (), self._columns.first_parent)
         }
         self.foot = [*self._comparison([name for name in marks if name in self._index]), *self._sentences()]
         self.pictures = [Picture.of(chart, 7) for chart in self._charts()]
+
+    def _about_tau(self) -> Line:
+        """Where room is short, only its last part is shown."""
+        fit = self.fit
+        own, above = (
+            tau_summary(fit, tau) if fit.proper else "unbounded" for tau in (fit.tau, fit.tau_parent)
+        )
+        line = [("τ:", ""), *([(f" yours {fit.moments.tau:.4g};", RAW)] if fit.known else [])]
+        if fit.tau_parent:
+            return [*line, (f" groups {own};", INTEGRATED), (f" parents {above}", INTEGRATED)]
+        return [
+            *line,
+            (f" plug-in {show_tau(fit, fit.tau.plugin)};", PLUGIN),
+            (f" integrated {own}", INTEGRATED),
+        ]
 
     def _charts(self) -> list[Chart]:
         fit = self.fit

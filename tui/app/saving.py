@@ -82,7 +82,6 @@ class Saving:
             return partial(self._workspace.say, f"Nothing was written: {error!r}", alert=True)
 
     def _unless_kept(self, existing: Sequence[Path], write: Callable[[], None]) -> None:
-
         if not existing:
             write()
             return

@@ -86,7 +86,6 @@ def _group(request: Request, invocation: Invocation) -> View:
 
 
 def _pool(request: Request, invocation: Invocation) -> View:
-
     if request.segments:
         from .parallel import on_all_cores
 
@@ -120,7 +119,6 @@ def _coverage(request: Request, invocation: Invocation) -> View:
 
 
 def _compare(request: Request, invocation: Invocation) -> View:
-
     return compare_view(ask_compare(request, *invocation.names))
 
 

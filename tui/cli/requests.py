@@ -85,7 +85,6 @@ def _with_table(request: Request, groups: Groups) -> Request:
 
 
 def _listed_groups(entries: Entries) -> Groups:
-
     lists = {column: values for name, column in _LISTED.items() if (values := entries.value(name))}
     leading = next((name for name in ("mean", "events") if name in lists), None)
     if leading is None or len(lists) < 2:

@@ -36,7 +36,6 @@ class Picture(NamedTuple):
         return cls(lambda: chart, height)
 
     def draw(self, width: int, height: int) -> list[Line]:
-
         return draw(self.chart(), width, height)
 
 

@@ -45,7 +45,6 @@ class ColumnsError(InputError):
 
 
 def _flags(offer: Offer, given: Mapping[str, str]) -> str:
-
     changed = {name: text for name, text in offer.options.items() if text != given.get(name, "")}
     return " ".join(f"--{name.replace('_', '-')} {shlex.quote(text)}" for name, text in changed.items())
 

@@ -109,7 +109,6 @@ def _standing_alone(entries: Entries, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_fit(fit: CheckedFit, index: int, given: dict[str, Any], remarks: list[str]) -> dict[str, Any]:
-
     groups, name = fit.groups, fit.names[index]
     if groups.counted:
         raise InputError(

@@ -218,7 +218,6 @@ def _refuse_unused(
 
 
 def _equal_groups(entries: Entries) -> list[float]:
-
     have, groups = entries.number("have"), entries.number("groups")
     if have is None or groups is None:
         raise field_error(

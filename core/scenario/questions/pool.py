@@ -71,7 +71,6 @@ class PoolAnswer(Result):
         return charts
 
     def sorted_by(self, key: str) -> "PoolAnswer":
-
         columns = self.fit.sortable() | Columns(self._additions() | self._parts()).flat()
         return replace(self, order=order_for(key, columns))
 
@@ -112,18 +111,15 @@ def _above(entries: Entries, fit: CheckedFit) -> Exceedance | None:
 
 
 def _ranks(entries: Entries, fit: CheckedFit) -> Ranks:
-
     above = _above(entries, fit)
     return replace(ranks(fit, **entries.keywords("seed")), above=above)
 
 
 def _priors(fit: CheckedFit) -> Sensitivity:
-
     return prior_sensitivity(fit)
 
 
 def _why(entries: Entries, fit: CheckedFit) -> Explanation:
-
     return explain(fit, entries.text("why") or fit.names[0])
 
 

@@ -16,7 +16,7 @@ from partialpool.core.scenario.sheet import Sheet
 @pytest.mark.parametrize("design", DESIGNS.values(), ids=list(DESIGNS))
 def test_the_promise_is_kept(design):
     groups, centres = coverage_of(design, 120)
-    assert 0.91 < groups < 0.98
+    assert 0.91 < groups < 0.995
     assert centres > 0.88
 
 

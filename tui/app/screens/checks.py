@@ -21,7 +21,6 @@ class ChecksPage(DocumentPage):
     KEYS = "↑↓ scroll|^e export"
 
     def compute(self, request: Request) -> View:
-
         fit = request.fit()
         view = checks_view(check(fit))
         failed = {finding.code for finding in fit.alarms}

@@ -46,7 +46,6 @@ class CoveragePage(Page[Coverage]):
         yield DocumentPane().add_class("body", "result")
 
     def compute(self, request: Request) -> Coverage:
-
         for result in coverage_so_far(request):
             self.publish(result)
         return result
@@ -72,7 +71,6 @@ class CoveragePage(Page[Coverage]):
         return taus.index(self._chosen) if self._chosen in taus else len(taus) // 2
 
     def present(self, result: Coverage) -> None:
-
         run = result.runs[self._place(result)]
         pictures = [Picture(result.against_tau, 8), Picture(partial(result.against_group, run), 8)]
         zeros = ", ".join(f"{percent(share, 0)} by {name}" for name, share in run.zero_share.items())
@@ -94,5 +92,4 @@ class CoveragePage(Page[Coverage]):
         self.changed()
 
     def view(self, result: Coverage) -> View:
-
         return coverage_view(result)

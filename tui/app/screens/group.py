@@ -30,16 +30,13 @@ class GroupPage(GroupStepper[GroupAnswer]):
         yield Panel(id="densities", classes="body result")
 
     def flags(self) -> dict[str, str]:
-
         scenario = self.workspace.scenario
         return {} if stands_alone(scenario.request()) else {"name": self.selected_group()}
 
     def compute(self, request: Request) -> GroupAnswer:
-
         return ask_group(request)
 
     def present(self, result: GroupAnswer) -> None:
-
         lines = [[], *working(result.conditional)]
         lines += [line for text in true_value(result) for line in wrapped(text, self.size.width, STRONG)]
         self.query_one("#working", Panel).fit_to([*lines, []])
@@ -61,5 +58,4 @@ class GroupPage(GroupStepper[GroupAnswer]):
         return [[(sentence, FAINT)] for sentence in said]
 
     def view(self, result: GroupAnswer) -> View:
-
         return group_view(result)

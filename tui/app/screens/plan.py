@@ -38,7 +38,6 @@ class Shown(NamedTuple):
 
 
 def _of_one(answer: PlanAnswer, *, simulated: bool) -> Shown:
-
     plan, pilot = answer.plan, answer.pilot
     shared = budget_blocks(answer.allocation) if answer.allocation else []
     if plan is None:
@@ -160,7 +159,6 @@ class PlanPage(Page[Shown]):
 
     def compute(self, request: Request) -> Shown:
         """The exact answers never wait for the simulated ones."""
-
         if isinstance(answer := ask_plans(request), Plans):
             first = answer.answers[0]
             shown = Shown(answer, first, [], known_tables(answer), plan_basis(first, answer.varied))
@@ -201,5 +199,4 @@ class PlanPage(Page[Shown]):
         )
 
     def view(self, result: Shown) -> View:
-
         return plan_view(result.answer)

@@ -75,7 +75,6 @@ class PoolPage(Page[Overview]):
             self.plots.show(self._under_the_table(self.result, below))
 
     def _under_the_table(self, result: Overview, room: int) -> list[Block]:
-
         blocks: list[Block] = [picture._replace(height=_LEAST_PLOTS) for picture in result.pictures]
         if room >= _ROOM_FOR_MORE:
             blocks.append(components_table(result.fit))
@@ -88,7 +87,6 @@ class PoolPage(Page[Overview]):
         self.table.sync()
 
     def compute(self, request: Request) -> Overview:
-
         return Overview(request, self.table.marks)
 
     def present(self, result: Overview) -> None:
@@ -142,6 +140,5 @@ class PoolPage(Page[Overview]):
         self.table.focus()
 
     def view(self, result: Overview) -> View:
-
         entries = Entries(result.request.entries | {"moments": ""} | self.flags())
         return pool_view(ask_pool(replace(result.request, entries=entries)))

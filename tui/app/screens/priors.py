@@ -30,11 +30,9 @@ class PriorsPage(Page[Sensitivity]):
         yield reader
 
     def compute(self, request: Request) -> Sensitivity:
-
         return ask_priors(request)
 
     def present(self, result: Sensitivity) -> None:
-
         against = 1 + (result.against - 1 + self._steps) % (len(result.priors) - 1)
         self.show_document(priors_view(replace(result, against=against), with_forest_alone=True).blocks)
 
@@ -47,5 +45,4 @@ class PriorsPage(Page[Sensitivity]):
         self.action_step(1)
 
     def view(self, result: Sensitivity) -> View:
-
         return priors_view(result)

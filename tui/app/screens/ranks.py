@@ -18,5 +18,4 @@ class RanksPage(DocumentPage):
     FIELDS = ("threshold level seed",)
 
     def compute(self, request: Request) -> View:
-
         return ranks_view(ask_ranks(request))

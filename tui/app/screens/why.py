@@ -32,7 +32,6 @@ class WhyPage(GroupStepper[View]):
         return {"why": self.selected_group()}
 
     def compute(self, request: Request) -> View:
-
         return why_view(ask_why(request))
 
     def present(self, result: View) -> None:

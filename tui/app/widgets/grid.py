@@ -160,6 +160,8 @@ class Grid:
             ]
         line.pop()
         if adding:
+            while not line[-1][0].strip() and not line[-1][1]:
+                line.pop()
             return self.rule(line, stale=stale) if self.overview else line
         results = self.overview.row(self.sheet.name(row), self.shown, self.room) if self.overview else []
         return line + ([(text, FAINT) for text, _ in results] if stale else results)

@@ -307,7 +307,6 @@ class GroupsTable(Result, can_focus=True):
         self._redraw()
 
     def action_sort(self) -> None:
-
         fit = self._overview.fit if self._overview and not self.stale else None
         ask_to_sort(self.app, self._workspace, self.cursor.column, fit)
 

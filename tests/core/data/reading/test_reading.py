@@ -134,7 +134,8 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
     error = question(text)
     readings = [offered(text, offer) for offer in error.offers[:2]]
     assert (
-        len({repr((groups.mean, groups.se, groups.sd, groups.n, groups.weight)) for groups in readings}) == 2
+        len({repr((each.mean, each.se, each.sd, each.n, each.weight, each.nesting)) for each in readings})
+        == 2
     )
     assert all(f"{offer.meaning}: --" in str(error) for offer in error.offers)
 
