@@ -13,6 +13,7 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
+from partialpool.core import read
 from partialpool.core.data.examples import FILES
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
@@ -32,6 +33,9 @@ STUDY = Scenario(
     {"quantity": "mean", "target": "half-width", "goal": "2", "icc": "0.1", "total_sd": "10"}
     | {"cost_group": "200", "cost_observation": "10"}
 )
+NESTED = as_scenario(
+    read(FOLDER.parent / "tests" / "data" / "districts.csv", columns="parent=district,group=school")
+)
 SLEEP = FOLDER.parent / "tests" / "data" / "sleepstudy.csv"
 TYPED = [{"\t": "tab", "\n": "enter"}.get(key, key) for key in "A\t4\t2.9\nB\t10\t-1.6\nC\t25\t0.4\n\t4\t9"]
 SHOTS = {
@@ -41,6 +45,7 @@ SHOTS = {
     "size": (["ctrl+l", *TYPED, "f4", *"0.5"], EIGHT_GROUPS, (80, 24)),
     "counts": (["ctrl+r", "enter"], example("surgical"), (80, 24)),
     "compare": (["space", "G", "space"], EIGHT_GROUPS, (80, 24)),
+    "nested": ([], NESTED, (100, 32)),
     "group": (["f3"], EIGHT_GROUPS, (80, 24)),
     "plan": (["f4"], EIGHT_GROUPS, (80, 24)),
     "study": (["f4"], STUDY, (80, 24)),

@@ -142,7 +142,8 @@ class Simulated(NamedTuple):
 class Level(Protocol):
     """The groups, or their parents, as far as their τ goes."""
 
-    estimators: tuple[str, ...]
+    @property
+    def estimators(self) -> tuple[str, ...]: ...
 
     @property
     def proper(self) -> bool:
@@ -159,8 +160,11 @@ class Model(Level, Protocol):
     """Groups, and what is assumed of them. Arrays have an item for every group, pooled or not."""
 
     fixed: FixedPart
-    parent_level: Level | None
+
     usual_datasets: int  # for a coverage simulation
+
+    @property
+    def parent_level(self) -> Level | None: ...
 
     @property
     def assumption(self) -> str:

@@ -73,6 +73,14 @@ def test_a_covariate_agrees_with_dense_grids(seed, measure, method):
     assert max(errors(measure, *random_rows(measure, seed), method)) < 0.02
 
 
+@pytest.mark.parametrize(("seed", "thinning", "events", "allowed"), [(12, 1, 24, 0.02), (11, 0.2, 5, 0.07)])
+def test_a_covariate_with_few_events(seed, thinning, events, allowed):
+    rows, x = random_rows("proportion", seed)
+    rows[:, :1] = np.random.default_rng(seed).binomial(rows[:, :1], thinning)
+    assert rows[:, 0].sum() == events
+    assert max(errors("proportion", rows, x, "integrated")) < allowed
+
+
 AWKWARD = [(0, 30, 0, 30), (25, 25, 20, 20), (12, 12, 7, 15), (0, 40, 5, 9), (3, 5, 60, 400), (9, 60, 14, 60)]
 
 
