@@ -54,7 +54,7 @@ def calibration(datasets):
         theta = random.normal(0, tau, se.size)
         fit = pool(random.normal(theta, se), se=se, prior="half-normal:1.5")
         of_theta.append(fit.above(theta[0]).groups[0])
-        of_tau.append(fit.tau.distribution.below(np.array(tau)))
+        of_tau.append(fit._pooling.model.tau.below(np.array(tau)))
     for name, quantiles in (("θ", of_theta), ("τ", of_tau)):
         p_value = stats.kstest(quantiles, "uniform").pvalue
         print(f"{datasets} datasets: the true {name}'s posterior quantile is uniform, KS p = {p_value:.2f}")

@@ -13,7 +13,19 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
-from timing import PROGRAM, counts_file, process, raw_file, row, seconds, summary_design, summary_file
+from timing import (
+    PROGRAM,
+    adjusted_counts_file,
+    counts_file,
+    nested_file,
+    process,
+    raw_file,
+    row,
+    seconds,
+    summary_design,
+    summary_file,
+    trials_file,
+)
 
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
@@ -38,11 +50,11 @@ def assured(fit):
 
 
 def figure(fit):
-    return image([chart() for chart in fit.charts().values()], "svg", "")
+    return image([chart() for chart in fit._pooling.charts().values()], "svg", "")
 
 
 def export(fit):
-    return "".join(render(pool_view(PoolAnswer(fit)), "csv"))
+    return "".join(render(pool_view(PoolAnswer(fit._pooling)), "csv"))
 
 
 # The file, the command and its options, the prior, the app's keys, and the work in Python.
@@ -67,12 +79,21 @@ JOBS = {
     ),
     "ratios": ("ratios", "pool", "flat", [], both),
     "two arms": ("arms", "pool", "flat", [], both),
+    "exact odds ratios": ("trials", "pool", "flat", [], both),
+    "counts, covariate": ("adjusted", "pool --covariates x", "flat", [], both),
+    "two levels": ("nested", "pool --columns parent=parent", "flat", [], both),
     "weights": ("weighted", "pool --columns weight=w", "flat", [], both),
     "assured plan": ("raw", "plan --half-width 1 --groups 20", "flat", ["f4"], assured),
     "checks": ("raw", "pool --check", "flat", ["f6"], check),
     "priors": ("summary", "pool --sensitivity", "flat", ["f7"], prior_sensitivity),
     "ranks": ("summary", "pool --ranks", "flat", ["f8"], ranks),
-    "sort": ("summary", "pool --sort rank", "flat", None, lambda fit: PoolAnswer(fit).sorted_by("rank")),
+    "sort": (
+        "summary",
+        "pool --sort rank",
+        "flat",
+        None,
+        lambda fit: PoolAnswer(fit._pooling).sorted_by("rank"),
+    ),
     "figure": ("summary", "pool --figure {folder}/figure.svg", "flat", None, figure),
     "export": ("summary", "pool --format csv", "flat", None, export),
     "coverage": ("summary", "coverage --tau 1", "flat", ["f5"], lambda fit: coverage(fit, tau=1)),
@@ -88,6 +109,9 @@ def files(folder, groups):
     paths = {
         "summary": summary_file(folder, groups),
         "counts": counts_file(folder, groups),
+        "trials": trials_file(folder, groups),
+        "adjusted": adjusted_counts_file(folder, groups),
+        "nested": nested_file(folder, groups, groups // 4),
         "raw": raw,
         "xlsx": sheet,
     }
@@ -132,7 +156,9 @@ def measure(paths, kind, line, prior, keys, work):
     reading = {flag[2:]: value for flag, value in pairwise(options) if flag in ("--covariates", "--columns")}
     python = seconds(lambda: work(pool(read(paths[kind], **reading), prior=prior)), 0.2)
     whole = process(PROGRAM, command, paths[kind], *options, "--prior", prior, runs=3)[0]
-    fields = {"prior": prior, "tau": "1"} | (STUDY if "--groups" in options else {})
+    fields = {"prior": prior, "tau": "1", "target": "reliability", "goal": "0.8"} | (
+        STUDY if "--groups" in options else {}
+    )
     return python, whole, "–" if keys is None else in_app(read(paths[kind], **reading), fields, keys)
 
 

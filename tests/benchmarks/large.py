@@ -44,9 +44,9 @@ def reading_and_writing(folder, earlier):
 
 
 def models(folder, earlier):
-    words = ("pool", large_summary_file(folder, 10**4), "--covariates", "site")
+    words = ("pool", large_summary_file(folder, 10**4), "--covariates", "zone")
     race("10,000 groups, 99 levels", words, {"0.2.0": (earlier / "partialpool", *words)}, 3)
-    more = process(PROGRAM, "pool", large_summary_file(folder, 10**5), "--covariates", "site", runs=1)
+    more = process(PROGRAM, "pool", large_summary_file(folder, 10**5), "--covariates", "zone", runs=1)
     beside(
         f"100,000 groups, 99 levels ({more[1]:.0f} MB)",
         more[0],

@@ -125,11 +125,11 @@ def nested_file(folder, groups, parents, rows=0):
 
 
 def large_summary_file(folder, groups):
-    """Every group has a standard error of its own, and one of 99 sites."""
+    """Every group has a standard error of its own, and one of 99 zones."""
     random, path = np.random.default_rng(groups), Path(folder) / f"large{groups}.csv"
     se, site = random.lognormal(0, 0.5, groups), random.integers(99, size=groups)
     rows = enumerate(zip(random.normal(0, np.hypot(se, 1)).tolist(), se.tolist(), site.tolist(), strict=True))
-    path.write_text("group,mean,se,site\n" + "".join(f"g{j},{y:.6f},{e:.6f},s{s}\n" for j, (y, e, s) in rows))
+    path.write_text("group,mean,se,zone\n" + "".join(f"g{j},{y:.6f},{e:.6f},s{s}\n" for j, (y, e, s) in rows))
     return path
 
 

@@ -58,9 +58,13 @@ def bodies(
         if c is not None
     }
     plain = {roles[role] for role, kind in kinds.items() if reader.takes_as_python_does(kind)}
-    table.expect({*cells, *assignment.by, *(set(map(roles.__getitem__, kinds)) - plain)}, plain)
+    # A row called Total is one whether or not its column names the groups.
+    watched = [c for c in (assignment.parent, *labelled) if c is not None] or [
+        p.column for p in assignment.free if p.is_text
+    ][:1]
+    table.expect({*cells, *watched, *assignment.by, *(set(map(roles.__getitem__, kinds)) - plain)}, plain)
     pieces, count = [], 0
-    for batch in without_totals(table, labelled, assignment.said.settings.get("totals"), raw=False):
+    for batch in without_totals(table, watched, assignment.said.settings.get("totals"), raw=False):
         if (count := count + len(batch)) > MAX_GROUPS:
             raise InputError(f"the table has more than the limit of {MAX_GROUPS:,} groups")
         values = {

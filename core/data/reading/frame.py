@@ -52,7 +52,7 @@ class Frame:
         said, wanted = replace(said, settings={**said.settings, "comments": "keep"}), Wanted()
         header = Header(row=0, start=1, width=len(self._columns), known=True, fit=1)
         table = FileTable(self._batches(wanted, opening_only), "\t", said, wanted=wanted, header=header)
-        orders = {place: categories_of(column.to_native()) for place, column in enumerate(self._columns)}
+        orders = dict(enumerate(map(_levels, self._columns)))
         table.categories = {place: order for place, order in orders.items() if order is not None}
         return table
 
@@ -111,6 +111,11 @@ class Frame:
         if could_be_empty or (np.abs(stacked) > LARGEST).any():
             return None
         return ParsedBatch(partial(self._cells, rows), np.arange(rows.start, rows.stop) + 1, numbers, coded)
+
+
+def _levels(column: "narwhals.Series[Any]") -> list[str] | None:
+    """Of a categorical column. Those with no order of their own have none to give."""
+    return categories_of(column.to_native()) or ([] if column.dtype == narwhals.Categorical else None)
 
 
 def _with_index(native: Any) -> Any:

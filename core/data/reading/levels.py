@@ -21,11 +21,11 @@ _ABOUT_INTERVALS = re.compile(
 _AS_PERCENT = re.compile(r"(?<![\d.])([5-9]\d(?:[.,]\d+)?) ?(?:%|percent)")
 _AS_SHARE = re.compile(r"level\D{0,10}(0?[.,][5-9]\d*)", re.IGNORECASE)
 _AS_ALPHA = re.compile(r"(?:alpha|α)\D{0,10}?(0?[.,][0-4]\d*)", re.IGNORECASE)
-_COVERAGE_FACTOR = re.compile(r"\bk ?= ?(\d+(?:[.,]\d+)?)")
+_COVERAGE_FACTOR = re.compile(r"(?<![a-z])k[ _]?[=:≈]?[ _]?([1-9](?:[.,]\d+)?)(?!\d)", re.IGNORECASE)
 _OFFERED_LEVELS = {
-    "the level is 95%": "0.95",
-    "it is 90%, as in the US Census Bureau's tables": "0.9",
-    "they are twice the standard error (k = 2)": "0.9545",
+    "the level is 95%": {"bounds_level": "0.95"},
+    "it is 90%, as in the US Census Bureau's tables": {"bounds_level": "0.9"},
+    "they are twice the standard error (k = 2)": {"bounds_level": "0.9545", "bounds": "normal"},
 }
 
 
@@ -71,15 +71,23 @@ def stated_level(assignment: Assignment, values: Mapping[str, Array]) -> Array |
         choices = {f"it is {percent(level)}": {"bounds_level": f"{level:.10g}"} for level in sorted(stated)}
         raise Doubt("the table states more than one level", choices)
     if not stated and "margin" in roles and not values.keys() & {"se", "variance", "lower"}:
-        choices = {meaning: {"bounds_level": level} for meaning, level in _OFFERED_LEVELS.items()}
         raise Doubt(
             f"the table does not say at what level the margins in column {assignment.label('margin')} are",
-            choices,
+            _OFFERED_LEVELS,
         )
     if not stated and "margin" in roles and "margin" not in assignment.said.roles:
         # Another column gives the standard error, and without a level this one cannot check it.
         del assignment.roles["margin"]
     return np.array([stated.pop() if stated else 0.95])
+
+
+def states_factor(assignment: Assignment) -> bool:
+    """Whether the margins are k standard errors by the table's own word, and so not Student's t."""
+    return (
+        "margin" in assignment.roles
+        and assignment.said.bounds_level is None
+        and any(map(_from_factor, (assignment.header("margin"), *assignment.table.remarks)))
+    )
 
 
 def _from_factor(text: str) -> float | None:

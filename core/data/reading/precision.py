@@ -14,6 +14,7 @@ from ...numerics.normal import t_value, z_value
 from .asking import Choice, Doubt
 from .assignment import Assignment
 from .cells import last_place
+from .levels import states_factor
 from .spellings import ROLES, is_effect_size
 
 # Two columns agree if their standard errors differ by no more than this share, and their rounding.
@@ -67,6 +68,7 @@ class Precision:
     def df(self) -> Array:
         """Of the t that made the bounds; inf for the normal."""
         said, n = self.assignment.said.settings.get("bounds"), self.values.get("n")
+        said = said or ("normal" if states_factor(self.assignment) else None)
         df = (
             np.full(self.lines.size, np.nan)
             if said == "normal"

@@ -39,7 +39,9 @@ class _Columns:
         measured = {*self.outcomes, *(roles[role] for role in ("weight", "repeats") if role in roles)}
         self.reader = assignment.number_reader([*measured, *self.covariates])
         # A spreadsheet writes "Total" in its first column, whichever holds the groups.
-        self.labelled = list({roles["group"], 0} - {*measured, *self.covariates, *assignment.by})
+        self.labelled = list(
+            {roles["group"], assignment.parent or 0, 0} - {*measured, *self.covariates, *assignment.by}
+        )
         slopes = {
             c
             for c, each in self.covariates.items()
@@ -48,8 +50,7 @@ class _Columns:
         numbers = (measured | slopes) - self.worded - {roles.get("repeats")}
         used = {*roles.values(), *self.outcomes, *self.covariates, *self.labelled, *assignment.by}
         self._parent = assignment.parent
-        if self._parent is not None:
-            used.add(self._parent)
+
         if self.reader.takes_as_python_does(Kind.SIGNED):
             self._table.expect(used - numbers, numbers)
 

@@ -155,19 +155,20 @@ def _csv(lines: Iterable[str], separator: str) -> Reader:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _fitness(sample: list[str], said: Instructions, separator: str) -> tuple[bool, float]:
-    """Whether the separator reveals a header that we know, and how well the rows then line up."""
+def _fitness(sample: list[str], said: Instructions, separator: str) -> tuple[bool, float, bool]:
+    """Whether it reveals a known header, how well the rows line up, and whether it parts all numbers."""
     try:
         rows = [row for row in _csv(sample, separator) if not is_blank_or_rule(row)]
     except csv.Error:
-        return False, 0
+        return False, 0, False
     if separator == _ALIGNED:
         width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
         rows = [parted(row, width) for row in rows]
     header = find_header(rows, said)
     if separator in (_ALIGNED, _SPACES) and header.fit < 0.5:
-        return False, header.fit
-    return header.known, round(header.fit, 1)
+        return False, header.fit, False
+    run_together = separator == _ALIGNED and any(re.search(r"\d \d", cell) for row in rows for cell in row)
+    return header.known, round(header.fit, 1), not run_together
 
 
 def _text_batches(blocks: Iterator[str], separator: str, wanted: Wanted) -> Iterator[Batch]:

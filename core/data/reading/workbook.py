@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any, BinaryIO
 from xml.etree import ElementTree
 
@@ -50,6 +50,8 @@ class Workbook:
     def table(self, said: Instructions, *, opening_only: bool = False) -> FileTable:
         name = self._chosen(said)
         hidden, told = self._sheet(name)[1].hidden, said.settings.get("hidden")
+        if told and name not in self._parts:
+            raise field_error("columns", "hidden rows can be told only in xlsx; save the workbook as that")
         skipped: list[int] = []
 
         def shown(batch: Batch) -> Batch:
@@ -99,6 +101,10 @@ class Workbook:
         sheet, layout = self._sheet(name)
         cells: Iterator[Any] = iter(sheet.iter_rows(preserve_errors=True))
         if sheet.start and (layout.percents or layout.uncalculated or layout.merged):
+            # calamine ends a sheet at its last value, and a formula with none may lie below that.
+            (_, first), (last_line, last) = sheet.start, sheet.end or sheet.start
+            below = max(layout.uncalculated, default=0) - last_line - 1
+            cells = chain(cells, repeat([""] * (last - first + 1), below))
             cells = _as_shown(cells, layout, first_column=sheet.start[1] + 1)
         line = 1
         while rows := [list(map(_cell_text, row)) for row in islice(cells, _BATCH_ROWS)]:
@@ -131,7 +137,7 @@ def _as_shown(rows: Iterator[list[Any]], layout: SheetLayout, first_column: int)
         for column in layout.percents.get(line, ()):
             if isinstance(share := cells.get(column), float):
                 cells[column] = _cell_text(float(f"{100 * share:.15g}")) + "%"
-        cells |= dict.fromkeys(layout.uncalculated.get(line, set()) & cells.keys(), "#UNCALCULATED!")
+        cells |= dict.fromkeys(layout.uncalculated.get(line, set()) & cells.keys(), "#formula never run")
         yield list(cells.values())
 
 

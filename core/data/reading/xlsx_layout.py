@@ -15,7 +15,10 @@ _CELL = rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"'
 # A cell that is only coloured closes at once.
 _FILLED_CELL = re.compile(_CELL + rb"[^>]*(?<!/)><(?!/)")
 # A formula with no result saved. One whose result is empty text has the type "str".
-_UNCALCULATED = re.compile(_CELL + rb'(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FORMULA = rb'(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)'
+_UNCALCULATED = re.compile(_CELL + _FORMULA + rb"(?:<v ?/>|<v></v>)?</c>")
+# XlsxWriter saves 0 for every result, and asks for all of them to be worked out on opening.
+_NEVER_RUN = re.compile(_CELL + _FORMULA + rb"(?:<v ?/>|<v>0?</v>)?</c>")
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d{1,9})"')
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):\1(\d{1,9})"')
 _BUILT_IN_PERCENTS = ("9", "10")
@@ -56,12 +59,15 @@ def survey(data: bytes, part: str) -> SheetLayout:
     with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open(part) as sheet:
         block, percent_cell = sheet.read(2**20), _percent_cells(archive)
         corner = _CORNER.search(block)
+        uncalculated = (
+            _NEVER_RUN if b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml") else _UNCALCULATED
+        )
         small = corner is not None and _column_number(corner[1]) * int(corner[2]) <= MAX_CELLS
         while block:
             if b"hidden=" in block:
                 layout.hidden.update(map(int, _HIDDEN_ROW.findall(block)))
-            if b"</f>" in block:
-                _mark(layout.uncalculated, _UNCALCULATED.findall(block))
+            if b"<f" in block:
+                _mark(layout.uncalculated, uncalculated.findall(block))
             if percent_cell:
                 _mark(layout.percents, percent_cell.findall(block))
             for letters, first, last in _MERGED_DOWN.findall(block):

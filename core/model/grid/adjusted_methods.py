@@ -24,7 +24,7 @@ _DEPTH, _MOMENT_DEPTH = 10.0, 6.0
 # A first search, by Laplace's approximation, goes this much deeper to allow for its error.
 _MARGIN = 3.0
 # The longest step in u; the steps across a range; and the fewest that must fall in the posterior's bulk.
-_LONGEST_STEP, _STEPS, _FEWEST_IN_BULK = 0.3, 16, 10
+_LONGEST_STEP, _STEPS, _FEWEST_IN_BULK = 0.3, 14, 7
 _MOST_SEARCHES = 30
 
 
@@ -75,7 +75,7 @@ class AdjustedMethods(Methods[_Nodes]):
 
         limit = math.asinh(LARGEST_TAU / knee)
         high = math.asinh(min(2 * np.ptp(self.pooled.peak) + 2, 10 * (prior.scale or math.inf)) / knee)
-        _, low, high = _span(rough, 0.0, high, limit, depth + _MARGIN, order, _FEWEST_IN_BULK // 2)
+        _, low, high = _span(rough, 0.0, high, limit, depth + _MARGIN, order, _FEWEST_IN_BULK - 1)
         u, _, _ = _span(refined, low, high, limit, depth, order, _FEWEST_IN_BULK)
         return _Nodes(knee, u, tried[0])
 

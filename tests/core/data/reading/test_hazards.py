@@ -95,7 +95,7 @@ def test_a_sheet_reads_as_it_is_shown(left):
 
 
 def test_a_formula_with_no_result_is_not_a_blank():
-    with pytest.raises(InputError, match="line 3, column 'mean': '#UNCALCULATED!'"):
+    with pytest.raises(InputError, match="line 3, column 'mean': '#formula never run'"):
         table(workbook([["group", "mean", "se"], ["A", 1, 1], ["B", "=B2+1", 1]]))
 
 
