@@ -8,7 +8,7 @@ from fractions import Fraction
 from .errors import InputError, field_error, quoted
 from .vocabulary import Kind
 
-Number = float | Fraction
+type Number = float | Fraction
 
 # Squares and products of values within these bounds neither overflow nor vanish.
 LARGEST = 1e100
@@ -92,7 +92,7 @@ def finite(value: Number, field: str) -> float:
         if isinstance(value, bool | bytes) or getattr(value, "shape", None):
             raise TypeError
         number = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise field_error(field, f"must be one number within ±1e100, not {quoted(str(value))}") from None
     if not abs(number) <= LARGEST:
         raise field_error(field, f"must be a finite number within ±1e100, not {number:g}")

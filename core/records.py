@@ -8,7 +8,7 @@ import numpy as np
 
 from . import progress
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _BATCH = 2000
 
@@ -45,7 +45,7 @@ class Columns(dict[str, Any]):
     """A list of records, held as sequences of equal length. A value may be a dict of more sequences."""
 
     @classmethod
-    def of_one(cls, record: Mapping[str, Any]) -> "Columns":
+    def of_one(cls, record: Mapping[str, Any]) -> Columns:
         return cls({k: cls.of_one(v) if isinstance(v, Mapping) else [v] for k, v in record.items()})
 
     def flat(self) -> dict[str, Any]:
@@ -63,7 +63,7 @@ class Columns(dict[str, Any]):
         first = next(iter(self.values()))
         return Columns(first).count if isinstance(first, dict) else len(first)
 
-    def batches(self) -> Iterator["Columns"]:
+    def batches(self) -> Iterator[Columns]:
         """A few rows at a time, so that writing a long table takes little memory."""
         count = self.count
         for start in range(0, count, _BATCH):
@@ -71,12 +71,12 @@ class Columns(dict[str, Any]):
                 progress.report("Writing", start / count)
             yield self._part(slice(start, start + _BATCH))
 
-    def _part(self, rows: slice) -> "Columns":
+    def _part(self, rows: slice) -> Columns:
         return Columns(
             {k: Columns(v)._part(rows) if isinstance(v, dict) else v[rows] for k, v in self.items()}
         )
 
-    def take(self, rows: Any) -> "Columns":
+    def take(self, rows: Any) -> Columns:
         """`rows` is an array of positions."""
 
         def taken(values: Any) -> Any:
@@ -87,7 +87,7 @@ class Columns(dict[str, Any]):
         return Columns({name: taken(values) for name, values in self.items()})
 
     @classmethod
-    def stacked(cls, tables: Sequence["Columns"]) -> "Columns":
+    def stacked(cls, tables: Sequence[Columns]) -> Columns:
         """One under another, flat. A table that lacks a column has None there, or NaN among floats."""
         flats, counts, joined = [table.flat() for table in tables], [table.count for table in tables], cls()
         for name in {name: None for flat in flats for name in flat}:
@@ -100,7 +100,7 @@ class Columns(dict[str, Any]):
                 joined[name] = [cell for part in parts for cell in as_list(part)]
         return joined
 
-    def stating(self, facts: Mapping[str, Any]) -> "Columns":
+    def stating(self, facts: Mapping[str, Any]) -> Columns:
         """With what holds for every row as further columns, so that a table alone says what it assumed."""
         count, stated = self.count, Columns(facts).flat().items()
         return Columns(self | {k: Repeated(v, count) for k, v in stated if v is not None and k not in self})

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
+
+lazy import narwhals
+lazy from matplotlib import pyplot
+lazy from matplotlib.axes import Axes
 
 from .charts.chart import Charts
 from .charts.image import draw, size_of
 from .errors import InputError, escape_controls, field_error
 from .records import Columns, Record
 from .vocabulary import FRAME_LIBRARIES, choice
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 _ROWS_SHOWN = 12
 
@@ -50,16 +50,12 @@ class Result:
         """Each group's name as that frame held it, such as a number."""
         return {}
 
-    def plot(self, ax: "Axes | None" = None, which: str | None = None) -> "Axes":
+    def plot(self, ax: Axes | None = None, which: str | None = None) -> Axes:
         """Draw one of its charts, by default the main one, on these axes or on new ones."""
         if not (charts := self.charts()):
             raise InputError("this result has no plot")
-        from matplotlib.axes import Axes
-
         chart = charts[choice(next(iter(charts)) if which is None else which, tuple(charts), "which")]()
         if ax is None:
-            from matplotlib import pyplot
-
             ax = pyplot.subplots(figsize=size_of(chart), layout="constrained")[1]
         elif not isinstance(ax, Axes):
             raise field_error("ax", f"must be matplotlib's Axes, not {type(ax).__name__}")
@@ -68,8 +64,6 @@ class Result:
 
     def to_frame(self, library: str | None = None) -> Any:
         """The table that CSV holds, in the library that the data came in, or else the one in use."""
-        import narwhals
-
         installed = [name for name in FRAME_LIBRARIES if find_spec(name)]
         usual = next((name for name in installed if name in sys.modules), next(iter(installed), "pandas"))
         chosen = choice(
@@ -96,7 +90,7 @@ class Result:
     def __repr__(self) -> str:
         rows, rest = self._opening_rows()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+        lines = ["  ".join(map(str.rjust, row, widths, strict=True)) for row in rows]
         return "\n".join(filter(None, [escape_controls(self.caption()), *lines, rest]))
 
     def _repr_html_(self) -> str:

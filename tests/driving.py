@@ -62,8 +62,8 @@ class User:
 
 def drive(script, scenario=EIGHT_GROUPS, size=(80, 24), folder=None):
     async def session():
-        # As App.run does from Python 3.12, which changes the order in which widgets mount.
-        asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
+        # As App.run does, which changes the order in which widgets mount.
+        asyncio.get_running_loop().set_task_factory(asyncio.eager_task_factory)
         async with app.run_test(size=size) as pilot:
             user = User(pilot)
             await user.settle()

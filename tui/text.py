@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
+lazy from rich.cells import cell_len, set_cell_size
+
 from partialpool.core.errors import InputError, escape_controls
 from partialpool.core.numbers import parse_number
 
-Span = tuple[str, str]
-Line = list[Span]
+type Span = tuple[str, str]
+type Line = list[Span]
 
 PLUGIN, INTEGRATED, RAW, FAINT, STRONG, ALERT = "magenta", "cyan", "yellow", "dim", "bold", "bold red"
 
@@ -48,8 +50,6 @@ def width_of(text: str) -> int:
     # Up to the end of Greek, and among our own symbols, only the combining accents are not one cell wide.
     if text.isascii() or not re.search("[^ -\u02ff\u0370-\u03ff–−…∞√]", text):
         return len(text)
-    from rich.cells import cell_len
-
     return cell_len(text)
 
 
@@ -58,8 +58,6 @@ def fitted(text: str, width: int, *, right: bool = False) -> str:
     text = printable(text)
     if (spare := width - width_of(text)) >= 0:
         return " " * spare + text if right else text + " " * spare
-    from rich.cells import set_cell_size
-
     return set_cell_size(text, width - 1) + printable("…") if width > 0 else ""
 
 

@@ -149,7 +149,7 @@ class _Count:
         self.squared_shares += float((hit.mean(axis=1) ** 2).sum())
         self.squared_errors += float(((estimate - truth) ** 2).sum())
 
-    def result(self, datasets: int, integrated: "_Count", level: float) -> MethodCoverage:
+    def result(self, datasets: int, integrated: _Count, level: float) -> MethodCoverage:
         intervals = datasets * self.hits.size
         share = float(self.hits.sum()) / intervals
         with np.errstate(divide="ignore", invalid="ignore"):

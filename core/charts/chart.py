@@ -107,9 +107,9 @@ class Forest:
     summaries: int = 0  # how many of the last rows describe all the others
 
 
-AnyChart = Chart | Forest
+type AnyChart = Chart | Forest
 # By name. Each is made only if it is drawn.
-Charts = dict[str, Callable[[], AnyChart]]
+type Charts = dict[str, Callable[[], AnyChart]]
 
 
 def extent(*intervals: Interval[Array], log: bool = False) -> tuple[float, float]:

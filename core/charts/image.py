@@ -5,16 +5,17 @@ import math
 import warnings
 from collections.abc import Sequence
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib import style
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from ..errors import InputError, escape_controls
 from ..numerics.interval import Interval
 from .chart import AnyChart, Chart, Forest, Ink, extent
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # From Okabe and Ito's palette, which stays distinct under colour blindness.
 _COLOURS = {
@@ -42,9 +43,6 @@ def size_of(chart: AnyChart) -> tuple[float, float]:
 
 def image(charts: Sequence[AnyChart], form: str, footnote: str) -> bytes:
     """One above another, as svg, png or pdf."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
     widths, heights = zip(*map(size_of, charts), strict=True)
     file = io.BytesIO()
     # A file looks the same whatever the user's matplotlibrc says.
@@ -63,7 +61,7 @@ def image(charts: Sequence[AnyChart], form: str, footnote: str) -> bytes:
     return file.getvalue()
 
 
-def draw(chart: AnyChart, axes: "Axes") -> None:
+def draw(chart: AnyChart, axes: Axes) -> None:
     if isinstance(chart, Forest):
         _draw_forest(chart, axes)
     else:
@@ -106,8 +104,6 @@ def _limits(low: float, high: float, log: bool, margin: float) -> tuple[float, f
 
 
 def _plain_log_ticks(axis: Any, low: float, high: float) -> None:
-    from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
-
     decades = math.log10(high / low)
     axis.set_major_locator(
         MaxNLocator(6) if decades < 0.7 else LogLocator(subs=(1, 2, 5) if decades < 3.5 else (1,))
@@ -116,7 +112,7 @@ def _plain_log_ticks(axis: Any, low: float, high: float) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def _draw_chart(chart: Chart, axes: "Axes") -> None:
+def _draw_chart(chart: Chart, axes: Axes) -> None:
     low, high = _limits(*chart.y_range, chart.log_y, 0.04)
     if chart.log_y:
         axes.set_yscale("log")
@@ -151,7 +147,7 @@ def _draw_chart(chart: Chart, axes: "Axes") -> None:
         )
 
 
-def _draw_forest(forest: Forest, axes: "Axes") -> None:
+def _draw_forest(forest: Forest, axes: Axes) -> None:
     count, main = len(forest.names), forest.integrated
     observed = forest.observed if count <= _MOST_NAMED else None
     # The observed estimates are all in sight, though their intervals may run off the axis.

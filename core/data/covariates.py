@@ -13,7 +13,7 @@ from .sequences import categories_of, is_absent, vector
 MAX_COLUMNS = 100
 
 # By covariate: its levels, where they come with an order of their own.
-Orders = Mapping[str, Sequence[str]]
+type Orders = Mapping[str, Sequence[str]]
 
 
 class Coder:

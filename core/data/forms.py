@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..numerics.arrays import Array
 from ..vocabulary import Kind
 
-Values = dict[str, "Array"]
+type Values = dict[str, Array]
 
 
 @dataclass(frozen=True)

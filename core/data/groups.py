@@ -141,13 +141,13 @@ class Groups:
     def approximated(self) -> bool:
         return bool(self.measure and self.measure.approximated)
 
-    def with_measure(self, measure: str) -> "Groups":
+    def with_measure(self, measure: str) -> Groups:
         if not self.two_arms:
             raise field_error("measure", f"goes with two arms, and these are {self.form.title}")
         chosen = MEASURES[choice(measure, self.form.measures, "measure")]
         return self._measured_by(chosen.as_normal() if self.approximated else chosen)
 
-    def as_normal(self) -> "Groups":
+    def as_normal(self) -> Groups:
         """By the normal approximation, in place of an exact likelihood."""
         if not (self.measure and self.measure.approximate):
             raise field_error(
@@ -155,7 +155,7 @@ class Groups:
             )
         return self._measured_by(self.measure.as_normal())
 
-    def _measured_by(self, measure: Measure) -> "Groups":
+    def _measured_by(self, measure: Measure) -> Groups:
         fresh = summaries(self.form, self.given, names=self.names, measure=measure)
         notes = (*_about_empty(fresh.observed, self.given, self.covariates), *self.notes_on_reading)
         return replace(
@@ -169,13 +169,13 @@ class Groups:
         """Without those that follow from the table itself."""
         return tuple(note for note in self.notes if note.code not in ("empty-groups", "silent-groups"))
 
-    def on_scale(self, scale: str) -> "Groups":
+    def on_scale(self, scale: str) -> Groups:
         """Means that were given as logs, say, to be reported as ratios."""
         if self.measure:
             raise field_error("scale", f"cannot be used with {self.form.title}, which have their own")
         return replace(self, scale=SCALES[choice(scale, tuple(SCALES), "scale")])
 
-    def with_df(self, df: ArrayLike) -> "Groups":
+    def with_df(self, df: ArrayLike) -> Groups:
         """With these degrees of freedom for the standard errors: one number, or one for each group."""
         if not self.has_se.any():
             raise field_error("df", "goes with standard errors, and these groups have none")
@@ -184,7 +184,7 @@ class Groups:
         check_column(DEGREES, degrees, lambda row: f"group {quoted(self.names[row])}")
         return replace(self, df=np.where(np.isnan(degrees), self.df, degrees), variance_at_common_effect=None)
 
-    def with_own_sd(self) -> "Groups":
+    def with_own_sd(self) -> Groups:
         """With each group's sd/√n for a known standard error."""
         if self.measure:
             raise field_error("own_sd", f"cannot be used with {self.form.title}")

@@ -16,7 +16,7 @@ from .forms import Values
 from .scales import FISHER, IDENTITY, LOG, LOGIT, Scale
 
 # The rows that break a rule, the column at fault, and the cause, which may name any column in braces.
-Rule = tuple[Array, str, str]
+type Rule = tuple[Array, str, str]
 
 # With fewer than this in a cell, a two-by-two table's estimate is far from normal.
 SPARSE_CELL = 5
@@ -34,7 +34,7 @@ class Measure:
     # For two arms of counts: escalc's estimate and standard error, with halves added beside a zero.
     approximate: Callable[[Values], Values] | None = None
 
-    def as_normal(self) -> "Measure":
+    def as_normal(self) -> Measure:
         assert self.approximate is not None
         return replace(self, summarise=self.approximate, likelihood="", variance_at_common_effect=None)
 
@@ -139,7 +139,7 @@ def two_by_two(given: Values) -> Array:
     return np.array([first, given["n1"] - first, second, given["n2"] - second])
 
 
-Effect = Callable[[Array, Array, Array, Array], tuple[Array, Array]]
+type Effect = Callable[[Array, Array, Array, Array], tuple[Array, Array]]
 
 
 def _with_halves(effect: Effect, given: Values) -> Values:

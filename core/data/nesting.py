@@ -16,7 +16,9 @@ def joined_name(parent: str, name: str) -> str:
 
 def distinct_names(parents: Sequence[str], names: Sequence[str]) -> list[str]:
     """Where any name repeats, each takes its parent's before it."""
-    return list(names) if len(set(names)) == len(names) else list(map(joined_name, parents, names))
+    return (
+        list(names) if len(set(names)) == len(names) else list(map(joined_name, parents, names, strict=True))
+    )
 
 
 class Nesting(NamedTuple):

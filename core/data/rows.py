@@ -28,7 +28,7 @@ class Rows(NamedTuple):
         labels = np.fromiter(self.labels, object)
         return labels if self.places is None else labels[self.places]
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Array) -> Rows:
         """Of rows that have been `joined`, and so hold arrays alone."""
         own = {
             name: getattr(self, name)[rows]
@@ -38,7 +38,7 @@ class Rows(NamedTuple):
         return Rows(covariates=[column[rows] for column in self.covariates], **own)
 
     @classmethod
-    def joined(cls, pieces: Sequence["Rows"]) -> "Rows":
+    def joined(cls, pieces: Sequence[Rows]) -> Rows:
         def join(parts: Iterable[Any]) -> Any:
             arrays = [np.array(part, object) if isinstance(part, list) else part for part in parts]
             return None if arrays[0] is None else np.concatenate(arrays)

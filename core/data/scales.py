@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import field_error
-from ..numerics.interval import Interval, T
+from ..numerics.arrays import Array
+from ..numerics.interval import Interval
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,12 @@ class Scale:
     back: Callable[[Any], Any]
     limits: tuple[float, float] = (-math.inf, math.inf)  # of what is reported
 
-    def reported(self, value: T) -> T:
+    def reported[T: (float, Array)](self, value: T) -> T:
         with np.errstate(over="ignore"):
             result: T = self.back(value)
         return result
 
-    def interval(self, fitted: Interval[T]) -> Interval[T]:
+    def interval[T: (float, Array)](self, fitted: Interval[T]) -> Interval[T]:
         """The sd stays on the fitted scale."""
         if self is IDENTITY:
             return fitted

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import narwhals
 
 from ..errors import field_error, listed, quoted
 from ..numerics.arrays import Array
@@ -29,8 +30,6 @@ def is_frame(value: object) -> bool:
 def as_columns(columns: Any, field: str) -> dict[Any, Any]:
     """From a mapping or a data frame."""
     if is_frame(columns) and not hasattr(columns, "items"):
-        import narwhals
-
         return {
             series.name: series.to_native()
             for series in narwhals.from_native(columns, eager_only=True).iter_columns()

@@ -28,6 +28,7 @@ from ..vocabulary import (
 )
 from .segments import Fits
 from .single import Fit
+lazy from ..data.reading import read
 
 
 @overload
@@ -74,8 +75,6 @@ def pool(  # type: ignore[misc]
         name: value for name, value in {"columns": columns, "by": by}.items() if value is not None
     }
     if is_frame(means) or isinstance(means, str | PathLike):
-        from ..data.reading import read
-
         if covariates is not None and (is_frame(covariates) or isinstance(covariates, Mapping)):
             raise field_error("covariates", "with a table, give the names of its columns")
         if isinstance(parent, str):

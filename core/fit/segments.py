@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from .. import progress
 from ..analysis.basis import basis_of_intervals
@@ -15,9 +15,8 @@ from ..records import Columns, Record
 from ..result import Result
 from .single import Fit
 
-T = TypeVar("T")
 # Applies a function to 0, 1 and so on up to a count, as `map` would.
-Mapper = Callable[[Callable[[int], Any], int], Iterable[Any]]
+type Mapper = Callable[[Callable[[int], Any], int], Iterable[Any]]
 
 
 def in_turn(function: Callable[[int], Any], count: int) -> Iterable[Any]:
@@ -68,7 +67,7 @@ class Fits(Result):
             raise groups
         return self.fitted(groups)
 
-    def _each(self, part: Callable[[CheckedFit], T]) -> list[T | str]:
+    def _each[T](self, part: Callable[[CheckedFit], T]) -> list[T | str]:
         """The cause stands for a segment that fails."""
 
         def attempt(place: int) -> T | str:

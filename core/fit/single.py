@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from ..analysis.checked import CheckedFit
 from ..analysis.moderators import CovariateTest, HeterogeneityTest, Subgroup
@@ -17,10 +17,8 @@ from ..numerics.arrays import Array
 from ..numerics.interval import Interval
 from ..records import Note
 
-T = TypeVar("T")
 
-
-class _Shown(Generic[T]):
+class _Shown[T]:
     """One of the estimates, which is computed when it is first read."""
 
     def __init__(self, path: str = "") -> None:
@@ -29,7 +27,7 @@ class _Shown(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._path = self._path or name
 
-    def __get__(self, fit: "Fit", owner: type) -> T:
+    def __get__(self, fit: Fit, owner: type) -> T:
         found: T = self if fit is None else attrgetter(self._path)(fit._pooling)
         return found
 

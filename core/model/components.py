@@ -27,7 +27,7 @@ class SigmaPoints(NamedTuple):
     mass: Array
 
     @classmethod
-    def of(cls, variance: float, df: float = math.inf) -> "SigmaPoints":
+    def of(cls, variance: float, df: float = math.inf) -> SigmaPoints:
         """σ² is a scaled inverse χ², or known."""
         if math.isinf(df):
             return cls(np.sqrt([variance]), np.ones(1))

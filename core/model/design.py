@@ -71,7 +71,7 @@ class FixedPart(NamedTuple):
     def coefficients(self) -> Quantities:
         return Quantities.fixed(self.centre * np.eye(len(self.loadings))[0], self.loadings)
 
-    def conditioned(self, variance: Array) -> "FixedPart":
+    def conditioned(self, variance: Array) -> FixedPart:
         """In a basis that is orthonormal for rows of these variances.
 
         Their weights can be twelve orders of magnitude apart.

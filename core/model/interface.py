@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -14,12 +14,10 @@ from .components import Component, SigmaPoints
 from .design import FixedPart
 from .targets import Quantities
 
-T = TypeVar("T")
-
 METHOD_LABELS = {"known": "known τ", "plugin": "plug-in", "integrated": "integrated"}
 
 
-class ByMethod(dict[str, T]):
+class ByMethod[T](dict[str, T]):
     """One result under each pooled method, in order. There is a `known` only where τ² was given."""
 
     @property

@@ -22,7 +22,7 @@ class Prior:
     scale: float | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "Prior":
+    def parse(cls, text: str) -> Prior:
         family, colon, scale = as_text(text, "prior").lower().partition(":")
         family = family.strip()
         if family not in _TAIL_POWERS:
@@ -51,7 +51,7 @@ class Prior:
         """Whether the density is zero at τ = 0, and proportional to τ near it."""
         return self.family in ("jeffreys", "flat-variance")
 
-    def in_units_of(self, unit: float) -> "Prior":
+    def in_units_of(self, unit: float) -> Prior:
         return self if self.scale is None else Prior(self.family, self.scale / unit)
 
     def log_density(self, ratio: Array, sigma: Array | float, weight_squares: Array) -> Array | float:

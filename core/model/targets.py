@@ -24,32 +24,32 @@ class Quantities(NamedTuple):
     parent_signs: Array
 
     @classmethod
-    def fixed(cls, origin: Array, x: Array) -> "Quantities":
+    def fixed(cls, origin: Array, x: Array) -> Quantities:
         """With no group effect in them."""
         no_terms = np.zeros((len(x), 0), int)
         return cls(origin, x, no_terms, no_terms, np.zeros(len(x)), no_terms, no_terms)
 
     @classmethod
-    def of_rows(cls, origin: float, x: Array, rows: Array, parents: Array | None = None) -> "Quantities":
+    def of_rows(cls, origin: float, x: Array, rows: Array, parents: Array | None = None) -> Quantities:
         # Views of one number each, since there may be a million rows.
         origins, ones, zeros = np.broadcast_to(np.array([[origin], [1.0], [0.0]]), (3, len(x)))
         parents = np.broadcast_to(-1, len(x)) if parents is None else parents
         return cls(origins, x, rows[:, None], ones[:, None], zeros, parents[:, None], ones[:, None])
 
     @classmethod
-    def of_parents(cls, origin: float, x: Array, parents: Array) -> "Quantities":
+    def of_parents(cls, origin: float, x: Array, parents: Array) -> Quantities:
         return cls.of_rows(origin, x, np.full(len(x), -1), parents)._replace(signs=np.zeros((len(x), 1)))
 
-    def take(self, which: slice | list[int] | Array) -> "Quantities":
+    def take(self, which: slice | list[int] | Array) -> Quantities:
         return Quantities(*(part[which] for part in self))
 
-    def difference(self, first: int, second: int) -> "Quantities":
+    def difference(self, first: int, second: int) -> Quantities:
         a, b = self.take([first]), self.take([second])
         terms = np.hstack([a.rows, b.rows]), np.hstack([a.signs, -b.signs])
         of_parents = np.hstack([a.parents, b.parents]), np.hstack([a.parent_signs, -b.parent_signs])
         return Quantities(a.origin - b.origin, a.x - b.x, *terms, a.noise + b.noise, *of_parents)
 
-    def less(self, centre: "Quantities | None") -> "Quantities":
+    def less(self, centre: Quantities | None) -> Quantities:
         """`centre` is one quantity, with no group effect in it."""
         return (
             self if centre is None else self._replace(origin=self.origin - centre.origin, x=self.x - centre.x)

@@ -1,7 +1,7 @@
 """An estimate with its uncertainty, for one quantity or an array of them."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +10,11 @@ from ..records import Record, named
 from .arrays import Array
 from .rounding import rounded_each
 
-T = TypeVar("T", float, Array)
 _VASTLY = 1000
 
 
 @dataclass(frozen=True)
-class Interval(Generic[T]):
+class Interval[T: (float, Array)]:
     """Mean, sd and central interval. An infinite sd or bound is `inf`; an undefined mean is `nan`."""
 
     estimate: T
@@ -27,7 +26,7 @@ class Interval(Generic[T]):
     def width(self) -> T:
         return self.upper - self.lower
 
-    def at(self: "Interval[Array]", index: int) -> "Interval[float]":
+    def at(self: Interval[Array], index: int) -> Interval[float]:
         return Interval(*(float(part[index]) for part in self.parts()))
 
     def parts(self) -> tuple[T, T, T, T]:
@@ -36,7 +35,7 @@ class Interval(Generic[T]):
     def record(self) -> Record:
         return named(self, "estimate", "sd", "lower", "upper")
 
-    def take(self: "Interval[Array]", rows: Array) -> "Interval[Array]":
+    def take(self: Interval[Array], rows: Array) -> Interval[Array]:
         return Interval(*(part[rows] for part in self.parts()))
 
     def precision(self) -> Any:
@@ -61,10 +60,10 @@ class Interval(Generic[T]):
             ]
 
     def texts(self, beside: Any = 0.0) -> list[str]:
-        return list(map("{} ({}, {})".format, *self.columns(beside)))
+        return list(map("{} ({}, {})".format, *self.columns(beside), strict=True))
 
-    def figures(self: "Interval[float]", beside: Any = 0.0) -> list[str]:
+    def figures(self: Interval[float], beside: Any = 0.0) -> list[str]:
         return [rounded(value, beside=float(size)) for value, size in self._each_beside(beside)]
 
-    def text(self: "Interval[float]", beside: Any = 0.0) -> str:
+    def text(self: Interval[float], beside: Any = 0.0) -> str:
         return self.texts(beside)[0]

@@ -22,7 +22,7 @@ class Simulation:
     @classmethod
     def of(
         cls, assurance: Number | None, prior: str | None, seed: Number | None, estimate_sigma: bool
-    ) -> "Simulation":
+    ) -> Simulation:
         return cls(
             assurance=USUAL_ASSURANCE if assurance is None else proportion(assurance, "assurance"),
             prior=Prior() if prior is None else Prior.parse(prior),

@@ -26,9 +26,7 @@ class Correlation:
     lost: int = 0
 
     @classmethod
-    def of(
-        cls, correlation: "Number | Correlation | None" = None, ar1: Number | None = None
-    ) -> "Correlation":
+    def of(cls, correlation: Number | Correlation | None = None, ar1: Number | None = None) -> Correlation:
         if isinstance(correlation, Correlation):
             return correlation
         if correlation is not None and ar1 is not None:

@@ -19,8 +19,8 @@ MOST_TRADED_GROUPS = 1_000_000
 _MOST_SEARCHED = 2 * MOST_TRADED_GROUPS
 
 # Each takes n, and the number of groups.
-Meets = Callable[[int, int | None], bool]
-Error = Callable[[int, int], Number]
+type Meets = Callable[[int, int | None], bool]
+type Error = Callable[[int, int], Number]
 
 
 class Design(NamedTuple):
@@ -89,7 +89,7 @@ class Scope:
         budget: Number | None,
         fewest_groups: int,
         largest_size: float,
-    ) -> "Scope":
+    ) -> Scope:
         costs = None
         if any(given is not None for given in (cost_group, cost_observation, budget)):
             if cost_group is None or cost_observation is None:

@@ -15,7 +15,7 @@ from .search import Design, Scope
 from .target import Target
 
 # From two arrays of probabilities, each study's true τ and σ.
-Truths = Callable[[Array, Array], tuple[Array, Array]]
+type Truths = Callable[[Array, Array], tuple[Array, Array]]
 
 # Studies with like spreads between groups share their nodes, so they are fitted in sorted batches.
 _BATCH = 128

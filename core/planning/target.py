@@ -26,7 +26,7 @@ class Target:
     quantity: str = "group"
 
     @classmethod
-    def of(cls, level: Number, quantity: str, **given: Number | None) -> "Target":
+    def of(cls, level: Number, quantity: str, **given: Number | None) -> Target:
         chosen = [(kind, value) for kind, value in given.items() if value is not None]
         if len(chosen) != 1:
             raise InputError("give one target: variance, sd, half-width or reliability", "target")

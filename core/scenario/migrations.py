@@ -12,7 +12,7 @@ from ..records import Note
 from .entries import ONE_OR_TWO
 from .kept import KeptResiduals
 
-Cell = str | int | float
+type Cell = str | int | float
 
 _COLUMNS_1 = ["name", "n", "mean", "se", "sd"]
 

@@ -24,10 +24,10 @@ class Scenario:
     def apart(self) -> list[str]:
         return list(self.entries.value("apart") or ())
 
-    def with_field(self, name: str, text: str) -> "Scenario":
+    def with_field(self, name: str, text: str) -> Scenario:
         return replace(self, fields={**self.fields, name: text})
 
-    def with_sheet(self, sheet: Sheet) -> "Scenario":
+    def with_sheet(self, sheet: Sheet) -> Scenario:
         """A group set apart stays so when it is renamed, and is forgotten when it is deleted."""
         if not (apart := self.apart):
             return replace(self, sheet=sheet)
@@ -42,7 +42,7 @@ class Scenario:
         return self.request().fit()
 
 
-def as_scenario(loaded: "Groups | Scenario") -> Scenario:
+def as_scenario(loaded: Groups | Scenario) -> Scenario:
     if isinstance(loaded, Scenario):
         return loaded
     return Scenario({"approximate": "yes"} if loaded.approximated else {}, Sheet.of(loaded))

@@ -20,9 +20,9 @@ from ..records import Note
 from ..vocabulary import Kind
 from .kept import KeptResiduals, KeptWithin
 
-Row = tuple[str, ...]
+type Row = tuple[str, ...]
 # By the group's name and the column's.
-SingleRows = Mapping[tuple[str, str], str]
+type SingleRows = Mapping[tuple[str, str], str]
 
 
 # Cells of these alone mean what `float` makes of them.
@@ -48,7 +48,7 @@ class Sheet:
     origins: tuple[str | None, ...] | None = None
 
     @classmethod
-    def of(cls, groups: Groups) -> "Sheet":
+    def of(cls, groups: Groups) -> Sheet:
         numbers = (*(groups.given[name] for name in groups.form.column_names), *groups.covariates.values())
         columns: list[Iterable[str]] = [groups.names, *(map(as_typed, column.tolist()) for column in numbers)]
         if nesting := groups.nesting:
@@ -144,7 +144,7 @@ class Sheet:
         whole = len(self.used_rows) == len(self.rows)
         return tuple(self.names if whole else map(self.name, range(len(self.rows))))
 
-    def _edited(self, rows: Sequence[Row], origins: Sequence[str | None]) -> "Sheet":
+    def _edited(self, rows: Sequence[Row], origins: Sequence[str | None]) -> Sheet:
         """An edited table no longer describes the file, or the raw rows, that it came from.
 
         Their skewness stays, since correcting a cell must not change the model.
@@ -164,7 +164,7 @@ class Sheet:
             origins=tuple(origins),
         )
 
-    def with_cells(self, row: int, places: Sequence[int], block: Sequence[Sequence[str]]) -> "Sheet":
+    def with_cells(self, row: int, places: Sequence[int], block: Sequence[Sequence[str]]) -> Sheet:
         """`places` are the columns that the block's cells go to, in turn."""
         if max(map(len, block)) > len(places):
             raise InputError(f"the block is wider than the {len(places)} columns from the cursor on")
@@ -175,23 +175,23 @@ class Sheet:
             rows[at] = tuple(changed.get(place, cell) for place, cell in enumerate(rows[at]))
         return self._edited(rows, self._origins() + (None,) * added)
 
-    def with_blank_row(self, row: int) -> "Sheet":
+    def with_blank_row(self, row: int) -> Sheet:
         rows, origins = self.rows, self._origins()
         return self._edited(
             [*rows[:row], ("",) * len(self.columns), *rows[row:]], [*origins[:row], None, *origins[row:]]
         )
 
-    def without_row(self, row: int) -> "Sheet":
+    def without_row(self, row: int) -> Sheet:
         rows, origins = self.rows, self._origins()
         return self._edited(rows[:row] + rows[row + 1 :], origins[:row] + origins[row + 1 :])
 
-    def reordered(self, order: Sequence[int]) -> "Sheet":
+    def reordered(self, order: Sequence[int]) -> Sheet:
         origins = self.origins and tuple(self.origins[row] for row in order)
         return replace(
             self, rows=tuple((self.own_name(row), *self.rows[row][1:]) for row in order), origins=origins
         )
 
-    def followed(self, names: Sequence[str], before: "Sheet") -> list[str]:
+    def followed(self, names: Sequence[str], before: Sheet) -> list[str]:
         """What these groups of the sheet `before` an edit are now called. A deleted one is dropped."""
         if not names or before is self:
             return list(names)
@@ -207,7 +207,7 @@ class Sheet:
         rows = (now_at(name) for name in names if name in was_at)
         return [self.name(row) for row in rows if row is not None and any(self.rows[row])]
 
-    def in_form(self, form: Form) -> "Sheet":
+    def in_form(self, form: Form) -> Sheet:
         """The same cells under another form's columns, provided that none is lost."""
         place = {name: at for at, name in enumerate(self.form.column_names, 1)}
         for name, at in place.items():
@@ -220,13 +220,13 @@ class Sheet:
         ]
         return replace(self._edited(rows, self._origins()), form=form)
 
-    def with_parents_toggled(self) -> "Sheet":
+    def with_parents_toggled(self) -> Sheet:
         """With an empty column for parents, or without the one that it has."""
         at = 1 + len(self.form.columns)
         rows = [(*row[:at], *[""] * (not self.nested), *row[self.first_covariate :]) for row in self.rows]
         return replace(self._edited(rows, self._origins()), nested=not self.nested)
 
-    def with_covariates_of(self, fresh: "Sheet") -> "Sheet":
+    def with_covariates_of(self, fresh: Sheet) -> Sheet:
         """This table's edits and order, with the covariates of a fresh reading of its source."""
         source = {fresh.name(row): row for row in range(len(fresh.rows))}
         if not self.edited:
@@ -265,14 +265,14 @@ class Sheet:
                 }
         return cells
 
-    def without_single_rows(self, read: SingleRows) -> "Sheet":
+    def without_single_rows(self, read: SingleRows) -> Sheet:
         """Cells that are still as they were read are left blank, whatever their group is now called."""
         return self._with_read_cells(read, lambda cell, as_read: "" if cell == as_read else cell)
 
-    def with_single_rows(self, read: SingleRows) -> "Sheet":
+    def with_single_rows(self, read: SingleRows) -> Sheet:
         return self._with_read_cells(read, lambda cell, as_read: cell or as_read)
 
-    def _with_read_cells(self, read: SingleRows, choose: Callable[[str, str], str]) -> "Sheet":
+    def _with_read_cells(self, read: SingleRows, choose: Callable[[str, str], str]) -> Sheet:
         rows, origins, headers = list(self.rows), self._origins(), self.headers
         row_of = dict(zip(origins, range(len(rows)), strict=True))
         for (name, header), as_read in read.items():

@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from platformdirs import user_state_path
+lazy from filelock import BaseFileLock, FileLock, Timeout
 
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import storage
@@ -16,9 +17,6 @@ from partialpool.core.scenario.scenario import Scenario
 from partialpool.core.scenario.storage import SourceFile
 
 from ..output.writing import write_atomically
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 _PAUSE_BETWEEN_WRITES = 0.2
 
@@ -67,8 +65,6 @@ class Autosave:
 
     def claim(self, path: Path) -> bool:
         """Whether this copy may write the file, which it may unless another holds it."""
-        from filelock import FileLock, Timeout
-
         with self._disk:
             if path not in self._locks:
                 lock = FileLock(path.with_suffix(".lock"), mode=0o600, blocking=False, thread_local=False)

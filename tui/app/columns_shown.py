@@ -9,7 +9,7 @@ class ColumnsShown(Enum):
     FOREST = auto()
 
     @classmethod
-    def after(cls, presses: int, *, tau_given: bool) -> "ColumnsShown":
+    def after(cls, presses: int, *, tau_given: bool) -> ColumnsShown:
         """The first answers what was typed."""
         order = (cls.MOMENTS, cls.INTERVALS, cls.FOREST) if tau_given else tuple(cls)
         return order[presses % len(order)]

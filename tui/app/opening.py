@@ -195,7 +195,7 @@ class Opening:
             if path.stat().st_size > _DESCRIBED_BYTES:
                 return f"{begun}: a large table"
             kept = self._workspace.autosave.read(path)
-        except (OSError, InputError):
+        except OSError, InputError:
             return f"{begun}: cannot be read"
         if kept.source and not kept.scenario.sheet.rows:
             return f"{begun}: options for {Path(kept.source.path).name}"

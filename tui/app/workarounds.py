@@ -17,6 +17,7 @@ from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import OptionList
+lazy from textual.drivers import linux_driver
 
 # A widget that is closing may never answer.
 _PATIENCE = 1.0
@@ -47,8 +48,6 @@ class SteadyApp(App[None]):
         # It draws on standard error, which may have been sent to a log.
         sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
         if sys.platform != "win32":
-            from textual.drivers import linux_driver
-
             # It decodes keys as strict UTF-8, and dies on one from a Latin-1 keyboard.
             lenient = partial(codecs.getincrementaldecoder("utf-8"), errors="replace")
             vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient
@@ -81,7 +80,7 @@ class SteadyApp(App[None]):
             self.post_message(events.Callback(callback))
 
     def clear_selection(self) -> None:
-        """Nothing is selectable. From Python 3.12, a field calls this before Textual has a screen to ask."""
+        """Nothing is selectable. A field calls this before Textual has a screen to ask."""
 
     def on_mount(self) -> None:
         self._usher = asyncio.create_task(self._release_in_turn())

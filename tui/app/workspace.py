@@ -51,7 +51,7 @@ class Work:
 
     autosave: Path
     # The step that it began with, which need not be kept. None for work that came from an autosave.
-    beginning: "Step | None" = None
+    beginning: Step | None = None
     saved_as: Path | None = None
     saved_stamp: tuple[int, int] | None = None
     # The groups of one in the file that it began with, by name. They are never autosaved.

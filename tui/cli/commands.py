@@ -12,6 +12,9 @@ from partialpool.core.scenario.questions.pool import ask_compare, ask_pool, ask_
 from partialpool.core.scenario.request import Request
 from partialpool.core.scenario.scenario import Scenario
 from partialpool.core.scenario.sheet import Sheet
+lazy from partialpool.core.scenario.questions.coverage import ask_coverage
+lazy from partialpool.core.scenario.questions.group import ask_group
+lazy from partialpool.core.scenario.questions.plans import ask_plans
 
 from ..output.document import View
 from ..output.figures import figure_form, figures
@@ -24,6 +27,11 @@ from ..text import printable
 from .grammar import Invocation
 from .requests import request_of
 from .waiting import say_aside
+lazy from ..output.reproduce import self_contained
+lazy from ..output.views.coverage import coverage_view
+lazy from ..output.views.group import group_view
+lazy from ..output.views.plan import plan_view
+lazy from .parallel import on_all_cores
 
 
 def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
@@ -60,8 +68,6 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
 
 
 def _command(invocation: Invocation, request: Request, words: list[str]) -> str:
-    from ..output.reproduce import self_contained
-
     if invocation.file != "-" or request.segments:
         return escape_controls(shlex.join(["partialpool", *words]))
 
@@ -78,17 +84,11 @@ def _command(invocation: Invocation, request: Request, words: list[str]) -> str:
 
 
 def _group(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.group import ask_group
-
-    from ..output.views.group import group_view
-
     return group_view(ask_group(request))
 
 
 def _pool(request: Request, invocation: Invocation) -> View:
     if request.segments:
-        from .parallel import on_all_cores
-
         form = request.entries.value("format")
         if form != "json":
             request.refuse("with several fits, unless the format is json", "check", "why")
@@ -101,20 +101,12 @@ def _pool(request: Request, invocation: Invocation) -> View:
 
 
 def _plan(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.plans import ask_plans
-
-    from ..output.views.plan import plan_view
-
     if not request.entries.keys() & {"goal", "budget", "target"}:
         raise InputError("give one target: --variance, --sd, --half-width or --reliability")
     return plan_view(ask_plans(request))
 
 
 def _coverage(request: Request, invocation: Invocation) -> View:
-    from partialpool.core.scenario.questions.coverage import ask_coverage
-
-    from ..output.views.coverage import coverage_view
-
     return coverage_view(ask_coverage(request))
 
 

@@ -45,9 +45,9 @@ class Invocation(NamedTuple):
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **settings)
-        # From Python 3.14 help is coloured, and we would print its escape codes as text.
-        self.color = False
+        # We would print the escape codes of coloured help as text.
+        settings |= {"color": False, "allow_abbrev": False}
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized") and {"--tau", "--sigma"} & set(message.split()):

@@ -6,15 +6,20 @@ import os
 import sys
 from collections.abc import Sequence
 from typing import TextIO
+lazy from importlib.metadata import version
 
 from partialpool.core.errors import InputError
 
 from .. import text
 from .waiting import showing_progress
+lazy from .commands import run
+lazy from .grammar import APP, parse
+lazy from .launch import launch
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, so a pool of BLAS threads costs start-up time and saves none.
+    # NumPy reads this as it loads, so whatever imports it is lazy here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Figures go to files. A notebook's backend, inherited from it, would stop matplotlib from loading.
     os.environ.pop("MPLBACKEND", None)
@@ -45,9 +50,6 @@ def _say(message: str, stream: TextIO) -> None:
 
 
 def _run(words: list[str]) -> int:
-    # Only now, since NumPy reads the number of threads as it loads.
-    from .grammar import APP, parse
-
     try:
         with contextlib.redirect_stdout(io.StringIO()) as help_text:
             invocation = parse(words)
@@ -55,8 +57,6 @@ def _run(words: list[str]) -> int:
         _say(help_text.getvalue().rstrip(), sys.stdout)
         return 0
     if invocation.command != APP:
-        from .commands import run
-
         if (
             invocation.flags.get("format") == "csv"
             and isinstance(sys.stdout, io.TextIOWrapper)
@@ -67,11 +67,7 @@ def _run(words: list[str]) -> int:
         with showing_progress() as write:
             write(run(invocation, words))
     elif invocation.version:
-        from importlib.metadata import version
-
         print(f"partialpool {version('partialpool')}")
     else:
-        from .launch import launch
-
         return launch(invocation)
     return 0

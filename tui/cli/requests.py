@@ -14,6 +14,7 @@ from partialpool.core.scenario.entries import Entries, typed_sd
 from partialpool.core.scenario.options import OPTIONS, VARIED_IN_PLANS, Destination, Option, passed_to
 from partialpool.core.scenario.request import Request
 from partialpool.core.vocabulary import Kind
+lazy from partialpool.core.scenario.loading import load, load_any
 
 from .grammar import Invocation
 
@@ -66,8 +67,6 @@ def request_of(invocation: Invocation) -> Request:
     if invocation.file is None:
         request.refuse("without a FILE", *passed_to(Destination.READ))
         return _with_table(request, _listed_groups(entries)) if invocation.command == "pool" else request
-
-    from partialpool.core.scenario.loading import load, load_any
 
     request.refuse("with a FILE", *_LISTED, "names")
     loaded = (load_any if invocation.command == "pool" else load)(

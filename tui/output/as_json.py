@@ -48,7 +48,7 @@ def _pieces(value: Any, indent: str) -> Iterator[str]:
 
 def _rows(columns: Mapping[str, Any]) -> list[msgspec.Struct]:
     values = (_rows(each) if isinstance(each, dict) else as_list(each) for each in columns.values())
-    return list(map(_row_type(tuple(columns)), *values))
+    return list(map(_row_type(tuple(columns)), *values, strict=True))
 
 
 @cache

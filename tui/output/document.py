@@ -32,7 +32,7 @@ class Picture(NamedTuple):
     stretches: bool = True  # a forest has a line for each row, whatever the room
 
     @classmethod
-    def of(cls, chart: AnyChart, height: int) -> "Picture":
+    def of(cls, chart: AnyChart, height: int) -> Picture:
         return cls(lambda: chart, height)
 
     def draw(self, width: int, height: int) -> list[Line]:
@@ -64,11 +64,11 @@ class Table:
     @classmethod
     def by_columns(
         cls, header: Sequence[str], count: int, bulk: Callable[[Array], Sequence[Sequence[str]]]
-    ) -> "Table":
+    ) -> Table:
         return cls(header, count, lambda j: [cells[0] for cells in bulk(np.array([j]))], bulk=bulk)
 
     @classmethod
-    def of_columns(cls, columns: Sequence[Column], rows: Array, name_at: int | None = 0) -> "Table":
+    def of_columns(cls, columns: Sequence[Column], rows: Array, name_at: int | None = 0) -> Table:
         """With those rows, in that order."""
         headings, cells, styles = zip(*columns, strict=True)
         table = cls.by_columns(headings, rows.size, lambda places: [each(rows[places]) for each in cells])
@@ -86,7 +86,7 @@ class Table:
             yield self.columns(range(start, min(self.count, start + _BATCH)))
 
     @classmethod
-    def of(cls, header: Sequence[str], rows: Sequence[Sequence[str]], styles: Sequence[str] = ()) -> "Table":
+    def of(cls, header: Sequence[str], rows: Sequence[Sequence[str]], styles: Sequence[str] = ()) -> Table:
         return cls(header, len(rows), rows.__getitem__, styles)
 
     @cached_property
@@ -114,7 +114,7 @@ class Table:
         """The header comes first. Given the `room`, a long name is cut to fit; a number never is."""
         row, at, widths = index - len(self._headings), self.name_at, self.widths
         cells = list(map(printable, self.row(row) if row >= 0 else self._headings[index]))
-        texts = list(map(str.rjust, cells, widths))
+        texts = list(map(str.rjust, cells, widths, strict=True))
         if at is not None:
             size = max(widths[at], width_of(cells[at]))
             if room is not None:
@@ -126,7 +126,7 @@ class Table:
         ]
 
 
-Block = Paragraph | Picture | Table
+type Block = Paragraph | Picture | Table
 
 
 @dataclass(frozen=True)

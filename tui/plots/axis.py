@@ -19,7 +19,7 @@ class Axis(NamedTuple):
     log: bool = False
 
     @classmethod
-    def over(cls, low: float, high: float, cells: int, log: bool = False) -> "Axis":
+    def over(cls, low: float, high: float, cells: int, log: bool = False) -> Axis:
         if not high - low > 1e-14 * abs(high):
             margin = abs(high) * 1e-3 or 1
             low, high = low - margin, high + margin

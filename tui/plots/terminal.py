@@ -7,6 +7,7 @@ gets only finite points clipped to the unit square, from the thread that draws; 
 from collections.abc import Sequence
 
 import numpy as np
+lazy import plotext
 
 from partialpool.core.charts.chart import AnyChart, Band, Chart, Curve, Forest, Ink, Points, Rule, Whiskers
 
@@ -28,7 +29,7 @@ from ..text import (
 from .axis import Axis
 from .forest import draw_forest
 
-Grid = list[list[Span]]
+type Grid = list[list[Span]]
 
 _STYLES = {
     Ink.PLAIN: "", Ink.FAINT: FAINT, Ink.RAW: RAW, Ink.PLUGIN: PLUGIN,
@@ -158,8 +159,6 @@ def _points(grid: Grid, points: Points, across: Axis, down: Axis) -> None:
 
 
 def _trace(curve: Curve, across: Axis, down: Axis) -> list[str]:
-    import plotext
-
     x, y = across.shares(curve.x), down.shares(curve.y)
     finite = np.isfinite(x) & np.isfinite(y)
     if not finite.any():

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol
 
 from ...errors import InputError, field_error, quoted
 from ...numbers import Number
@@ -27,9 +27,8 @@ from .summary import read_summary
 from .table import FileTable
 from .text import BLOCK_BYTES, TextFile
 from .wide import read_wide
-
-if TYPE_CHECKING:
-    from .frame import Frame
+lazy from .frame import Frame, in_rows
+lazy from .workbook import Workbook
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A choice may lead to further questions. They are followed this deep, within this many trials in all.
@@ -59,8 +58,6 @@ def read(
     if not is_frame(source):
         with opened(source) as file:
             return _read_or_ask(partial(_open, file, said), said)
-    from .frame import Frame, in_rows
-
     frame = Frame(source, said.encoding)
     try:
         return _read_or_ask(lambda: frame, said, frame)
@@ -70,7 +67,7 @@ def read(
 
 
 def _read_or_ask(
-    open_source: Callable[[], _Source], said: Instructions, frame: "Frame | None" = None
+    open_source: Callable[[], _Source], said: Instructions, frame: Frame | None = None
 ) -> Groups | Segments:
     source = assignment = None
     try:
@@ -137,8 +134,6 @@ def opened(source: str | PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
 def _open(file: BinaryIO, said: Instructions) -> _Source:
     head = file.read(BLOCK_BYTES)
     if head.startswith(_WORKBOOK_MARKS):
-        from .workbook import Workbook
-
         return Workbook(head, file, said.encoding)
     return TextFile(head, file, said.encoding)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...errors import InputError
 
 # What a choice adds to the user's instructions: roles and settings of `columns`, or another reading option.
-Choice = Mapping[str, str]
+type Choice = Mapping[str, str]
 
 
 class Doubt(InputError):

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...numerics.arrays import Array
 
-Cells = list[str]
+type Cells = list[str]
 
 
 class Coded(NamedTuple):
@@ -22,7 +22,7 @@ class Coded(NamedTuple):
     codes: Array
 
     @classmethod
-    def of(cls, cells: Iterable[Any]) -> "Coded":
+    def of(cls, cells: Iterable[Any]) -> Coded:
         places = numbering()
         codes = np.fromiter(map(places.__getitem__, cells), np.intp)
         return cls(list(places), codes)
@@ -69,14 +69,14 @@ class Batch:
         labels, codes = self.coded(index)
         return str(labels[codes[row]])
 
-    def where(self, keep: list[bool]) -> "Batch":
+    def where(self, keep: list[bool]) -> Batch:
         return Batch(list(compress(self.rows, keep)), self.lines[np.array(keep, dtype=bool)])
 
-    def after(self, count: int) -> "Batch":
+    def after(self, count: int) -> Batch:
         return Batch(self.rows[count:], self.lines[count:])
 
     @classmethod
-    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+    def joined(cls, batches: Sequence[Batch]) -> Batch:
         return cls(
             [row for batch in batches for row in batch.rows], np.concatenate([b.lines for b in batches])
         )

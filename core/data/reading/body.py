@@ -26,7 +26,7 @@ class Body:
     ]  # by column: of names and covariates, and of numbers whose rounding matters
     typed_nan: Array  # whether the mean is the word NaN, which is the trace of a failed sum and no blank
 
-    def take(self, rows: Array) -> "Body":
+    def take(self, rows: Array) -> Body:
         places = rows.tolist()
         return Body(
             lines=self.lines[rows],
@@ -35,10 +35,10 @@ class Body:
             typed_nan=self.typed_nan[rows],
         )
 
-    def without(self, row: int) -> "Body":
+    def without(self, row: int) -> Body:
         return self.take(np.delete(np.arange(self.lines.size), row))
 
-    def with_values(self, values: Values) -> "Body":
+    def with_values(self, values: Values) -> Body:
         return replace(self, values=values)
 
     def place(self, row: int) -> str:

@@ -113,7 +113,7 @@ class Frame:
         return ParsedBatch(partial(self._cells, rows), np.arange(rows.start, rows.stop) + 1, numbers, coded)
 
 
-def _levels(column: "narwhals.Series[Any]") -> list[str] | None:
+def _levels(column: narwhals.Series[Any]) -> list[str] | None:
     """Of a categorical column. Those with no order of their own have none to give."""
     return categories_of(column.to_native()) or ([] if column.dtype == narwhals.Categorical else None)
 

@@ -52,7 +52,7 @@ class Instructions:
         encoding: str | None = None,
         as_normal: bool = False,
         by: str | Sequence[str] | None = None,
-    ) -> "Instructions":
+    ) -> Instructions:
         said = {"binary": "normal"} if as_switch(as_normal, "as_normal") else {}
         roles = "" if columns is None else as_text(columns, "columns")
         for item in filter(str.strip, re.split(r",(?=[^,]*=)", roles)):
@@ -86,7 +86,7 @@ class Instructions:
         named = (*self.roles.values(), *self.covariates, *self.by)
         return cell if any(key(cell) == key(name) != "" and not name.isdigit() for name in named) else None
 
-    def with_choice(self, chosen: Choice) -> "Instructions":
+    def with_choice(self, chosen: Choice) -> Instructions:
         covariates = dict(self.covariates)
         covariates |= {chosen[kind]: kind == "factor" for kind in ("covariate", "factor") if kind in chosen}
         return replace(

@@ -18,7 +18,7 @@ from .suggestions import headerless, no_mean, no_precision, refuse_incomplete, r
 from .table import FileTable
 from .totals import refuse_rows_of_statistics
 
-Found = dict[str, list[Profile]]
+type Found = dict[str, list[Profile]]
 
 _ESTIMATE_ROLES = ("mean", "value")
 
@@ -86,7 +86,7 @@ def _find(table: FileTable, name: str, field: str) -> int:
 
 def _by_spelling(assignment: Assignment) -> Found:
     """The free columns whose headers name a role that the user has not settled."""
-    said, found = assignment.said, Found()
+    said, found = assignment.said, dict[str, list[Profile]]()
     if said.rest_unused:
         return found
     for profile in assignment.free:

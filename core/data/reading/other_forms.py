@@ -8,7 +8,7 @@ from .levels import holds_levels
 from .profile import Profile
 from .spellings import ROLES, is_sign_of, quantile_bounds, role_of, word
 
-Found = dict[str, list[Profile]]
+type Found = dict[str, list[Profile]]
 
 _TRIALS = (
     "trials attempts visitors visits operations patients total atbats ab tested population admissions views"
@@ -80,7 +80,7 @@ def _candidates(assignment: Assignment, form: Form, column: Column) -> list[Prof
 
 def _columns(assignment: Assignment, form: Form) -> Found:
     """The candidates for each role that the form needs and the user has not named."""
-    found = Found()
+    found: Found = {}
     for column in form.columns:
         role, others = column.name, NON_EVENTS.get(column.name, "")
         if column.rare or assignment.roles.keys() & {role, others}:

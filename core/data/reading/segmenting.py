@@ -27,7 +27,9 @@ class Segmenter:
         if not self._columns:
             return np.zeros(len(batch), np.intp)
         keys, codes = Coded.of(zip(*map(batch.column, self._columns), strict=True))
-        numbers = np.array([self._numbers[tuple(map(Labels.__call__, self._labels, key))] for key in keys])
+        numbers = np.array(
+            [self._numbers[tuple(map(Labels.__call__, self._labels, key, strict=True))] for key in keys]
+        )
         if len(self._numbers) > MAX_SEGMENTS:
             raise InputError(f"line {batch.lines[-1]}: past the limit of {MAX_SEGMENTS:,} segments")
         return np.asarray(numbers[codes])

@@ -228,7 +228,7 @@ def _names(assignment: Assignment, candidates: list[int], body: Body) -> list[st
         names = list(map(str.strip if all(map(str.isascii, cells)) else tidy_name, cells))
         if not all(names):
             names = [name or body.place(row) for row, name in enumerate(names)]
-        keys = list(map(joined_name, parents, names)) if parents else names
+        keys = list(map(joined_name, parents, names, strict=True)) if parents else names
         if len(set(keys)) == len(keys):
             assignment.roles["group"] = column
             return names

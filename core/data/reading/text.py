@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 import numpy as np
+lazy import chardet
 
 from ... import progress
 from ...errors import InputError, field_error, quoted
@@ -95,8 +96,6 @@ def _text_blocks(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]
     count, unfinished = 0, ""
     for block in chain(blocks, [b""]):
         if decoder is None and not (block.isascii() and b"\0" not in block):
-            import chardet
-
             block += next(blocks, b"")
             encoding = chardet.detect(block, include_encodings=_ENCODINGS)["encoding"]
             decoder = _decoder(encoding or "utf-8")
@@ -122,7 +121,7 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
         return codecs.getincrementaldecoder(
             "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         )()
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise field_error(
             "encoding", f"{quoted(encoding)} is not a text encoding; try cp1250 or mac_roman"
         ) from None

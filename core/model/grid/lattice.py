@@ -52,7 +52,7 @@ class Ridge(NamedTuple):
     sd: Array
     height: Array
 
-    def at(self, tau: Array) -> "Ridge":
+    def at(self, tau: Array) -> Ridge:
         """Carried to other values of τ. Past the last, μ's place and spread grow with τ."""
         beyond = np.maximum(1, tau / self.tau[-1]) if self.tau[-1] else 1
         mu, sd, height = (np.interp(tau, self.tau, part) for part in self[1:])

@@ -79,7 +79,7 @@ class Points:
         spread = np.maximum(second - first**2, SMALLEST)
         return Moments(log_area, self._top + first, spread, third - first * (3 * spread + first**2))
 
-    def marginals(self, centre: Array, variance: Array) -> "Marginals":
+    def marginals(self, centre: Array, variance: Array) -> Marginals:
         mass, _ = self._masses(centre, variance)
         # The area up to each midpoint, with Euler–Maclaurin's correction.
         area = mass.cumsum(axis=0)
@@ -103,7 +103,7 @@ class Marginals(NamedTuple):
         z = np.linspace(-_FARTHEST, _FARTHEST, POINTS)[:, None, None]
         return cls(mean + sd * z, z + 0 * mean)
 
-    def skewed(self, mean: Array, sd: Array, stretch: Array, skewness: Array) -> "Marginals":
+    def skewed(self, mean: Array, sd: Array, stretch: Array, skewness: Array) -> Marginals:
         """By the map from a normal to the shifted lognormal with its mean, a wider sd and this skew."""
         t = 2 * np.sinh(np.arcsinh(skewness / 2) / 3)
         t = np.where(np.abs(t) < _NO_SKEW, _NO_SKEW, t)

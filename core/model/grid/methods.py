@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -19,14 +19,13 @@ from .likelihoods import Likelihood
 from .pooled import PooledCounts
 from .unpooled import UnpooledCounts
 
-CountPosterior = PooledCounts | AdjustedCounts | UnpooledCounts
-Nodes = TypeVar("Nodes")
+type CountPosterior = PooledCounts | AdjustedCounts | UnpooledCounts
 
 # Past this, on the log or logit scale, pooling does nothing and the rates overflow.
 NO_POOLING = 100.0
 
 
-class Methods(ABC, Generic[Nodes]):
+class Methods[Nodes](ABC):
     """`x` has a row of the design for each of the first groups, which are pooled. The rest are apart."""
 
     def __init__(self, counts: Likelihood, x: Array, settings: Settings) -> None:

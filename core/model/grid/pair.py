@@ -15,7 +15,7 @@ from ...numerics.stretched_grid import EvenGrids, StretchedGrid
 from ...numerics.tabulated import Areas
 
 # A grid, its points, and (node or 1, point) the masses on them given each node.
-GivenNodes = tuple[StretchedGrid | EvenGrids, Array, Array]
+type GivenNodes = tuple[StretchedGrid | EvenGrids, Array, Array]
 # A log ratio beyond this only shows where a grid ends.
 _NO_BOUND = 35.0
 _LARGEST_THETA = 300

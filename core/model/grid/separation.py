@@ -1,6 +1,7 @@
 """Whether covariates split the groups with no events, or with nothing else, from the rest."""
 
 import numpy as np
+lazy from scipy.optimize import linprog
 
 from ...numerics.arrays import Array
 from .likelihoods import Likelihood
@@ -17,8 +18,6 @@ def runaway(counts: Likelihood, x: Array) -> Array | None:
     gains = (np.sign(counts.rise) - np.sign(counts.fall))[:, None] * (x @ free)
     if (unseen := _unconstrained(gains)).shape[1]:
         return np.asarray(free @ unseen[:, 0])
-    from scipy.optimize import linprog
-
     best = linprog(-gains.sum(axis=0), -gains, np.zeros(len(gains)), bounds=(-1, 1))
     return np.asarray(free @ best.x) if best.x is not None and (gains @ best.x).max() > _NONE else None
 

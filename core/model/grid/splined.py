@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+lazy from scipy.interpolate import CubicSpline
 
 from ... import progress
 from ...numerics import normal
@@ -45,8 +46,6 @@ class Splined(Likelihood):
     def _splines(self) -> Splines:
         if self.made:
             return self.made
-        from scipy.interpolate import CubicSpline
-
         cells, spline = np.unique(self.cells, axis=1, return_inverse=True)
         steps = math.ceil(math.asinh(_REACH / self.width.min()) / _STEP)
         knots = np.sinh(_STEP * np.arange(-steps, steps + 1))

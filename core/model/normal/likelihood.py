@@ -144,7 +144,7 @@ class NormalLikelihood:
 
     def simulate(
         self, tau: float, count: int, random: np.random.Generator
-    ) -> Iterator[tuple["NormalLikelihood", Array]]:
+    ) -> Iterator[tuple[NormalLikelihood, Array]]:
         """Datasets about a fixed part of zero, each with spreads of its own to estimate, and their true θ."""
         truth = self.spreads.true_variances()
         of_slopes = self.given_sigma2 or (float(self.spreads.pooled[0]) if self.spreads.pooled_df else 1.0)

@@ -68,7 +68,7 @@ class NormalModel:
         return self._setting_apart(self.fixed.true_values(at_own=True), np.zeros_like(self.fixed.own))
 
     @cached_property
-    def _all_together(self) -> "NormalModel":
+    def _all_together(self) -> NormalModel:
         return NormalModel(self._groups, self._groups.observed, self._settings)
 
     def _setting_apart(self, of: Quantities, adjustment: Array, offset: float = 0.0) -> Quantities:

@@ -43,13 +43,13 @@ class Pooled:
     integral: Integral | None = None
 
     @classmethod
-    def at(cls, model: Regression, ratio: Array, sigma: Array) -> "Pooled":
+    def at(cls, model: Regression, ratio: Array, sigma: Array) -> Pooled:
         """At one (τ/σ, σ) for each dataset."""
         ratio, sigma = ratio[:, None], sigma[:, None, None]
         return cls(model, Nodes(ratio, model.solve(ratio), sigma, np.ones(sigma.shape)))
 
     @classmethod
-    def at_tau(cls, model: Regression, tau: float) -> "Pooled":
+    def at_tau(cls, model: Regression, tau: float) -> Pooled:
         """An unknown σ is taken from within groups."""
         if tau / model.unit > WIDEST_RATIO:
             raise field_error("tau2", "τ is over 1e20 times the smallest standard error")
@@ -57,7 +57,7 @@ class Pooled:
         return cls.at(model, tau / model.unit / sigma, sigma)
 
     @classmethod
-    def over(cls, integral: Integral) -> "Pooled":
+    def over(cls, integral: Integral) -> Pooled:
         return cls(integral.model, thinned(integral), integral)
 
     @property
@@ -69,7 +69,7 @@ class Pooled:
     def tau(self) -> Array:
         return np.asarray(self.nodes.ratio[:, 0] * self.sigma)
 
-    def with_centre_as_known(self) -> "Pooled":
+    def with_centre_as_known(self) -> Pooled:
         """As lme4's conditional variances take it."""
         solution = self.nodes.solution._replace(covariance=0 * self.nodes.solution.covariance)
         return replace(self, nodes=self.nodes._replace(solution=solution))

@@ -104,20 +104,20 @@ class Regression:
         largest = (spread / self.within_variance).max() + self.variance[:, : self.groups].max()
         return 3 * math.sqrt(largest)
 
-    def take(self, datasets: Array | slice) -> "Regression":
+    def take(self, datasets: Array | slice) -> Regression:
         squares = None if self.within_squares is None else self.within_squares[datasets]
         variance = self.variance if len(self.variance) == 1 else self.variance[datasets]
         return replace(
             self, y=self.y[datasets], variance=variance, within_squares=squares, raised_variance=None
         )
 
-    def at_sigma(self, sigma: float) -> "Regression":
+    def at_sigma(self, sigma: float) -> Regression:
         """With an unknown σ taken to be this, in the user's units."""
         if self.within_squares is None:
             return self
         return replace(self, y=self.y * self.unit / sigma, unit=sigma, within_squares=None, within_df=0)
 
-    def without(self, row: int) -> "Regression":
+    def without(self, row: int) -> Regression:
         kept = np.arange(len(self.x)) != row
         return replace(
             self,

@@ -184,14 +184,14 @@ class Spreads:
         centre = np.vecdot(logs, w) / w.sum(axis=1)
         return 2 * prior_half, np.exp(centre + special.digamma(prior_half) - np.log(prior_half))
 
-    def take(self, datasets: Array) -> "Spreads":
+    def take(self, datasets: Array) -> Spreads:
         return replace(self, variance=self.variance[datasets])
 
     def true_variances(self) -> Array:
         """(group,): what a simulation takes each σ² to be."""
         return np.asarray(replace(self, assume_equal=False).moderated.variance[0])
 
-    def resampled(self, truth: Array, count: int, random: np.random.Generator) -> "Spreads":
+    def resampled(self, truth: Array, count: int, random: np.random.Generator) -> Spreads:
         """Fresh sample variances about these true ones."""
         if not self.pooled_df:
             return self

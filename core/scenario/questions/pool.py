@@ -70,7 +70,7 @@ class PoolAnswer(Result):
             charts |= part.charts()
         return charts
 
-    def sorted_by(self, key: str) -> "PoolAnswer":
+    def sorted_by(self, key: str) -> PoolAnswer:
         columns = self.fit.sortable() | Columns(self._additions() | self._parts()).flat()
         return replace(self, order=order_for(key, columns))
 

@@ -1,21 +1,18 @@
 """After a deliberate change to a screen: pytest tests/tui/app/test_snapshots.py --snapshot-update"""
 
 import pytest
-from driving import User
+from driving import drive
+from syrupy.extensions.image import SVGImageSnapshotExtension
 
-from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.tui.app.actions import PAGES
-from partialpool.tui.app.app import PartialPool
-from partialpool.tui.app.autosave import Autosave
-from partialpool.tui.app.workspace import Workspace
 
 
 @pytest.mark.parametrize("screen", [*PAGES, "help"])
-def test_screen(screen, snap_compare):
-    async def show(pilot):
-        await User(pilot).settle()
-        await User(pilot).press("?" if screen == "help" else f"f{list(PAGES).index(screen) + 2}")
+def test_screen(screen, snapshot):
+    async def script(user):
+        await user.press("?" if screen == "help" else f"f{list(PAGES).index(screen) + 2}")
+        assert user.app.export_screenshot(simplify=True) == snapshot(
+            extension_class=SVGImageSnapshotExtension
+        )
 
-    app = PartialPool(Workspace(EIGHT_GROUPS, Autosave()))
-    assert snap_compare(app, run_before=show)
-    app.workspace.autosave.close()
+    drive(script)

@@ -25,6 +25,6 @@ def test_pinned_answer(case, command):
         return
     record = command.json(case["command"])
     for path, check in case["at"].items():
-        expected = None if check["is"] == "null" else check["is"]
-        assert found(record, path.split(".")) == pytest.approx(expected, abs=check["within"], rel=0), path
+        expected = None if check["is"] == "null" else pytest.approx(check["is"], abs=check["within"])
+        assert found(record, path.split(".")) == expected, path
     assert set(case.get("notes", ())) <= {note["code"] for note in record.get("notes", ())}

@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 from ...output.document import View
 from ..widgets.document_pane import DocumentPane
-from .page import Page, R
+from .page import Page
 
 
 class DocumentPage(Page[View]):
@@ -23,7 +23,7 @@ class DocumentPage(Page[View]):
         return result
 
 
-class GroupStepper(Page[R]):
+class GroupStepper[R](Page[R]):
     """A screen about the selected group, with keys to step through the others."""
 
     KEYS = "↑↓ group|tab field|^e export|[] nudge"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
@@ -31,8 +31,6 @@ from ..widgets.panel import Panel, Result
 from ..workarounds import QuietScreen
 from ..workspace import Workspace
 
-R = TypeVar("R")
-
 # Progress is shown in this many steps.
 _STEPS = 20
 # Keys that arrive closer together than this are one burst, and get one repaint.
@@ -49,7 +47,7 @@ class Export(NamedTuple):
     command: Callable[[], str]
 
 
-class Page(QuietScreen, Generic[R]):
+class Page[R](QuietScreen):
     """One computation runs at a time, and its result is dropped if the scenario has moved on."""
 
     NAME: ClassVar[str]

@@ -32,7 +32,7 @@ _AS_SHOWN = "read it with the roles shown below"
 _WIDEST = 15
 
 # Options for reading, as typed; or the title of one of the caller's extra choices.
-Answer = Mapping[str, str] | str
+type Answer = Mapping[str, str] | str
 
 
 class ColumnsDialog(Dialog[Answer]):

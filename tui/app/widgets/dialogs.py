@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -17,7 +17,6 @@ from ..actions import ACTIONS, Action, key_label
 from ..widgets.document_pane import DocumentPane
 from ..workarounds import Menu
 
-T = TypeVar("T")
 _LISTED = 200
 
 
@@ -35,7 +34,7 @@ def _described(action: Action) -> str:
     return f"{key_label(action):<7} {action.title}"
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog[T](ModalScreen[T | None]):
     BINDINGS = [Binding("escape,ctrl+c", "answer", priority=True)]  # noqa: RUF012
 
     def action_answer(self, answer: T | None = None) -> None:
@@ -76,7 +75,7 @@ class Choice(Dialog[int]):
         self.action_answer(event.option_index)
 
 
-class Picker(Dialog[T]):
+class Picker[T](Dialog[T]):
     """A list that narrows as the user types."""
 
     QUESTION: ClassVar[str]
@@ -158,7 +157,7 @@ class Opener(Picker[Path | str]):
             paths = [path for path in paths if start or not path.name.startswith(".")]
             paths.sort(key=lambda path: (path.name != start, path.name.lower()))
             files: list[tuple[str, Path | str]] = [(p.name + "/" * p.is_dir(), p) for p in paths[:_LISTED]]
-        except (OSError, ValueError, RuntimeError):
+        except OSError, ValueError, RuntimeError:
             files = []
         extras = [(title, title) for title in self._extras if typed.lower() in title.lower()]
         return [*files, *extras] if typed else [*extras, *files]

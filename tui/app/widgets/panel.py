@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from ...text import Line, printable
 
-Draw = Callable[[int, int], list[Line]]
+type Draw = Callable[[int, int], list[Line]]
 
 
 @lru_cache(maxsize=512)

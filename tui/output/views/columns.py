@@ -78,7 +78,11 @@ class FitColumns:
     def bounds(self, method: str, heading: str) -> Column:
         def cells(rows: Array) -> list[str]:
             return list(
-                map("({}, {})".format, *self.intervals[method].take(rows).columns(self._beside[rows])[1:])
+                map(
+                    "({}, {})".format,
+                    *self.intervals[method].take(rows).columns(self._beside[rows])[1:],
+                    strict=False,
+                )
             )
 
         return Column(heading, cells, METHOD_STYLES[method])

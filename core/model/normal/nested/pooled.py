@@ -23,13 +23,13 @@ class NestedPooled(Pooled):
     over_both: NestedIntegral | None = None
 
     @classmethod
-    def at_ratios(cls, nested: NestedRegression, r: float, q: float, sigma: float) -> "NestedPooled":
+    def at_ratios(cls, nested: NestedRegression, r: float, q: float, sigma: float) -> NestedPooled:
         at = nested.solve(np.array([r]), np.array([[q]])).at
         nodes = Nodes(np.array([[r]]), Solution(*at), np.full((1, 1, 1), sigma), np.ones((1, 1, 1)))
         return cls(nested.model, nodes, nested=nested, q=np.array([q]))
 
     @classmethod
-    def of_integral(cls, integral: NestedIntegral) -> "NestedPooled":
+    def of_integral(cls, integral: NestedIntegral) -> NestedPooled:
         nodes, q = integral.nodes
         return cls(integral.nested.model, nodes, nested=integral.nested, q=q, over_both=integral)
 

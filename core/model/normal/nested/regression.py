@@ -74,7 +74,7 @@ class NestedRegression:
         within = np.vstack([x[order] - x[order][starts].repeat(sizes, axis=0), x[self.model.groups :]])
         return int(sizes.size - x.shape[1] + np.linalg.matrix_rank(within, _CONSTANT))
 
-    def without(self, row: int) -> "NestedRegression":
+    def without(self, row: int) -> NestedRegression:
         return NestedRegression(self.model.without(row), np.delete(self.parent, row))
 
     def _reduced(self, r: Array) -> tuple[Array, Reduced]:
