@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from partialpool.core import InputError, check, pool
+from partialpool.core.data.reading.asking import ColumnsError
 from partialpool.core.numbers import parse_list
 from partialpool.core.scenario import storage
 from partialpool.core.scenario.entries import Entries
@@ -32,6 +33,14 @@ SAMPLES = [
     ((DATA / "bcg_arms.csv").read_bytes(), []),
     (b"ward,deaths,n\nA,0,47\nB,18,148\nC,8,119\nD,46,810\n", []),
     (b"study,HR,lower,upper\nA,0.5,0.25,1\nB,0.8,0.4,1.6\nC,2,1,4\n", []),
+    (b"trial,dead.t,n.t,dead.c,n.c\nA,1,40,3,41\nB,9,52,12,50\nC,0,9,2,11\n", []),
+    (b"trial,M a,var a,N a,M b,var b,N b\nA,1.5,4,9,2,3,8\nB,2.5,1,20,3,2,21\n", []),
+    (
+        b"study,arm,N,Mean,SE,x\nA,t,9,1,2,1\nA,c,8,2,1,1\nB,t,7,3,1,2\nB,c,9,1,2,2\nC,t,7,0,1,4\nC,c,5,1,1,4\n",
+        ["x"],
+    ),
+    (b"farm,sick,size,year\n1,2,14,2001\n1,3,12,2002\n2,few,22,2001\n2,1,18,2002\n3,1,8,2001\n", []),
+    (b"place,Rent,Rent SE,Rent low,Rent high\nA,2,1,0.04,3.96\nB,5,1,3.04,6.96\nC,3,1,1.04,4.96\n", []),
     (b"a b c\n1 2 3\n4 5 6\n", []),
 ]
 PIECES = [
@@ -51,6 +60,15 @@ def damaged(data, chance):
     return data
 
 
+def by_the_first_offer(data, options):
+    try:
+        return load(io.BufferedReader(io.BytesIO(data)), Entries(options))
+    except ColumnsError as error:
+        if not error.offers:
+            raise
+        return load(io.BufferedReader(io.BytesIO(data)), Entries(error.offers[0].options))
+
+
 def attempt(seed):
     """Whether the damaged file gave a result."""
     chance = random.Random(seed)
@@ -60,9 +78,7 @@ def attempt(seed):
     except InputError as error:
         assert str(error).startswith("x: ")
     try:
-        loaded = load(
-            io.BufferedReader(io.BytesIO(damaged(data, chance))), Entries(covariates=",".join(covariates))
-        )
+        loaded = by_the_first_offer(damaged(data, chance), {"covariates": ",".join(covariates)})
         fit = loaded.fit() if isinstance(loaded, Scenario) else pool(loaded)._pooling
         view = pool_view(PoolAnswer(fit, checks=check(fit)))
         assert all("".join(render(view, form, plots=True)) for form in ("json", "table"))

@@ -118,7 +118,7 @@ def _labels(series: Any) -> list[str]:
     return list(map(str, series.index))
 
 
-def as_list(names: str | Iterable[Any] | None) -> list[Any]:
+def as_list(names: object) -> list[Any]:
     """One name, several, or none."""
     if names is None:
         return []

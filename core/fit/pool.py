@@ -51,6 +51,7 @@ def pool(  # type: ignore[misc]
     covariates: Any = None,
     columns: str | None = None,
     by: str | Sequence[str] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
     sigma2: Number | None = None,
     tau2: Number | None = None,
     mu: Number | None = None,
@@ -72,7 +73,9 @@ def pool(  # type: ignore[misc]
     """
     lists = {"events": events, "exposure": exposure, "se": se, "n": n, "sd": sd}
     reading: dict[str, Any] = {
-        name: value for name, value in {"columns": columns, "by": by}.items() if value is not None
+        name: value
+        for name, value in {"columns": columns, "by": by, "missing": missing}.items()
+        if value is not None
     }
     if is_frame(means) or isinstance(means, str | PathLike):
         if covariates is not None and (is_frame(covariates) or isinstance(covariates, Mapping)):

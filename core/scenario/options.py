@@ -194,6 +194,10 @@ _READING = (
         help="make a fit for each value of these columns",
     ),
     Option(
+        "missing", Kind.NAMES, passed_to=_READ, commands=_WITH_FILE, placeholder="TEXT,...",
+        help="cells that stand for no value, such as 'Not Available' or -99",
+    ),
+    Option(
         "bounds_level", Kind.SHARE, passed_to=_READ, commands=_WITH_FILE, placeholder="L",
         help="the level of the file's bounds or margins of error",
     ),

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from partialpool.core import InputError, pool, read
-from partialpool.core.data.reading import raw
+from partialpool.core.data.reading.build import observations as raw
 from partialpool.tui.cli.parallel import on_all_cores
 
 RANDOM = np.random.default_rng(3)

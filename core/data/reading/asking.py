@@ -1,10 +1,11 @@
 """How the reader asks: a doubt, the readings that it offers, and a preview to choose by."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...errors import InputError
+from ...vocabulary import split_names
 
 # What a choice adds to the user's instructions: roles and settings of `columns`, or another reading option.
 type Choice = Mapping[str, str]
@@ -16,6 +17,10 @@ class Doubt(InputError):
     def __init__(self, cause: str, choices: Mapping[str, Choice] | None = None) -> None:
         super().__init__(cause)
         self.choices = dict(choices or {})
+
+
+class Unplaced(Doubt):
+    """The headers fit no known layout, so the readings that the table's structure suggests are offered."""
 
 
 class Offer(NamedTuple):
@@ -38,15 +43,31 @@ class ColumnsError(InputError):
     """A table that needs the user's word."""
 
     def __init__(
-        self, cause: str, offers: Sequence[Offer], preview: Preview, given: Mapping[str, str]
+        self,
+        cause: str,
+        offers: Sequence[Offer],
+        preview: Preview,
+        given: Mapping[str, str],
+        spelled: Callable[[str, str], str],
     ) -> None:
+        """`given` are the options so far, and `spelled` writes one as the user would."""
         self.cause, self.offers, self.preview = cause, offers, preview
-        super().__init__(cause + "".join(f"\n  {offer.meaning}: {_flags(offer, given)}" for offer in offers))
+        lines = [cause]
+        for offer in offers:
+            changed = [spelled(name, text) for name, text in offer.options.items() if text != given[name]]
+            lines.append(f"  {offer.meaning}: {' '.join(changed)}")
+        super().__init__("\n".join(lines))
 
 
-def _flags(offer: Offer, given: Mapping[str, str]) -> str:
-    changed = {name: text for name, text in offer.options.items() if text != given.get(name, "")}
-    return " ".join(f"--{name.replace('_', '-')} {shlex.quote(text)}" for name, text in changed.items())
+def as_flag(name: str, text: str) -> str:
+    return f"--{name.replace('_', '-')} {shlex.quote(text)}"
+
+
+def as_keyword(name: str, text: str) -> str:
+    if name == "bounds_level":
+        return f"{name}={text}"
+    names = split_names(text) if name in ("covariates", "missing") else [text]
+    return f"{name}={names if names[1:] else names[0]!r}"
 
 
 WIDE_CHOICES = {

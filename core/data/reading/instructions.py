@@ -6,18 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from ...errors import field_error, quoted
 from ...numbers import Number, as_typed, proportion
-from ...vocabulary import as_switch, as_text, choice, joined_names
+from ...vocabulary import as_switch, as_text, choice, joined_names, split_names
 from ..covariates import MAX_COLUMNS
 from ..sequences import as_list
 from .asking import Choice
-from .cells import DECIMAL_MARKS
 from .spellings import ROLES, key
 
 # Beside the roles, `columns` takes these settings. No choices means any text.
 SETTINGS = {
     "wide": ("columns", "rows"),
     "rest": ("unused",),
-    "decimal": tuple(DECIMAL_MARKS),
+    "decimal": ("point", "comma"),
     "percent": ("points", "shares"),
     "units": ("same", "relative"),
     "spelling": ("loose", "exact"),
@@ -42,6 +41,7 @@ class Instructions:
     bounds_level: float | None = None
     encoding: str | None = None
     by: Sequence[str] = ()  # the columns whose cells each get a fit of their own
+    missing: Sequence[str] = ()  # the texts that stand for no value
 
     @classmethod
     def parse(
@@ -52,6 +52,7 @@ class Instructions:
         encoding: str | None = None,
         as_normal: bool = False,
         by: str | Sequence[str] | None = None,
+        missing: str | float | Sequence[str | float] | None = None,
     ) -> Instructions:
         said = {"binary": "normal"} if as_switch(as_normal, "as_normal") else {}
         roles = "" if columns is None else as_text(columns, "columns")
@@ -75,6 +76,7 @@ class Instructions:
             bounds_level=None if bounds_level is None else proportion(bounds_level, "bounds_level"),
             encoding=None if encoding is None else as_text(encoding, "encoding"),
             by=list(map(str, as_list(by))),
+            missing=list(map(str, as_list(missing))),
         )
 
     @property
@@ -96,6 +98,7 @@ class Instructions:
             covariates=covariates,
             bounds_level=float(chosen["bounds_level"]) if "bounds_level" in chosen else self.bounds_level,
             encoding=chosen.get("encoding", self.encoding),
+            missing=[*self.missing, *split_names(chosen["missing"])] if "missing" in chosen else self.missing,
         )
 
     def as_typed(self) -> dict[str, str]:
@@ -105,6 +108,7 @@ class Instructions:
             "covariates": joined_names(terms),
             "bounds_level": "" if self.bounds_level is None else as_typed(self.bounds_level),
             "encoding": self.encoding or "",
+            "missing": joined_names(self.missing),
         }
 
 

@@ -7,10 +7,15 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..forms import COLUMNS, CORRELATION, ERROR, MEAN, OF_MEANS, RATIO, WEIGHT
+from ..forms import COLUMNS, CORRELATION, ERROR, EVENTS, EXPOSURE, MEAN, OF_MEANS, RATIO, SIZE, WEIGHT
 
 # Beside one of these, a standard error is known and an `sd` is as often a standard error.
 EFFECT_SIZES = "yi estimate est effect effectsize effectestimate te es smd logor logrr loghr coef coefficient"
+
+# Beside a count of events, these are its n.
+TRIALS = (
+    "trials attempts visitors visits operations patients total atbats ab tested population admissions views"
+)
 
 # What `columns` can make a column, with its meaning and its spellings. Names of groups are in order
 # of preference.
@@ -48,6 +53,8 @@ ROLES = {
     "arm": ("the arm", ""),
     "parent": ("the parent", ""),
     **{f"others{arm}": (f"the non-events{arm and ' in arm '}{arm}", "") for arm in ("", "1", "2")},
+    **{f"sample_variance{arm}": (f"the variance of single observations in arm {arm}", "") for arm in "12"},
+    **{f"se{arm}": (f"the standard error in arm {arm}", "") for arm in "12"},
 }  # fmt: skip
 # The other forms' spellings count only where a table has the whole form.
 ROLES |= {name: (column.meaning, "") for name, column in COLUMNS.items() if name not in ROLES}
@@ -69,12 +76,49 @@ SIGNS = {
 }
 
 _ROLE_OF = {spelling: role for role, (_, spellings) in ROLES.items() for spelling in spellings.split()}
-_AFFIXES = {
-    **dict.fromkeys(("mean", "avg", "average"), "mean"),
-    **dict.fromkeys(("n", "count"), "n"),
-    **dict.fromkeys(("se", "sem"), "se"),
-    **dict.fromkeys(("sd", "std", "stdev", "stddev"), "sd"),
+# The words of a longer header that say which statistic it holds, as in "Divorce SE" or var_income.
+_STATISTICS = {
+    "mean": "mean avg average",
+    "n": "n count",
+    "se": "se sem stderr stderror",
+    "sd": "sd std stdev stddev",
+    "variance": "var variance vi",
+    "margin": "moe margin",
+    "lower": "lower low lo lb lcl lci ll",
+    "upper": "upper high hi ub ucl uci ul",
 }
+_STATISTIC_OF = {word: role for role, words in _STATISTICS.items() for word in words.split()}
+_FILLERS = frozenset(
+    ["of", "the", "ci", "cl", "conf", "confidence", "interval", "limit", "bound", "95", "90"]
+)
+_PHRASES = {
+    r"\b(standard|std|st) err(or)?\b": "se",
+    r"\b(standard|std|st) dev(iation)?\b": "sd",
+    "of error": "",
+}
+# Words that make a reading likelier, but are never enough to go on without asking.
+_CLUES = {
+    "events": f"{EVENTS.spellings} r x y k d ri dead died death killed mortality case positive pos infected "
+    "made wins won correct yes responded response responses converted numerator errors accidents affected "
+    "incidents claims",
+    "others": "others failures failure fail failed nonevents noncases non neg negative misses survivors "
+    "survived alive healthy no without controls",
+    "n": f"{SIZE.spellings} {TRIALS} tot pop denominator subjects participants sample births tries exposed "
+    "randomized randomised enrolled",
+    "exposure": f"{EXPOSURE.spellings} e py pyr years months days followup miles",
+    "mean": "mean m mi avg average xbar",
+    "sd": "sd s sdi std stdev stddev",
+    "sample_variance": "var variance v",
+    "se": "se sem",
+    "value": f"{ROLES['value'][1]} scores log conc concentration gain weight strength rt rating",
+    "group": f"{ROLES['group'][1]} student pupil child worker operator animal litter brood plot block farm "
+    "herd ward district state country player",
+    "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude",
+    "background": "age sex gender time days dose population pop bmi baseline",
+    "ratio": RATIO.spellings,
+    "r": f"{CORRELATION.spellings} rho",
+}
+_CLUE_WORDS = {clue: frozenset(words.split()) for clue, words in _CLUES.items()}
 _HINTS = {
     "weight": r"weight|wgt|\bwts?\b",
     "uncertainty": r"\b(unc|uncert\w*|err|errors?|stderr|se|sem|u)\b",
@@ -86,6 +130,8 @@ _WITH_LEVEL = ("lower", "upper", "margin")
 _PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)", re.IGNORECASE)
 _QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
 _LONGEST = 200
+# In a longer word, as in ncases, a leading n may stand for "the number of".
+_SHORT_WORD = 4
 
 
 def key(header: str) -> str:
@@ -143,15 +189,38 @@ def quantile_bounds(headers: Sequence[str]) -> tuple[int, int, float] | None:
     return areas[low], areas[high], round(high - low, 9)
 
 
+@lru_cache(maxsize=4096)
+def words(header: str) -> tuple[str, ...]:
+    """Parted at punctuation, numbers and capitals: meanAge1 has three."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", header[:_LONGEST])
+    text = " ".join(re.findall(r"\d+|[^\W\d_]+", parted.casefold()))
+    for phrase, short in _PHRASES.items():
+        text = re.sub(phrase, short, text)
+    return tuple(text.split())
+
+
+def has_clue(parts: Sequence[str], clue: str) -> bool:
+    """Of a header's words. A single letter counts only if it is the whole of them, or is n."""
+    whole = "".join(parts)
+    telling = {whole, *(part for part in parts if len(part) > 1 or part == "n")}
+    if clue in ("events", "others") and len(whole) > _SHORT_WORD:
+        telling.add(whole.removeprefix("n"))
+    return not _CLUE_WORDS[clue].isdisjoint(telling)
+
+
 def role_within(header: str) -> tuple[str, str] | None:
     """The role that one word of a longer header names, and the rest: ("sd", "score") for sd_score."""
-    parts = re.split(r"[\W_]+", header[:_LONGEST].casefold())
-    affixes = [part for part in parts if part in _AFFIXES]
-    # In count.mean, a count is what was measured.
-    affixes = [part for part in affixes if part != "count"] or affixes
-    roles = {_AFFIXES[part] for part in affixes}
-    rest = "".join(part for part in parts if part not in affixes and part != "of")
-    return (roles.pop(), rest) if len(roles) == 1 else None
+    parts = words(header)
+    named = [part for part in parts if part in _STATISTIC_OF]
+    # In count.mean a count is what was measured, and in "SE of the mean" a mean is.
+    for measured in ("count", "mean"):
+        named = [part for part in named if part != measured] or named
+    roles = {_STATISTIC_OF[part] for part in named}
+    if len(roles) != 1:
+        return None
+    (role,) = roles
+    rest = [part for part in parts if part not in {*named, "mean", *_FILLERS}]
+    return role, "".join(rest)
 
 
 def is_plain_mean(header: str) -> bool:
@@ -162,3 +231,17 @@ def is_plain_mean(header: str) -> bool:
 
 def is_effect_size(header: str) -> bool:
     return word(header) in EFFECT_SIZES.split()
+
+
+_FIRST_ARMS = (
+    "yes true treatment treated treat trt tx active experimental experiment exp intervention int exposed"
+)
+_SECOND_ARMS = "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham"
+# Codes that say which comes first only beside each other.
+_ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), ("i", "c"))
+
+
+def comes_before(one: str, other: str) -> bool:
+    """Whether these names of two arms say that `one` is arm 1."""
+    one, other = (code.casefold().removesuffix(".0") for code in (one, other))
+    return one in _FIRST_ARMS.split() or other in _SECOND_ARMS.split() or (one, other) in _ARMS_IN_ORDER

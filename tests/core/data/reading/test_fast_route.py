@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from partialpool.core import InputError, read
-from partialpool.core.data.reading import table, text
+from partialpool.core.data.reading.sources import table, text
 
 ODD_NUMBERS = [
     "", "NA", "nan", "inf", "1e400", "1_0", " 2", "2 ", '"3"', '"3,5"', "1.234", "12%", "−1", "0x1", "+.5",

@@ -98,7 +98,7 @@ def test_importing_the_package_loads_nothing_heavy():
 
 
 def test_a_question_offers_keywords():
-    with pytest.raises(InputError, match="columns='value=maths'"):
+    with pytest.raises(InputError, match="columns='group=school,value=maths'"):
         pool(pd.DataFrame({"school": list("aabb"), "maths": [1.5, 2, 3, 4], "art": [2.5, 1, 0, 7]}))
 
 

@@ -21,7 +21,7 @@ def test_labels_that_spell_roles_do_not_make_a_header(row):
         (",coef,std err\nB,0.8,1.6\nC,-12,1.6\nconst,14.5,1\n", "regression's coefficients"),
         (",A,B\ncount,4,4\nmean,1,2\nstd,1,1\n25%,0,1\n75%,2,3\n", "transpose"),
         (",5 %,95 %\nA,1,2\nB,2,4\n", "no column gives the mean"),
-        ("group,n,mean,sd,n_control,mean_control\nA,5,1,1,5,2\nB,5,3,1,5,1\n", "second arm"),
+        ("group,n,mean,sd,n_control,mean_control\nA,5,1,1,5,2\nB,5,3,1,5,1\n", "may be two arms"),
         ("group,value,survey_weight\nA,1,2\nA,2,3\n", "may weight the rows"),
         ("group,value,exclude\nA,1,\nA,2,x\n", "rows to leave out"),
         ("group,mean,lower,upper,DenDF\nA,5,3,7,3\nB,6,4,8,3\n", "degrees of freedom"),
@@ -95,7 +95,7 @@ def test_a_sheet_reads_as_it_is_shown(left):
 
 
 def test_a_formula_with_no_result_is_not_a_blank():
-    with pytest.raises(InputError, match="line 3, column 'mean': '#formula never run'"):
+    with pytest.raises(InputError, match="row 3, column 'mean': '#formula never run'"):
         table(workbook([["group", "mean", "se"], ["A", 1, 1], ["B", "=B2+1", 1]]))
 
 

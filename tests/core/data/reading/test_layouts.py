@@ -134,7 +134,8 @@ def test_a_spread_of_single_observations_stays_one(text):
 
 def test_one_of_several_measures_keeps_its_own_sd():
     text = ",a,a,a,b,b,b\n,count,mean,std,count,mean,std\ng,,,,,,\nA,5,1,2,6,10,20\nB,4,3,1,7,30,10\n"
-    groups = offered(text, question(text).offers[1])
+    (offer,) = [offer for offer in question(text).offers if offer.meaning.startswith("'b mean' is the mean")]
+    groups = offered(text, offer)
     assert (groups.n.tolist(), groups.mean.tolist(), groups.sd.tolist()) == ([6, 7], [10, 30], [20, 10])
 
 

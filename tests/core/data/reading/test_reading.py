@@ -164,7 +164,7 @@ def test_a_doubtful_table_offers_choices_that_work_and_differ(text):
         ("study,estimate,lower,upper\nA,0.9,0.7,1.2\nB,0.8,0.6,1.1\nC,0.7,0.5,1.0\n", "log scale"),
         ("group,mean,se\nA,12%,3\nB,15%,2\n", "percent sign.*\n.*percent=points"),
         (b"group,value\nPr\x8fs,1\nPr\x90s,8\n", "line 2: the byte 0x8f.*\n.*'Près': --encoding mac_roman"),
-        (workbook([["group", "value"], ["A", 1], ["A", "#REF!"]]), "line 3, column 'value': '#REF!'"),
+        (workbook([["group", "value"], ["A", 1], ["A", "#REF!"]]), "row 3, column 'value': '#REF!'"),
         ("region,value\nNA,1\nNA,2\nEU,2\n", "has 'NA'.*\n.*spelling=exact"),
         ("group,value\n" + "A" * 1_100_000 + ",1\n", "line 2 is longer than the limit"),
     ],

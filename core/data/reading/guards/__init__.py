@@ -1,0 +1,1 @@
+"""What stops a reading that could mislead."""

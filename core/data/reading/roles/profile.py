@@ -1,0 +1,185 @@
+"""What a column's opening cells look like, which decides what it could be."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from ....numbers import LARGEST
+from ....numerics.arrays import Array
+from ..sources.cells import YES_NO, Typed, is_missing, is_number, rough_value
+from ..sources.table import FileTable
+from ..spellings import has_clue, is_sign_of, key, role_of, words
+
+_YEARS = 1800, 2100
+_MOST_GAP_TEXTS = 4
+_MOSTLY = 0.6
+# Whole numbers that all have this many digits, and as many as each other, are serial numbers.
+_SERIAL_DIGITS = 7
+
+
+class Profile:
+    def __init__(self, table: FileTable, column: int) -> None:
+        self._table, self.column, self.header = table, column, table.header[column]
+
+    @property
+    def label(self) -> str:
+        return self._table.label(self.column)
+
+    @property
+    def handle(self) -> str:
+        return self._table.handle(self.column)
+
+    def suggests(self, clue: str) -> bool:
+        return has_clue(words(self.header), clue)
+
+    @property
+    def rows(self) -> list[str]:
+        return self._table.first.column(self.column)
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """Those that are not missing."""
+        cells = self.rows
+        missing = set(filter(is_missing, set(cells)))
+        return [cell.strip() for cell in cells if cell not in missing]
+
+    @cached_property
+    def values(self) -> Array:
+        """For each row; NaN where there is no number."""
+        cells = self.rows
+        return np.fromiter(map(rough_value, cells), float, len(cells)).clip(-LARGEST, LARGEST)
+
+    @cached_property
+    def numbers(self) -> Array:
+        return self.values[~np.isnan(self.values)]
+
+    @property
+    def stem(self) -> str:
+        """The header, less any numbers."""
+        return re.sub(r"\d+", "", key(self.header))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.cells
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Numbers, though a few texts such as "Not Available" may stand in most of the rows."""
+        if not self.numbers.size or 2 * self.numbers.size >= len(self.cells):
+            return bool(self.numbers.size)
+        texts = self.distinct - (numbers := np.unique(self.numbers).size)
+        return texts < min(numbers, _MOST_GAP_TEXTS)
+
+    @property
+    def is_text(self) -> bool:
+        return not (self.is_numeric or self.is_empty)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whole numbers, none negative. In text with a point for thousands, 1.200 is one."""
+        cells = set(filter(is_number, self.rows))
+        return (
+            self.is_numeric
+            and all(map(_is_whole, cells))
+            and not all(re.fullmatch(r"\d+\.\d{3}", cell.strip()) for cell in cells)
+        )
+
+    @property
+    def is_yes_no(self) -> bool:
+        return bool(self.cells) and {cell.casefold() for cell in self.cells} <= YES_NO.keys()
+
+    @property
+    def is_binary(self) -> bool:
+        return self.is_numeric and bool(np.isin(self.numbers, (0, 1)).all())
+
+    @property
+    def is_positive(self) -> bool:
+        return self.is_numeric and bool((self.numbers > 0).all())
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(set(self.cells))
+
+    @property
+    def recurs(self) -> bool:
+        return self.distinct < len(self.cells)
+
+    @property
+    def could_group(self) -> bool:
+        """Text that recurs, or whole numbers that mostly do."""
+        return self.distinct > 1 and (
+            self.recurs if self.is_text else self.is_whole and 2 * self.distinct <= len(self.cells)
+        )
+
+    @property
+    def is_codes(self) -> bool:
+        """1, 2, 3 and so on, each of them several times."""
+        codes = np.unique(self.numbers)
+        return (
+            self.is_numeric and self.could_group and codes[0] in (0, 1) and bool((np.diff(codes) == 1).all())
+        )
+
+    @property
+    def counts_rows(self) -> bool:
+        numbers = self.numbers
+        return numbers.size > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+    @property
+    def mostly_counts_up(self) -> bool:
+        """As the numbers of pupils within schools, or of runs within batches, do."""
+        steps = np.diff(self.numbers)
+        return self.is_whole and steps.size > 3 and bool((steps == 1).mean() > _MOSTLY)
+
+    @property
+    def is_index(self) -> bool:
+        """It only tells the rows apart, as R's row names and pandas' index do."""
+        if self._table.named and not self.header:
+            return not self.recurs and (self.is_whole or self.is_text)
+        return is_sign_of(self.header, "index") and (self.counts_rows or (self.is_text and not self.recurs))
+
+    @property
+    def is_time(self) -> bool:
+        years = self.is_whole and bool(((self.numbers >= _YEARS[0]) & (self.numbers <= _YEARS[1])).all())
+        return is_sign_of(self.header, "time") or (
+            years and re.search("y|date", self.header.lower()) is not None
+        )
+
+    @cached_property
+    def is_identifier(self) -> bool:
+        """By its header, as "Phone Number" is, or by its digits."""
+        parts = words(self.header)
+        if role_of(self.header) == "group" or (parts and has_clue(parts[-1:], "identifier")):
+            return True
+        if parts[1:] and parts[-1] in ("number", "no", "nr") and not self.suggests("events"):
+            return True
+        lengths = set(map(len, self.cells))
+        serial = len(lengths) == 1 and min(lengths) >= _SERIAL_DIGITS and len(self.cells) > 3
+        padded = any(len(cell) > 1 and cell[0] == "0" for cell in self.cells)
+        return all(map(str.isdecimal, self.cells)) and (serial or padded)
+
+    @cached_property
+    def could_be_measured(self) -> bool:
+        """Numbers that are not an index, an identifier or a date."""
+        numbers_rows = self.counts_rows and self.numbers.size > 3
+        return self.is_numeric and not (self.is_index or self.is_time or self.is_identifier or numbers_rows)
+
+    def never_exceeds(self, other: Profile) -> bool:
+        """As events never do their trials."""
+        both = self.is_whole and other.is_whole
+        return both and bool((self.values < other.values).any() and not (self.values > other.values).any())
+
+    def is_constant_within(self, groups: Profile) -> bool:
+        return len(set(zip(groups.rows, self.rows, strict=True))) == len(set(groups.rows))
+
+    @property
+    def could_be_sizes(self) -> bool:
+        return (
+            self.could_be_measured and self.is_whole and not self.counts_rows and bool(self.numbers.min() > 0)
+        )
+
+
+def _is_whole(cell: str) -> bool:
+    if isinstance(cell, Typed):
+        return cell.number >= 0 and cell.number.is_integer() and "%" not in cell
+    return re.fullmatch(r"\d+([.,]0*)?|\d{1,3}([., '’]\d{3})+", cell.strip()) is not None

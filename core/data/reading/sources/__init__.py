@@ -1,0 +1,1 @@
+"""Text, workbooks and frames, each as a table of cells."""

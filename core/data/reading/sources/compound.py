@@ -1,0 +1,94 @@
+"""Columns made from others: the parts of 12 (3), 12 ± 3 or 0.5 (0.2, 0.8), and names of several cells."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ....numbers import percent, plain_digits
+from ..spellings import level_in, role_of
+from .batch import Cells
+from .cells import is_missing, is_number
+
+_NUMBER = r"([-+]?(?:\d[\d.,]*\d|\d|\.\d+)(?:e[-+]?\d+)?(?: ?%)?)"
+_PLUS_MINUS = r"(?:±|\+/-|\+-)"
+_RANGE = rf"{_NUMBER}(?:\s*(?:;|to|-)\s*|,\s+|,(?=[-+]?\d*\.)){_NUMBER}"
+# Left as text, since most tables need none of them compiled.
+_SHAPES = {
+    "spread": rf"{_NUMBER}(?:\s*{_PLUS_MINUS}\s*|\s+[(\[]{_PLUS_MINUS}?\s*){_NUMBER}[)\]]?",
+    "tight spread": rf"{_NUMBER}\({_NUMBER}\)",
+    "interval": rf"{_NUMBER}\s*[(\[]\s*{_RANGE}\s*[)\]]",
+    "bounds": rf"[(\[]?\s*{_RANGE}\s*[)\]]?",
+}
+_SECOND_PART = rf"(.*?)\s*(?:{_PLUS_MINUS}\s*(.+)|[(\[]([^()\[\]]+)[)\]])\s*"
+_INTERVAL_WORDS = re.compile(r"\b(ci|cri|cl|confidence|credible|hdi|hpd)\b", re.IGNORECASE)
+_LONGEST = 100
+
+
+def _match(shape: str, cell: str) -> re.Match[str] | None:
+    return re.fullmatch(_SHAPES[shape], plain_digits(cell), re.IGNORECASE) if len(cell) < _LONGEST else None
+
+
+def _may_be_compound(cell: str) -> bool:
+    return not cell.lstrip()[:1].isalpha() and not is_missing(cell) and not is_number(cell)
+
+
+def holds_numbers(cell: str) -> bool:
+    return is_number(cell) or (
+        _may_be_compound(cell) and any(_match(s, cell) for s in _SHAPES if s != "bounds")
+    )
+
+
+class Compound(NamedTuple):
+    """A column to be split. Its first number stays in its place, and the rest go after the last column."""
+
+    column: int
+    shape: str
+    headers: list[str]
+
+    def extended(self, row: Cells) -> Cells:
+        """A cell of another shape stays whole, so that a refusal quotes it as it was."""
+        found = _match(self.shape, cell := row[self.column])
+        first, *rest = found.groups() if found else [cell, *[""] * (len(self.headers) - 1)]
+        return [*row[: self.column], first, *row[self.column + 1 :], *rest]
+
+
+class Joined(NamedTuple):
+    """Columns that make one name, as an author and a year do."""
+
+    columns: Sequence[int]
+
+    def extended(self, row: Cells) -> Cells:
+        return [*row, " ".join(filter(None, (row[column].strip() for column in self.columns)))]
+
+
+def compound_in(column: int, header: str, cells: Iterable[str]) -> Compound | None:
+    present = list(islice((cell for cell in cells if not is_missing(cell)), 9))
+    if not any(map(_may_be_compound, present)) or role_of(header) == "group":
+        return None
+    for shape in _SHAPES:
+        if 2 * sum(bool(_match(shape, cell)) for cell in present) > len(present):
+            headers = _headers(shape, header)
+            return Compound(column, shape, headers) if headers else None
+    return None
+
+
+def _headers(shape: str, header: str) -> list[str]:
+    """A part gets a header that we know only if the column's own header says what the part is."""
+    found = re.fullmatch(_SECOND_PART, header[: 2 * _LONGEST])
+    first, second = (found[1], found[2] or found[3]) if found and found[1] else (header, "")
+    last_word = re.split(r"[\s,:]+", first)[-1]
+    first = last_word if role_of(last_word) == "mean" else first
+    if shape in ("spread", "tight spread"):
+        if shape == "tight spread" and not role_of(second):
+            # In a laboratory's 1.234(5), the 5 is in the last digit.
+            return []
+        if _INTERVAL_WORDS.search(second):
+            return [first, f"margin ({second})"]
+        if role_of(second) or second == "%":
+            return [first, second]
+        return [header, "plus-minus"]
+    if not _INTERVAL_WORDS.search(header):
+        return [] if shape == "bounds" else [first, f"{header}: from", f"{header}: to"]
+    level = f" {percent(stated)}" if (stated := level_in(header)) else ""
+    return [*([first] if shape == "interval" else []), f"lower{level}", f"upper{level}"]

@@ -1,0 +1,208 @@
+"""Tables whose headers we do not know, read at once or by the first offer."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from tables import offered, question, table, workbook
+
+from partialpool.core import InputError, pool, read
+from partialpool.core.data.reading.asking import ColumnsError
+
+
+def first(text, **options):
+    try:
+        return table(text, **options)
+    except ColumnsError as error:
+        assert len(error.offers) <= 4
+        return offered(text, error.offers[0])
+
+
+def given(groups, *names):
+    return np.column_stack([groups.given[name] for name in names]).tolist()
+
+
+COUNTS = [[3, 40, 9, 41], [12, 150, 10, 148], [0, 22, 4, 25], [7, 61, 15, 66]]
+MEANS = [[10.5, 3, 20, 12.5, 4, 21], [11.5, 2, 31, 12, 3, 25], [9.25, 5, 30, 12.5, 2, 18]]
+
+
+def studies(header, rows):
+    return f"study,{header}\n" + "".join(f"S{k},{','.join(map(str, row))}\n" for k, row in enumerate(rows))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "treated.deaths,treated.total,control.deaths,control.total",
+        "Events (drug),N (drug),Events (placebo),N (placebo)",
+        "R.1,N.1,R.2,N.2",
+        "rt,nt,rc,nc",
+        "Events,Total,Events,Total",
+        "strokesAspirin,nAspirin,strokesUsual,nUsual",
+    ],
+)
+def test_arms_of_counts(header):
+    assert given(first(studies(header, COUNTS)), "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_the_control_arm_is_second_wherever_it_stands():
+    groups = table(studies("ctrl_dead,ctrl_n,trt_dead,trt_n", COUNTS))
+    assert given(groups, "events2", "n2", "events1", "n1") == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("header", "spread"),
+    [
+        (
+            "Experimental mean,Experimental SD,Experimental N,Control mean,Control SD,Control N",
+            lambda sd, n: sd,
+        ),
+        ("M No Diet,s No Diet,n No Diet,M Diet,s Diet,n Diet", lambda sd, n: sd),
+        ("mean_a,var_a,n_a,mean_b,var_b,n_b", lambda sd, n: sd**2),
+        ("mean1,se1,n1,mean2,se2,n2", lambda sd, n: sd / n**0.5),
+    ],
+)
+def test_arms_of_means(header, spread):
+    rows = [[a, spread(s, n), n, b, spread(t, m), m] for a, s, n, b, t, m in MEANS]
+    assert np.allclose(given(first(studies(header, rows)), "mean1", "sd1", "n1", "mean2", "sd2", "n2"), MEANS)
+
+
+def test_two_rows_for_each_study():
+    rows = "".join(
+        f"S{k},placebo,{c},{m},{k}\nS{k},drug {k},{a},{n},{k}\n" for k, (a, n, c, m) in enumerate(COUNTS)
+    )
+    text = f"study,treatment,r,n,dose\n{rows}S9,placebo,1,9,9\n"
+    groups = first(text, covariates="dose")
+    assert given(groups, "events1", "n1", "events2", "n2")[:4] == COUNTS
+    assert (groups.covariates["dose"].tolist(), groups.observed[4]) == ([0, 1, 2, 3, 9], False)
+    with pytest.raises(InputError, match="line 11, column 'treatment': the arm 'x' is a third"):
+        table(text + "S0,x,1,9,0\n", columns="arm=treatment,events=r")
+
+    rows = "".join(f"S{k},A,{n},{a},{s}\nS{k},B,{m},{b},{t}\n" for k, (a, s, n, b, t, m) in enumerate(MEANS))
+    assert given(first(f"Study,T,N,Mean,SD\n{rows}"), "mean1", "sd1", "n1", "mean2", "sd2", "n2") == MEANS
+
+
+def test_a_ratio_beside_its_arms_is_no_mean():
+    rows = [[a + 1, n, c, m, round((a + 1) / n / (c / m), 2), 0.5] for a, n, c, m in COUNTS]
+    for header in ("Events 1,Total 1,Events 2,Total 2,Effect,SE", "dead_a,n_a,dead_b,n_b,RR,SE"):
+        assert first(studies(header, rows)).form.name == "arm-counts"
+
+
+@pytest.mark.parametrize("header", ["Rent,Rent SE", "rent,sd_rent", "logOR,selogOR", "shift,Std. Error"])
+def test_a_spread_belongs_to_its_estimate(header):
+    groups = first(f"Place,Phone Number,Homes,{header}\nA,5550101,310,2.5,0.5\nB,5550188,120,3.5,0.25\n")
+    assert groups.mean.tolist() == [2.5, 3.5]
+
+
+@pytest.mark.parametrize(
+    "header", ["n,r", "d,n", "Pupils,Passed", "patients,relapsed", "Population,Tumours", "at risk,fell"]
+)
+def test_the_smaller_whole_numbers_are_events(header):
+    rows = "North,Ash,1070,23\nNorth,Elm,440,12\nSouth,Fir,510,19\nSouth,Oak,1390,2\n"
+    assert given(first(f"Country,District,{header}\n{rows}"), "n", "events")[0] == [1070, 23]
+
+
+def test_a_mean_age_is_not_the_outcome():
+    assert first("trial,n,mean age,relapses\nA,40,61.5,3\nB,52,58.1,9\nC,33,64.2,4\n").counted is True
+
+
+def test_repeated_counts_are_added_up():
+    text = "farm,sick,size,period\n1,2,14,1\n1,3,12,2\n2,3,22,1\n2,NA,18,2\n3,0,9,1\n3,1,8,2\n3,1,7,3\n"
+    groups = first(text)
+    assert (groups.names, given(groups, "events", "n")) == (["1", "2", "3"], [[5, 26], [3, 22], [2, 24]])
+    with pytest.raises(InputError, match="line 9"):
+        table(text + "3,8,7,4\n", columns="group=farm,events=sick,n=size,repeats=sum")
+    with pytest.raises(InputError, match="adds up rows of counts"):
+        table("group,mean,se\nA,1,1\nA,2,1\n", columns="repeats=sum")
+
+
+def test_a_studys_treatments_are_not_taken_as_alike():
+    rows = "1,1,A,2,20\n2,1,B,5,21\n3,1,C,9,25\n4,2,A,3,30\n5,2,B,4,31\n6,2,C,8,29\n"
+    groups = offered(text := f"id,study,trt,events,n\n{rows}", question(text).offers[0])
+    assert (groups.names[:2], list(groups.covariates)) == (["1 A", "1 B"], ["trt=B", "trt=C"])
+
+
+def test_a_name_joins_two_columns():
+    groups = first("author,year,yi,vi\nAsh,1990,1,1\nAsh,1994,2,1\nElm,1990,3,1\n")
+    assert groups.names == ["Ash 1990", "Ash 1994", "Elm 1990"]
+    assert "Not used" not in groups.reading
+    assert table("a,b,y\nx,1,1\nx,1,2\nx,2,4\n", columns="group=a+b,value=y").n.tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "site,deaths,patients\nA,12,140\nB,Not Available,Not Available\nC,30,410\nD,Too few,12\nE,,95\n",
+        "site,fell,at risk\nA,12,140\nB,n/k,n/k\nC,30,410\nD,<5,12\nE,,95\n",
+        "site,mean,se\nA,12,1\nB,*,*\nC,30,2\nD,5,Suppressed\nE,,1\n",
+        "site,r,n\nA,0.1,10\nB,?,12\nC,0.3,20\nD,0.2,NA\nE,,10\n",
+    ],
+)
+def test_a_group_that_lacks_its_outcome_stays(text):
+    groups = first(text)
+    assert (groups.names, groups.observed.tolist()) == (list("ABCDE"), [True, False, True, False, False])
+    assert "3 of the groups had no data" in groups.account
+
+
+def test_a_code_for_no_value_leaves_names_alone():
+    rows = "group,value\n" + "-99,1\n-99,-99.0\nB,3\n" * 20_000
+    groups = table(rows, missing=[-99, "n/k"])
+    assert (groups.names, groups.mean.tolist()) == (["-99", "B"], [1, 3])
+    assert "'n/k' (0)" in groups.account
+
+
+def test_an_identifier_is_never_a_value():
+    rows = "".join(f"{state},555010{k}{k},0{k}123\n" for k, state in enumerate("AABBCC"))
+    error = question(f"State,Phone Number,ZIP\n{rows}")
+    assert not error.offers
+    assert "'State', 'Phone Number', 'ZIP'" in str(error)
+    assert "--columns group=G,mean=M,se=S" in str(error)
+
+
+@pytest.mark.parametrize("suffix", ["jasp", "omv", "dta", "sav"])
+def test_another_programs_file_is_told_to_export(suffix, tmp_path):
+    (path := tmp_path / f"trial.{suffix}").write_bytes(b"PK\x03\x04")
+    with pytest.raises(InputError, match=r"export its data from \w+ as CSV"):
+        read(path)
+
+
+def test_rounded_bounds_are_centred_in_every_source():
+    random = np.random.default_rng(1)
+    for _ in range(30):
+        mean, se = random.uniform(0.1, 2, 8), random.uniform(0.01, 0.03, 8)
+        columns = {"mean": mean, "lower": mean - 1.96 * se, "upper": mean + 1.96 * se}
+        frame = pd.DataFrame(columns).round(3)
+        book = workbook([list(columns), *frame.to_numpy().tolist()])
+        for groups in (
+            table(book),
+            read(frame.astype("float32")),
+            read(pl.from_dict(frame.to_dict("list")).cast(pl.Float32)),
+        ):
+            assert groups.se == pytest.approx(se, abs=3e-4)
+
+
+def test_a_typed_number_is_no_thousand():
+    rows = [["group", "events", "exposure"], ["A", 3, 1.234], ["B", 5, "2,5"]]
+    assert table(workbook(rows)).given["exposure"].tolist() == [1.234, 2.5]
+
+
+@pytest.mark.parametrize("name", ["group", "mean", 0, None])
+def test_any_index(name):
+    frame = pd.DataFrame({"group": list("abc"), "mean": [1.0, 2, 4], "se": 1.0})
+    assert pool(frame.set_axis(pd.Index(list("xyz"), name=name))).names == list("abc")
+    assert pool(frame.set_index("group", drop=False)).names == list("abc")
+
+
+@pytest.mark.parametrize(
+    "odd", [[1, 2], {"a": 1}, b"1", pd.Timestamp("2020-01-01"), np.ones(2), float("inf")], ids=repr
+)
+@pytest.mark.parametrize("column", ["group", "mean"])
+@pytest.mark.parametrize("rows", [3, 30_000])
+def test_a_frame_gives_a_result_or_a_refusal(odd, column, rows):
+    columns = {"group": list("abc") * rows, "mean": [1.0, 2.5, 3] * rows}
+    columns[column][-1] = odd
+    if column == "group":
+        assert len(read(pd.DataFrame(columns), columns="value=mean")) == 4
+    else:
+        with pytest.raises(InputError, match=f"row {3 * rows}, column 'mean'"):
+            read(pd.DataFrame(columns), columns="value=mean")
