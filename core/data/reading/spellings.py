@@ -99,12 +99,12 @@ _PHRASES = {
 # Words that make a reading likelier, but are never enough to go on without asking.
 _CLUES = {
     "events": f"{EVENTS.spellings} r x y k d ri dead died death killed mortality case positive pos infected "
-    "made wins won correct yes responded response responses converted numerator errors accidents affected "
-    "incidents claims",
+    "made wins won correct yes responded response responses converted num numerator errors accidents "
+    "affected incidents claims",
     "others": "others failures failure fail failed nonevents noncases non neg negative misses survivors "
     "survived alive healthy no without controls",
-    "n": f"{SIZE.spellings} {TRIALS} tot pop denominator subjects participants sample births tries exposed "
-    "randomized randomised enrolled",
+    "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
+    "exposed randomized randomised enrolled",
     "exposure": f"{EXPOSURE.spellings} e py pyr years months days followup miles",
     "mean": "mean m mi avg average xbar",
     "sd": "sd s sdi std stdev stddev",

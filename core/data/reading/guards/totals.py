@@ -54,9 +54,10 @@ def is_statistic(name: str) -> bool:
     return is_summary_name(name) or _is(_STATISTIC, name)
 
 
-def summary_doubt(name: str, place: str) -> Doubt:
-    choices = {"leave such rows out": {"totals": "skip"}, "they are data": {"totals": "keep"}}
-    return Doubt(f"{place}: the row {quoted(name)} looks like a total or summary of other rows", choices)
+def summary_doubt(name: str, place: str, *, likely: bool = True) -> Doubt:
+    choices = [("leave such rows out", {"totals": "skip"}), ("they are data", {"totals": "keep"})]
+    cause = f"{place}: the row {quoted(name)} looks like a total or summary of other rows"
+    return Doubt(cause, dict(choices if likely else reversed(choices)))
 
 
 def without_totals(
@@ -137,7 +138,9 @@ def _without_summaries(
             all(_is(_TOTAL, names[row]) for row in run) or _is_footer([names[row] for row in run])
         )
         if said is None and not certain:
-            raise summary_doubt(names[run[0]], table.place(batch.lines[run[0]]))
+            # In the midst of a table, a bare "All" or "Combined" is more often a group's name.
+            likely = raw or at_end or run[0] == 0 or not _is("all|combined", names[run[0]])
+            raise summary_doubt(names[run[0]], table.place(batch.lines[run[0]]), likely=likely)
         for row in run:
             keep[row] = False
             table.skip(int(batch.lines[row]), "a total" if _is(_TOTAL, names[row]) else "a summary")

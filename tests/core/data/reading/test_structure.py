@@ -206,3 +206,18 @@ def test_a_frame_gives_a_result_or_a_refusal(odd, column, rows):
     else:
         with pytest.raises(InputError, match=f"row {3 * rows}, column 'mean'"):
             read(pd.DataFrame(columns), columns="value=mean")
+
+
+def test_counts_show_in_their_rate_or_by_rising_together():
+    pairs = [(31, 900), (2, 140), (9, 450), (60, 2100), (14, 380), (5, 260), (22, 1200), (1, 75)]
+    rows = [f"{'NS'[k % 2]},{n},{x}" for k, (x, n) in enumerate(pairs)]
+    rated = [
+        f"{row},{1000 * x / n:.1f},{k * 7 % 5},{n + k}"
+        for k, (row, (x, n)) in enumerate(zip(rows, pairs, strict=True))
+    ]
+    for lines in (["side,bids,grants", *rows], ["side,roll,nv,nvr,tier,beds", *rated]):
+        assert sum(first("\n".join(lines)).given["events"]) == 144
+
+
+def test_a_study_called_all_is_kept():
+    assert len(first("study,r,n\nPiano,0.4,19\nAll,0.2,97\nBand,0.3,178\n")) == 3
