@@ -30,7 +30,7 @@ def example(name):
 
 
 STUDY = Scenario(
-    {"quantity": "mean", "target": "half-width", "goal": "2", "icc": "0.1", "total_sd": "10"}
+    {"target": "detect", "goal": "0.1", "icc": "0.05", "rate": "0.2"}
     | {"cost_group": "200", "cost_observation": "10"}
 )
 NESTED = as_scenario(

@@ -3,13 +3,14 @@
 from ..data.groups import Groups
 from ..numerics.arrays import Array
 from .interface import Model
-from .normal.equal_groups import EqualStudies
 from .normal.model import NormalModel
 from .settings import Settings
 lazy from .grid.model import GridModel
+lazy from .grid.studies import CountStudies
+lazy from .normal import studies as normal_studies
 lazy from .normal.nested.model import NestedModel
 
-__all__ = ["EqualStudies", "model_of"]
+__all__ = ["CountStudies", "model_of", "normal_studies"]
 
 
 def model_of(groups: Groups, pooled: Array, settings: Settings) -> Model:

@@ -39,3 +39,4 @@ class Assured(NamedTuple):
     cost: float | None
     probability: float | None  # of meeting the target
     value: float | None  # the precision that is reached with the assurance asked for
+    groups_needed: int | None = None  # where no size will do: the fewest with which some size would

@@ -28,8 +28,15 @@ class Sketch(NamedTuple):
     floor: float | None
     assured: Design | None = None
     present: Sequence[float] = ()
-    # From effective sizes and numbers of groups, the precision at two quantiles of a pilot's posterior.
+    # From sizes and numbers of groups, the precision at two quantiles of a pilot's posterior.
     doubt: Callable[[Array, Array | None], tuple[Array, Array]] | None = None
+
+    def worth(self, n: Array) -> Array:
+        return np.asarray(self.dependence.worth(n, self.tau2, self.sigma2))
+
+    @property
+    def each_arm(self) -> str:
+        return " in each arm" if self.target.arms > 1 else ""
 
 
 def _up_to(last: float) -> Array:
@@ -73,19 +80,19 @@ def precision_chart(plan: Sketch) -> Chart:
 
     def design_at(x: Array) -> tuple[Array, Array | None]:
         groups = plan.design.groups or (plan.scope.most_groups if plan.scope.counts_groups else None)
-        n = np.full(x.size, plan.design.n) if by_groups else x
-        return plan.dependence.effective_size(
-            n
-        ), x if by_groups else None if groups is None else 0 * x + groups
+        if by_groups:
+            return np.full(x.size, plan.design.n), x
+        return x, None if groups is None else 0 * x + groups
 
     def precision(x: Array) -> Array:
-        return np.asarray(target.measure(plan.tau2, plan.sigma2, *design_at(x)))
+        n, groups = design_at(x)
+        return np.asarray(target.measure(plan.tau2, plan.sigma2, plan.worth(n), groups))
 
     goal, y, present = float(target.value), precision(x), _marked(sizes, x[-1])
     curves = [Curve(x, y, Ink.PLUGIN, "" if plan.scope.counts_groups else "known τ")]
     if target.quantity == "group" and target.kind != "reliability" and not plan.scope.counts_groups:
         curves.insert(
-            0, Curve(x, target.in_own_unit(plan.sigma2 / design_at(x)[0]), Ink.RAW, "unpooled", dotted=True)
+            0, Curve(x, target.in_own_unit(plan.sigma2 / plan.worth(x)), Ink.RAW, "unpooled", dotted=True)
         )
     band = Band(x, *plan.doubt(*design_at(x)), Ink.INTEGRATED, "τ unsure") if plan.doubt else None
     highest = max(y[0], band.high[0] if band else 0, 1.3 * goal)
@@ -98,12 +105,12 @@ def precision_chart(plan: Sketch) -> Chart:
     points = [Points(present, precision(present), "●", Ink.PLAIN, "now")] if present.size else []
     if needed:
         points.append(Points([needed], precision(np.array([needed], float)), "◆", Ink.PLUGIN, f"{needed:,}"))
-    name = "Standard deviation" if target.kind == "sd" else target.kind.capitalize()
+    name = "Standard deviation" if target.kind == "sd" else target.measured.capitalize()
     return Chart(
         title=name
         + (f", {plan.design.groups:,} groups" if plan.scope.sought == "both" and plan.design.groups else ""),
-        x_label="groups" if by_groups else _SIZE,
-        y_label=target.kind,
+        x_label=f"groups{plan.each_arm}" if by_groups else _SIZE,
+        y_label=target.measured,
         x_range=(0, x[-1]),
         y_range=(0, 1 if target.kind == "reliability" else 1.02 * top),
         curves=curves,
@@ -118,7 +125,7 @@ def trade_off_chart(plan: Sketch) -> Chart:
     designs = [design for design in (plan.design, plan.assured) if design and design.n and design.groups]
     largest = max((design.n or 0 for design in designs), default=plan.design.n or 20)
     n = np.linspace(1, min(max(2.5 * largest, 8), plan.dependence.largest_size), 160)
-    se2, limit = plan.sigma2 / plan.dependence.effective_size(n), float(plan.target.variance)
+    se2, limit = plan.sigma2 / plan.worth(n), float(plan.target.variance)
     # The variance is a part that more groups leave alone, and a part over J.
     lasting = pooled_variance(plan.tau2, se2, np.inf, plan.target.quantity)
     shared = pooled_variance(plan.tau2, se2, 1, plan.target.quantity) - lasting
@@ -132,9 +139,9 @@ def trade_off_chart(plan: Sketch) -> Chart:
         ("●", Ink.INTEGRATED, "assured"),
     ]
     return Chart(
-        title="Groups needed",
+        title=f"Groups needed{plan.each_arm}",
         x_label=_SIZE,
-        y_label="groups needed",
+        y_label=f"groups needed{plan.each_arm}",
         x_range=(0, n[-1]),
         y_range=(0, max(4, 2 * usual)),
         curves=[Curve(n, groups, Ink.PLUGIN)],

@@ -1,11 +1,13 @@
-"""Correlation among one group's residuals, and what it does to their precision 1'S⁻¹1."""
+"""What a group of n is worth, where its residuals are correlated (1'S⁻¹1) or the groups' sizes differ."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ..errors import InputError, field_error
 from ..numbers import Number, as_typed, exact, finite
@@ -14,6 +16,16 @@ from ..records import Record
 
 # Curves divide by an effective size.
 _NEXT_TO_NONE = 1e-9
+LARGEST_CV = 3
+_CLASSES = 128
+
+
+@lru_cache(maxsize=32)
+def relative_sizes(size_cv: float, classes: int) -> Array:
+    """The mean of each of so many equally likely stretches of a gamma whose own mean is 1."""
+    shape = max(size_cv, 1e-4) ** -2
+    edges = special.gammaincinv(shape, np.linspace(0, 1, classes + 1))
+    return np.maximum(classes * np.diff(special.gammainc(shape + 1, edges)), _NEXT_TO_NONE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,8 @@ class Correlation:
     serial: bool = False
     # Observations that count for nothing, as three do in Fisher's z.
     lost: int = 0
+    # The coefficient of variation of the groups' sizes, which are gamma about their mean n.
+    size_cv: float = 0
 
     @classmethod
     def of(cls, correlation: Number | Correlation | None = None, ar1: Number | None = None) -> Correlation:
@@ -40,6 +54,13 @@ class Correlation:
 
     def record(self) -> Record:
         return {"ar1" if self.serial else "correlation": float(self.rho)} if self.rho else {}
+
+    def with_sizes_varying(self, size_cv: Number) -> Correlation:
+        if not 0 <= finite(size_cv, "size_cv") <= LARGEST_CV:
+            raise field_error("size_cv", f"must be from 0 to {LARGEST_CV}, not {as_typed(size_cv)}")
+        if size_cv and self.largest_size < math.inf:
+            raise field_error("size_cv", "cannot be used with a negative correlation, which limits the size")
+        return replace(self, size_cv=float(size_cv))
 
     @property
     def largest_size(self) -> float:
@@ -63,6 +84,14 @@ class Correlation:
         if self.serial:
             return (n > 0) * (n * (1 - rho) + 2 * rho) / (1 + rho)
         return n / (1 + (n - 1) * rho)
+
+    def worth(self, n: Any, tau2: Any, sigma2: Any) -> Any:
+        """The independent observations that would give equal groups the same mean weight 1/(τ² + σ²/n)."""
+        if not self.size_cv or not np.any(n):
+            return self.effective_size(n)
+        each = self.effective_size(np.asarray(n, float)[..., None] * relative_sizes(self.size_cv, _CLASSES))
+        shrinkage = 1 / (1 + each * np.asarray(tau2 / sigma2, float)[..., None])
+        return (shrinkage * each).sum(axis=-1) / shrinkage.sum(axis=-1)
 
     def size_worth(self, effective: float) -> float:
         """The inverse of `effective_size`."""

@@ -22,12 +22,13 @@ from ..numerics.roots import find_roots
 from ..records import Record, named
 from .assurance import USUAL_ASSURANCE, Simulation
 from .charts import Sketch
-from .correlation import Correlation
+from .correlation import LARGEST_CV, Correlation
 from .planned import Planned
+from .rates import Rate
 from .search import Design
-from .sizes import Plan, plan, rate_variance
+from .sizes import Plan, plan
 from .target import Target
-from .variance_curve import pooled_variance
+from .variance_curve import ARMS
 
 # Points of the joint posterior with less than this share of the average mass are left out of summaries.
 _LIGHT = 1e-3
@@ -58,18 +59,29 @@ class PilotPlan(Planned):
             plugin.scope,
             plugin.have,
         )
+        self.rate = plugin.rate
 
     def chance_at(self, n: int, groups: int | None) -> float:
         """The posterior probability that the design would meet the target, were τ² and σ² then known."""
-        return self._chance(self.target, float(self.dependence.effective_size(n)), groups)
+        return self._chance(self.target, n, groups)
+
+    def _values(self, target: Target, n: float, groups: float | None) -> Array:
+        """The precision at each of `_points`."""
+        tau2, sigma2, _ = self._points
+        worth = np.asarray(self.dependence.worth(n, tau2, sigma2), float)
+        return np.asarray(target.measure(tau2, sigma2, worth if n else 0, groups))
 
     def meets_at(self, n: int, groups: int | None) -> bool:
         return self.chance_at(n, groups) >= self.assurance
 
-    def _chance(self, target: Target, worth: float, groups: float | None) -> float:
+    def _chance(self, target: Target, n: int, groups: float | None) -> float:
+        if self.dependence.size_cv:
+            return float(self._points[2] @ (self._values(target, n, groups) <= float(target.value)))
+        worth = float(self.dependence.effective_size(n))
         for_reliability, variance = target.kind == "reliability", float(target.variance)
         if target.quantity == "difference":
             variance, groups = variance / 2, None
+        variance /= target.arms
         if worth == 0:
             return 0.0 if groups or for_reliability else float(self.tau.below(np.sqrt(variance)))
 
@@ -78,7 +90,7 @@ class PilotPlan(Planned):
             se2 = sigma**2 / worth
             if for_reliability:
                 return np.asarray(np.sqrt(se2 * float(target.value / (1 - target.value))))
-            if target.quantity == "mean":
+            if target.of_centres:
                 return np.asarray(np.sqrt(np.maximum(0, variance * (groups or 1) - se2)))
             room = se2 * np.maximum(0, variance - (se2 / groups if groups else 0))
             return np.asarray(
@@ -97,11 +109,11 @@ class PilotPlan(Planned):
     @cached_property
     def design(self) -> Design:
         def error(n: int, groups: int) -> float:
-            tau2, sigma2, mass = self._points
-            variance = pooled_variance(
-                tau2, sigma2 / float(self.dependence.effective_size(n)), groups, self.target.quantity
+            return float(
+                weighted_quantile(
+                    self._values(self.target, n, groups), self._points[2], np.array(self.assurance)
+                )
             )
-            return float(weighted_quantile(variance, mass, np.array(self.assurance)))
 
         return self.scope.solve(self.meets_at, error, self.plugin.design)
 
@@ -129,30 +141,25 @@ class PilotPlan(Planned):
 
     def gain_in(self, target: Target, n: int) -> float:
         """Its posterior mean."""
-        tau2, sigma2, mass = self._points
-        now, after = (
-            target.measure(tau2, sigma2, float(self.dependence.effective_size(size)), self.groups)
-            for size in (n, n + 1)
-        )
-        return abs(float((now - after) @ mass))
+        now, after = (self._values(target, size, self.groups) for size in (n, n + 1))
+        return abs(float((now - after) @ self._points[2]))
 
     def _assured_floor(self, target: Target) -> float | None:
         """The best goal that any design in the scope meets with probability `assurance`."""
-        scope, (tau2, sigma2, _) = self.scope, self._points
-        groups = scope.groups or (scope.most_groups if scope.counts_groups else None)
-        if scope.sought == "groups":
-            limited, worth = target.quantity != "mean", self.dependence.effective_size(scope.size)
+        scope = self.scope
+        groups, n = scope.groups or (scope.most_groups if scope.counts_groups else None), scope.largest_size
+        if scope.size and scope.sought == "groups":
+            limited, n = not target.of_centres, scope.size
         else:
-            limited = bool(scope.groups if target.quantity == "mean" else self.dependence.ceiling)
-            worth = self.dependence.ceiling or scope.largest_size
+            limited = bool(scope.groups if target.of_centres else self.dependence.ceiling)
         if not limited:
             return None
 
         def excess(goal: Array) -> Array:
-            chance = self._chance(replace(target, value=Fraction(goal.item())), float(worth), groups)
+            chance = self._chance(replace(target, value=Fraction(goal.item())), n, groups)
             return np.array([chance - self.assurance])
 
-        values = target.measure(tau2, sigma2, float(worth), groups)
+        values = self._values(target, n, groups)
         low, high = values.min(keepdims=True), values.max(keepdims=True)
         if target.kind == "reliability":
             high = np.minimum(high, np.nextafter(1, 0))
@@ -168,13 +175,13 @@ class PilotPlan(Planned):
     def target_floor(self) -> float | None:
         return self._assured_floor(self.target)
 
-    def _doubt(self, worth: Array, groups: Array | None) -> tuple[Array, Array]:
-        tails, (tau2, sigma2, mass) = np.sort([1 - self.assurance, self.assurance]), self._points
+    def _doubt(self, n: Array, groups: Array | None) -> tuple[Array, Array]:
+        tails, mass = np.sort([1 - self.assurance, self.assurance]), self._points[2]
         ends = [
             weighted_quantile(
-                self.target.measure(tau2, sigma2, each, None if groups is None else groups[k]), mass, tails
+                self._values(self.target, size, None if groups is None else groups[k]), mass, tails
             )
-            for k, each in enumerate(worth)
+            for k, size in enumerate(n)
         ]
         return np.array(ends)[:, 0], np.array(ends)[:, 1]
 
@@ -220,18 +227,20 @@ def refuse_nested(fit: Pooling) -> None:
         )
 
 
-def planning_rate(fit: Pooling) -> float:
-    """Of a typical group of counts."""
-    if not fit.proper and math.isinf(fit.tau.plugin):
-        raise needs_scale(fit)
-    return (fit.mu.integrated if fit.proper else fit.mu.plugin).estimate
-
-
-def planning_sigma2(fit: Pooling, rate: Number | None = None) -> float:
-    if fit.groups.of_rates:
-        return rate_variance(planning_rate(fit) if rate is None else rate, binomial=fit.scale is LOGIT)
-    if rate is not None:
+def planning_rate(fit: Pooling, rate: Number | Rate | None = None) -> Rate:
+    """That of a typical group of counts, unless one is given."""
+    if not fit.groups.of_rates:
         raise field_error("rate", f"goes with counts, and these are {fit.groups.form.title}")
+    if rate is None:
+        if not fit.proper and math.isinf(fit.tau.plugin):
+            raise needs_scale(fit)
+        rate = (fit.mu.integrated if fit.proper else fit.mu.plugin).estimate
+    return Rate.of(rate, binomial=fit.scale is LOGIT)
+
+
+def planning_sigma2(fit: Pooling) -> float:
+    if fit.groups.of_rates:
+        return float(planning_rate(fit).sigma2)
     if fit.groups.form is CORRELATIONS:
         return 1.0
     if fit.groups.two_arms:
@@ -253,13 +262,19 @@ def planning_dependence(
 
 
 def plan_like(
-    fit: Pooling, *, sigma2: Number | None = None, rate: Number | None = None, **options: Any
+    fit: Pooling, *, sigma2: Number | None = None, rate: Number | Rate | None = None, **options: Any
 ) -> Plan:
-    """For groups as noisy as these, unless there is a `sigma2`."""
-    if sigma2 is None:
+    """For groups as noisy and as unequal as these, but for a `sigma2` or a `size_cv`."""
+    if sigma2 is None and (rate is not None or fit.groups.of_rates):
+        rate = planning_rate(fit, rate)
+    elif sigma2 is None:
         dependence = planning_dependence(fit, options.pop("correlation", None), options.pop("ar1", None))
-        options["correlation"], sigma2 = dependence, planning_sigma2(fit, rate)
-    return plan(sigma2=sigma2, **options)
+        options["correlation"], sigma2 = dependence, planning_sigma2(fit)
+    sizes = fit.groups.weight[fit.groups.weight > 0]
+    of_centres = options.get("for_") in ARMS or options.get("detect") is not None
+    if of_centres and options.get("size_cv") is None and sizes.size > 1:
+        options["size_cv"] = min(round(float(sizes.std(ddof=1) / sizes.mean()), 2), LARGEST_CV)
+    return plan(sigma2=sigma2, rate=rate, **options)
 
 
 def plan_from_pilot(
@@ -267,7 +282,7 @@ def plan_from_pilot(
     *,
     assurance: Number = USUAL_ASSURANCE,
     sigma2: Number | None = None,
-    rate: Number | None = None,
+    rate: Number | Rate | None = None,
     **options: Any,
 ) -> PilotPlan:
     """`options` are the target and the other arguments of `plan`. A `sigma2` replaces the pilot's own."""

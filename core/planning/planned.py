@@ -11,6 +11,7 @@ from ..result import Result
 from .assurance import MOST_SIMULATED_GROUPS, STUDIES, Assured, Simulation
 from .charts import Sketch, precision_chart, trade_off_chart
 from .correlation import Correlation
+from .rates import Rate
 from .search import Design, Scope
 from .studies import Studies
 from .target import Target
@@ -24,6 +25,7 @@ class Planned(Result):
     scope: Scope
     have: int | None
     simulation: Simulation
+    rate: Rate | None
 
     def meets_at(self, n: int, groups: int | None) -> bool:
         raise NotImplementedError
@@ -35,6 +37,11 @@ class Planned(Result):
     def truths(self, first: Array, second: Array) -> tuple[Array, Array]:
         """τ and σ for each simulated study, from two arrays of probabilities."""
         raise NotImplementedError
+
+    @property
+    def events_icc(self) -> float | None:
+        """The ICC among events, where that was given in place of τ."""
+        return None
 
     @cached_property
     def design(self) -> Design:
@@ -71,8 +78,8 @@ class Planned(Result):
 
     @property
     def _has_groups_enough(self) -> bool:
-        """The overall mean has no variance without a number of groups."""
-        return self.groups is not None or self.target.quantity != "mean"
+        """A centre has no variance without a number of groups."""
+        return self.groups is not None or not self.target.of_centres
 
     @property
     def more(self) -> int | None:
@@ -124,9 +131,18 @@ class Planned(Result):
         few_enough = (self.known_design.groups or 0) <= MOST_SIMULATED_GROUPS
         return self.scope.counts_groups and self.target.kind != "reliability" and few_enough
 
+    @property
+    def share_wanted(self) -> float:
+        """Of studies whose integrated interval meets the target, or excludes 0."""
+        return self.target.power or self.simulation.assurance
+
+    @property
+    def simulates_counts(self) -> bool:
+        return self._studies.as_counts(self.known_design.n or 1)
+
     @cached_property
     def _studies(self) -> Studies:
-        return Studies(self.target, self.dependence, self.truths, self.simulation)
+        return Studies(self.target, self.dependence, self.truths, self.simulation, self.rate, self.events_icc)
 
     @cached_property
     def probability(self) -> float | None:
@@ -137,12 +153,12 @@ class Planned(Result):
     @cached_property
     def integrated(self) -> Assured | None:
         """The least design whose integrated interval meets the target with the assurance asked for."""
-        return self._studies.assured(self.scope, self.design) if self.simulated else None
+        return self._studies.assured(self.scope, self.design, self.share_wanted) if self.simulated else None
 
     def simulated_record(self) -> Record:
         if self.integrated is None:
             return {"probability": None, "integrated": None}
-        how = named(self.simulation, "assurance", "seed", "estimate_sigma")
+        how = {"assurance": self.share_wanted} | named(self.simulation, "seed", "estimate_sigma")
         how |= {"prior": str(self.simulation.prior), "studies": STUDIES}
         return {"probability": self.probability, "integrated": self.integrated._asdict() | how}
 

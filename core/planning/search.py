@@ -54,12 +54,13 @@ def smallest(meets: Callable[[int], bool], least: int, most: int, near: int | No
 class Costs(NamedTuple):
     group: Fraction
     observation: Fraction
+    arms: int  # each with so many groups
 
     def of(self, n: int, groups: int) -> Fraction:
-        return groups * (self.group + self.observation * n)
+        return self.arms * groups * (self.group + self.observation * n)
 
     def size_for(self, money: Fraction, groups: int) -> int:
-        return (money / groups - self.group) // self.observation
+        return (money / (self.arms * groups) - self.group) // self.observation
 
     def groups_for(self, money: Fraction, n: int) -> int:
         return money // self.of(n, 1)
@@ -89,6 +90,7 @@ class Scope:
         budget: Number | None,
         fewest_groups: int,
         largest_size: float,
+        arms: int,
     ) -> Scope:
         costs = None
         if any(given is not None for given in (cost_group, cost_observation, budget)):
@@ -99,7 +101,7 @@ class Scope:
                 )
             positive(cost_group, "cost_group", or_zero=True)
             positive(cost_observation, "cost_observation")
-            costs = Costs(exact(cost_group), exact(cost_observation))
+            costs = Costs(exact(cost_group), exact(cost_observation), arms)
         if budget is not None:
             positive(budget, "budget")
         scope = cls(
@@ -134,7 +136,7 @@ class Scope:
     def record(self) -> Record:
         if self.costs is None:
             return {}
-        costs = {f"cost_{name}": float(cost) for name, cost in self.costs._asdict().items()}
+        costs = {"cost_group": float(self.costs.group), "cost_observation": float(self.costs.observation)}
         return costs | {"money": None if self.money is None else float(self.money)}
 
     def found(self, design: Design) -> bool:

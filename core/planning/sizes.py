@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from ..errors import field_error
 from ..model.formulas import intraclass_correlation
 from ..numbers import Number, exact, positive, proportion, whole
 from ..numerics.arrays import Array
-from ..numerics.normal import z_value
 from ..records import Record, named
 from ..vocabulary import DEFAULT_LEVEL
 from .assurance import Simulation
 from .charts import Sketch
 from .correlation import Correlation
 from .planned import Planned
+from .rates import Rate
 from .search import MOST_TRADED_GROUPS, Design, Scope
 from .target import SUBJECTS, Target
 from .variance_curve import VarianceCurve
@@ -34,20 +35,30 @@ class Plan(Planned):
     scope: Scope
     have: int | None
     simulation: Simulation
+    rate: Rate | None = None
+    # Whether τ² and σ² are those of the events themselves, as an ICC gives them.
+    of_events: bool = False
 
     def truths(self, first: Array, second: Array) -> tuple[Array, Array]:
         return np.full(first.size, math.sqrt(self.tau2)), np.full(first.size, math.sqrt(self.sigma2))
+
+    @property
+    def events_icc(self) -> float | None:
+        return self.icc if self.of_events else None
+
+    def _worth(self, n: int) -> Any:
+        return self.dependence.worth(n, self.tau2, self.sigma2)
 
     def variance_at(self, n: int, groups: int | None) -> Number:
         return VarianceCurve(self.tau2, self.sigma2, self.dependence, groups, self.target.quantity).at(n)
 
     def value_at(self, n: int, groups: int | None) -> float:
         """The precision, measured as the target is."""
-        return float(self.target.measure(self.tau2, self.sigma2, self.dependence.effective_size(n), groups))
+        return float(self.target.measure(self.tau2, self.sigma2, self._worth(n), groups))
 
     def meets_at(self, n: int, groups: int | None) -> bool:
         if self.target.kind == "reliability":
-            worth = self.dependence.effective_size(n)
+            worth = self._worth(n)
             return bool(self.target.measure(self.tau2, self.sigma2, worth, None) >= self.target.value)
         return bool(self.variance_at(n, groups) <= self.target.variance)
 
@@ -60,6 +71,9 @@ class Plan(Planned):
         """Where the curve crosses the target."""
         if not (n := self.n) or self.scope.sought != "size" or self.scope.money is not None:
             return n
+        if self.dependence.size_cv:
+            before, after = (float(self.variance_at(size, self.groups)) for size in (n - 1, n))
+            return n - (float(self.target.variance) - after) / (before - after)
         effective = float(self.sigma2) / self._just_enough()
         if effective * self.dependence.rho >= 1 and not self.dependence.serial:
             return n
@@ -71,8 +85,8 @@ class Plan(Planned):
         if target.kind == "reliability":
             return float(self.tau2 * (1 - target.value) / target.value)
         limit = target.variance
-        if target.quantity == "mean":
-            return float(limit * (groups or 1) - self.tau2)
+        if target.of_centres:
+            return float(limit * (groups or 1) / target.arms - self.tau2)
         if target.quantity == "difference":
             limit, groups = limit / 2, None
         gap, product = float(self.tau2 - limit), float(limit * self.tau2)
@@ -95,15 +109,17 @@ class Plan(Planned):
     def _at_floor(self, target: Target) -> float:
         """With what is sought as large as it can be."""
         if (size := self.scope.size) and self.scope.groups is None:
-            return float(
-                target.measure(self.tau2, self.sigma2, self.dependence.effective_size(size), math.inf)
-            )
+            return float(target.measure(self.tau2, self.sigma2, self._worth(size), math.inf))
         groups = math.inf if self.scope.sought == "both" else self.scope.groups
         if ceiling := self.dependence.ceiling:
             return float(target.measure(self.tau2, self.sigma2, ceiling, groups))
         if target.kind == "reliability":
             return float(self.tau2 > 0)
-        return float(target.in_own_unit(self.tau2 / groups)) if groups and target.quantity == "mean" else 0.0
+        return (
+            float(target.in_own_unit(target.arms * self.tau2 / groups))
+            if groups and target.of_centres
+            else 0.0
+        )
 
     @property
     def floor(self) -> float:
@@ -117,7 +133,17 @@ class Plan(Planned):
 
     @property
     def half_width(self) -> float | None:
-        return None if self.variance is None else z_value(self.target.level) * math.sqrt(self.variance)
+        """In the data's own unit, where they are rates."""
+        return self.variance and replace(self.target, kind="half-width", power=None).in_own_unit(
+            self.variance
+        )
+
+    @cached_property
+    def if_equal(self) -> Plan | None:
+        """The same plan for equal groups, where they are not."""
+        return (
+            replace(self, dependence=replace(self.dependence, size_cv=0)) if self.dependence.size_cv else None
+        )
 
     @property
     def icc(self) -> float:
@@ -128,14 +154,11 @@ class Plan(Planned):
         """A group mean's variance, over that of as many independent observations: 1 + (n − 1)·ICC."""
         if not (n := self.n):
             return None
-        return float(
-            n * (self.tau2 + self.sigma2 / self.dependence.effective_size(n)) / (self.tau2 + self.sigma2)
-        )
+        return float(n * (self.tau2 + self.sigma2 / self._worth(n)) / (self.tau2 + self.sigma2))
 
     def gain_in(self, target: Target, n: int) -> float:
         now, after = (
-            target.measure(self.tau2, self.sigma2, self.dependence.effective_size(size), self.groups)
-            for size in (n, n + 1)
+            target.measure(self.tau2, self.sigma2, self._worth(size), self.groups) for size in (n, n + 1)
         )
         return abs(float(now - after))
 
@@ -164,6 +187,12 @@ class Plan(Planned):
             "for": self.target.quantity,
             **named(self, "value", "n_needed", "cost", "icc", "design_effect"),
             **self.scope.record(),
+            **({"power": self.target.power} if self.target.power else {}),
+            **(
+                {"size_cv": self.dependence.size_cv, "if_equal": named(equal, "n", "groups", "cost")}
+                if (equal := self.if_equal)
+                else {}
+            ),
         }
 
 
@@ -177,10 +206,14 @@ def plan(
     sd: Number | None = None,
     half_width: Number | None = None,
     reliability: Number | None = None,
-    for_: str = "group",
+    detect: Number | None = None,
+    power: Number | None = None,
+    rate: Number | Rate | None = None,
+    for_: str | None = None,
     have: Number | None = None,
     groups: Number | None = None,
     size: Number | None = None,
+    size_cv: Number | None = None,
     cost_group: Number | None = None,
     cost_observation: Number | None = None,
     budget: Number | None = None,
@@ -194,13 +227,27 @@ def plan(
 ) -> Plan:
     """Plan for one target, or for the most precision that a `budget` buys.
 
-    Given `groups`, it finds their size; given `size`, their number; and given costs, both.
+    Given `groups`, it finds their size; given `size`, their number; and given costs, both. For arms, the
+    groups are those of each arm. Beside a `rate`, τ² is on the log-odds scale, and an ICC is the events'.
     """
-    between, within = _variances(tau2, sigma2, icc, total_sd, scale_free=reliability is not None)
-    goals = {"variance": variance, "sd": sd, "half_width": half_width, "reliability": reliability}
+    goals = {
+        "variance": variance,
+        "sd": sd,
+        "half_width": half_width,
+        "reliability": reliability,
+        "detect": detect,
+    }
     aimless = budget is not None and all(goal is None for goal in goals.values())
-    target = Target.of(level, for_, **({"variance": 1} if aimless else goals))
+    target = Target.of(level, for_, power, **({"variance": 1} if aimless else goals))
+    events = None if rate is None else Rate.of(rate).changed_by(exact(detect or 0))
+    between, within = _variances(tau2, sigma2, icc, total_sd, events, scale_free=reliability is not None)
+    if events and icc is None:
+        target = replace(target, slope=events.slope)
     dependence = Correlation.of(correlation, ar1)
+    if size_cv is not None:
+        if not target.of_centres:
+            raise field_error("size_cv", "goes with a plan for the mean or for arms")
+        dependence = dependence.with_sizes_varying(size_cv)
     scope = Scope.of(
         groups=groups,
         size=size,
@@ -209,15 +256,32 @@ def plan(
         budget=budget,
         fewest_groups=2 if target.quantity == "difference" else 1,
         largest_size=dependence.largest_size,
+        arms=target.arms,
     )
     present = None if have is None else whole(have, "have")
     if present is not None and (scope.size or scope.money):
         raise field_error("have", "cannot be used with a given size, or with a sum of money")
     dependence.require(present or scope.size or 0)
-    if target.quantity == "mean" and not scope.counts_groups:
-        raise field_error("groups", "needed for the overall mean; or give their size, or the costs")
+    if target.of_centres and not scope.counts_groups:
+        raise field_error(
+            "groups", f"needed for {SUBJECTS[target.quantity]}; or give their size, or the costs", "design"
+        )
+    if target.power and assurance is not None:
+        raise field_error("assurance", "cannot be used with a difference to detect; give the power")
     simulation = Simulation.of(assurance, prior, seed, estimate_sigma)
-    result = Plan(between, within, target, dependence, scope, present, simulation)
+    if events and simulation.estimate_sigma:
+        raise field_error("estimate_sigma", "cannot be used with a rate, which sets σ²")
+    result = Plan(
+        between,
+        within,
+        target,
+        dependence,
+        scope,
+        present,
+        simulation,
+        events,
+        bool(events) and icc is not None,
+    )
     if not (scope.counts_groups and target.kind != "reliability"):
         given = {
             "assurance": assurance,
@@ -240,12 +304,23 @@ def _variances(
     sigma2: Number | None,
     icc: Number | None,
     total_sd: Number | None,
+    rate: Rate | None,
     *,
     scale_free: bool,
 ) -> tuple[Fraction, Fraction]:
+    if rate and (sigma2 is not None or total_sd is not None):
+        raise field_error(
+            "rate", f"cannot be used with {'σ²' if total_sd is None else 'a total sd'}, which it sets"
+        )
+    if rate and icc is None:
+        sigma2 = rate.sigma2
+    elif rate and not rate.binomial:
+        raise field_error("icc", "is for events out of n, not per exposure; give τ² on the log scale")
     if icc is None and total_sd is None:
         if tau2 is None or sigma2 is None:
-            raise field_error("tau2" if tau2 is None else "sigma2", "needed, or else an ICC and a total sd")
+            raise field_error(
+                "tau2" if tau2 is None else "sigma2", "needed, or else an ICC with a total sd or a rate"
+            )
         positive(tau2, "tau2", or_zero=True)
         positive(sigma2, "sigma2")
         return exact(tau2), exact(sigma2)
@@ -253,13 +328,15 @@ def _variances(
         raise field_error("total_sd" if icc is None else "icc", "cannot be used with τ² or σ², which it sets")
     if icc is None:
         raise field_error("icc", "needed with a total sd")
-    if total_sd is None and not scale_free:
-        raise field_error("total_sd", "needed with an ICC, unless the target is a reliability")
+    if total_sd is None and not (scale_free or rate):
+        raise field_error(
+            "total_sd", "needed with an ICC, unless there is a rate or the target is a reliability"
+        )
     if positive(icc, "icc", or_zero=True):
         proportion(icc, "icc")
     sd = 1 if total_sd is None else total_sd
     positive(positive(sd, "total_sd") ** 2, "total_sd")
-    total = exact(sd) ** 2
+    total = rate.total_variance if rate else exact(sd) ** 2
     return exact(icc) * total, (1 - exact(icc)) * total
 
 
@@ -278,11 +355,3 @@ def _refuse_past_limits(result: Plan) -> None:
             scope.sought, f"{MOST_TRADED_GROUPS:,} groups"
         )
         raise field_error(target.kind, f"this target needs more than the limit of {limit}")
-
-
-def rate_variance(rate: Number, *, binomial: bool = True) -> float:
-    """The σ² of one trial on the log-odds scale, or of one unit of exposure on the log scale."""
-    if not binomial:
-        return 1 / positive(rate, "rate")
-    share = proportion(rate, "rate")
-    return 1 / (share * (1 - share))

@@ -4,18 +4,22 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError, field_error
 from ..model.formulas import reliability
-from ..numbers import Number, exact, positive, proportion
-from ..numerics.normal import z_value
+from ..numbers import Number, exact, finite, percent, positive, proportion
+from ..numerics.normal import score_of, z_value
 from ..vocabulary import QUANTITIES, choice
-from .variance_curve import pooled_variance, variance_before_data
+from .variance_curve import ARMS, pooled_variance, variance_before_data
 
 SUBJECTS = {
     "group": "a group's value",
     "mean": "the overall mean",
-    "difference": "a difference of two groups",
+    "arms": "the difference of the arms",
+    "difference": "the difference of two single groups",
 }
+USUAL_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -24,24 +28,54 @@ class Target:
     value: Fraction
     level: float
     quantity: str = "group"
+    power: float | None = None  # with which `value` is to be detected
+    # The target's unit for each unit of τ. It is not 1 where a rate is fitted on another scale.
+    slope: float = 1
 
     @classmethod
-    def of(cls, level: Number, quantity: str, **given: Number | None) -> Target:
+    def of(cls, level: Number, quantity: str | None, power: Number | None, **given: Number | None) -> Target:
         chosen = [(kind, value) for kind, value in given.items() if value is not None]
         if len(chosen) != 1:
-            raise InputError("give one target: variance, sd, half-width or reliability", "target")
+            raise InputError("give one target: variance, sd, half-width, reliability or detect", "target")
         kind, value = chosen[0][0].replace("_", "-"), chosen[0][1]
-        quantity = choice(quantity, QUANTITIES, "for")
-        if (kind, quantity) == ("reliability", "mean"):
+        quantity = choice(quantity or ("arms" if kind == "detect" else "group"), QUANTITIES, "for")
+        if kind == "reliability" and quantity in ARMS:
             raise field_error(
-                "target", "the overall mean has no reliability; give a variance, sd or half-width"
+                "target", f"{SUBJECTS[quantity]} has no reliability; give a variance, sd or half-width"
             )
-        (proportion if kind == "reliability" else positive)(value, kind)
-        return cls(kind, exact(value), proportion(level, "level"), quantity)
+        level = proportion(level, "level")
+        if kind != "detect":
+            if power is not None:
+                raise field_error("power", "goes with a difference to detect")
+            (proportion if kind == "reliability" else positive)(value, kind)
+            return cls(kind, exact(value), level, quantity)
+        if quantity != "arms":
+            raise field_error("for", "a difference to detect is between two arms, so plan for arms")
+        positive(abs(finite(value, kind)), kind)
+        if (power := proportion(USUAL_POWER if power is None else power, "power")) <= 1 - level:
+            raise field_error(
+                "power", f"must be above {1 - level:g}, which a test has with no difference at all"
+            )
+        return cls(kind, abs(exact(value)), level, quantity, power)
+
+    @property
+    def measured(self) -> str:
+        return "detectable difference" if self.power else self.kind
 
     @property
     def aim(self) -> str:
+        if self.power:
+            return f"{percent(self.power)} power to detect {float(self.value):.6g}"
         return f"{self.kind} {'≥' if self.kind == 'reliability' else '≤'} {float(self.value):.6g}"
+
+    @property
+    def of_centres(self) -> bool:
+        """Whether it is for the mean or for arms, which more groups improve without end."""
+        return self.quantity in ARMS
+
+    @property
+    def arms(self) -> int:
+        return ARMS.get(self.quantity, 1)
 
     @property
     def depends_on_groups(self) -> bool:
@@ -49,16 +83,25 @@ class Target:
         return self.kind != "reliability" and self.quantity != "difference"
 
     @property
+    def is_a_distance(self) -> bool:
+        """Whether it can be stated in the data's own unit, whatever scale they are fitted on."""
+        return self.kind in ("half-width", "detect")
+
+    @property
+    def _per_sd(self) -> float:
+        if not self.is_a_distance:
+            return 1
+        return self.slope * (
+            z_value(self.level) + (float(score_of(np.array(self.power))) if self.power else 0)
+        )
+
+    @property
     def variance(self) -> Fraction:
         """The variance that just meets any target but a reliability."""
-        if self.kind == "variance":
-            return self.value
-        return (self.value / (exact(z_value(self.level)) if self.kind == "half-width" else 1)) ** 2
+        return self.value if self.kind == "variance" else (self.value / exact(self._per_sd)) ** 2
 
     def in_own_unit(self, variance: Any) -> Any:
-        if self.kind == "variance":
-            return variance
-        return variance**0.5 * (z_value(self.level) if self.kind == "half-width" else 1)
+        return variance if self.kind == "variance" else variance**0.5 * self._per_sd
 
     def measure(self, tau2: Any, sigma2: Any, worth: Any, groups: Any) -> Any:
         """The precision, in the target's own unit, of observations worth this many independent ones."""

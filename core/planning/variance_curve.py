@@ -10,11 +10,14 @@ from ..numbers import Number
 from ..numerics.arrays import Array
 from .correlation import Correlation
 
+# The quantities that are made of centres, and how many each takes. There are J groups for each centre.
+ARMS = {"mean": 1, "arms": 2}
+
 
 def pooled_variance(tau2: Any, se2: Any, groups: Any, quantity: str = "group") -> Any:
     """With equal groups. A group's is (1 − B)·se², and B·se²/J more where the centre comes from J of them."""
-    if quantity == "mean":
-        return (tau2 + se2) / groups
+    if quantity in ARMS:
+        return ARMS[quantity] * (tau2 + se2) / groups
     if quantity == "difference":
         # Two equal groups lean on the centre alike, so its error cancels.
         return 2 * pooled_variance(tau2, se2, None)
@@ -47,7 +50,7 @@ class VarianceCurve:
         return variance
 
     def at(self, n: int) -> Number:
-        return self.at_worth(self.dependence.effective_size(n))
+        return self.at_worth(self.dependence.worth(n, self.tau2, self.sigma2))
 
     def along(self, n: Array) -> tuple[Array, Array]:
         """At each n, from 1: the variance, and that of one group's own mean."""

@@ -297,19 +297,20 @@ _GROUP = (
 
 _TARGET_HELP = (
     "the variance", "its standard deviation", "half the width of its interval",
-    "its reliability, 1 - shrinkage",
+    "its reliability, 1 - shrinkage", "a difference between two arms, to detect with --power",
 )
 _PLAN = (
     Option(
         "quantity", Kind.CHOICE, "group", QUANTITIES, keyword="for", label="plan for", width=10,
         commands="plan", placeholder="WHAT", help="what the target is for",
         meaning="What must be precise: a group's value, the overall mean, whose variance is (τ² + σ²/n)/J, "
-        "or the difference of two groups, whose variance is twice a group's.",
+        "the difference of two arms of J groups each, whose variance is twice that, or that of "
+        "two single groups.",
     ),
     Option(
         "target", Kind.CHOICE, "variance", TARGETS, label="target", width=11,
         meaning="What must be good enough: the variance V = 1/(1/τ² + n/σ²), the sd √V, the interval's "
-        "half-width z√V, or the reliability 1 − V/τ².",
+        "half-width z√V, the reliability 1 − V/τ², or the power to detect a gap between two arms.",
     ),
     Option(
         "goal", Kind.POSITIVE, label="at most", blank="?",
@@ -326,9 +327,14 @@ _PLAN = (
         for target, about in zip(TARGETS, _TARGET_HELP, strict=True)
     ),
     Option(
+        "power", Kind.SHARE, "0.8", label="with power", width=5,
+        commands="plan", placeholder="P", help="with --detect: the chance that the interval excludes 0",
+        meaning="The chance that the interval for the difference of the arms excludes 0.",
+    ),
+    Option(
         "icc", Kind.SHARE, label="ICC", width=6, also_sets=(("what_if_tau2", ""), ("what_if_sigma2", "")),
         commands="plan", placeholder="R", help="the intraclass correlation, in place of τ² and σ²",
-        meaning="The intraclass correlation τ²/(τ² + σ²). With the total sd, it stands for τ² and σ².",
+        meaning="The intraclass correlation τ²/(τ² + σ²). With a total sd or a rate, it sets τ² and σ².",
     ),
     Option(
         "total_sd", Kind.POSITIVE, label="total sd", width=6,
@@ -337,7 +343,7 @@ _PLAN = (
     ),
     Option(
         "groups", Kind.COUNT, label="groups", width=6, blank="any",
-        commands="plan", placeholder="J", help="the study has J groups; find their size",
+        commands="plan", placeholder="J", help="the study has J groups, or J in each arm; find their size",
         meaning="J, the number of groups, from which the centre is estimated. A group's variance is then "
         "se²[(1 − B) + B/J], and the plan is also made for the integrated interval.",
     ),
@@ -345,6 +351,12 @@ _PLAN = (
         "size", Kind.COUNT, label="of size", width=6, blank="find",
         commands="plan", placeholder="N", help="each group has N observations; find their number",
         meaning="The size of every group, if that is fixed. The plan then finds their number.",
+    ),
+    Option(
+        "size_cv", Kind.SPREAD, label="varying by cv", width=5, blank="0",
+        commands="plan", placeholder="C",
+        help="the sd of the groups' sizes over their mean; a FILE gives its own",
+        meaning="The sd of the groups' sizes over their mean. Unequal groups tell less than equal ones.",
     ),
     Option(
         "have", Kind.COUNT, label="size now", width=6,
@@ -383,9 +395,10 @@ _PLAN = (
     ),
     Option(
         "rate", Kind.POSITIVE, label="event rate", width=6,
-        commands="plan", placeholder="P", help="plan for counts at this rate, in place of σ²",
-        meaning="For counts: the rate p of events. It sets σ² = 1/(p(1 − p)), with τ and the target on the "
-        "log-odds scale; for exposures, σ² = 1/p on the log scale.",
+        commands="plan", placeholder="P",
+        help="plan for counts at this rate, with --icc or a log-odds --tau2",
+        meaning="For counts: the rate p of events, in place of σ². A half-width or a difference is then in "
+        "the rate's own unit, so 0.05 is five points. τ² is on the log-odds scale; an ICC is the events'.",
     ),
     Option("sizes", Kind.COUNT, keyword="n", commands="plan", placeholder="N,...", help="the present sizes"),
 )
@@ -434,7 +447,8 @@ OPTIONS = {
 # A list in place of any of these gives a table of plans.
 VARIED_IN_PLANS = (
     "tau2", "what_if_tau2", "sigma2", "what_if_sigma2", "icc", "total_sd", "rate", "correlation", "groups",
-    "size", "have", "cost_group", "cost_observation", "budget", "level", "assurance", "goal",
+    "size", "size_cv", "power", "have", "cost_group", "cost_observation", "budget", "level", "assurance",
+    "goal",
 )  # fmt: skip
 
 

@@ -50,9 +50,8 @@ def _has_source(workspace: Workspace) -> bool:
 
 # What a plan's question can take in, and the fields that each brings.
 PLAN_EXTRAS = {
-    "the overall mean, or a difference, in place of one group": "quantity",
     "the number of groups, or their size": "groups size",
-    "an ICC and total sd, in place of τ² and σ²": "icc",
+    "an ICC, with a total sd or a rate, in place of τ² and σ²": "icc",
     "an event rate, in place of σ²": "rate",
     "costs, for the cheapest design": "cost_group",
     "a budget of money or observations": "budget",

@@ -25,7 +25,11 @@ COMMANDS = {
     ),
     "plan": (
         "the observations needed for a precision target",
-        ["--tau2 2.25 --sigma2 4 --variance 0.25 --have 10", "batches.csv --half-width 20 --assurance 0.9"],
+        [
+            "--tau2 2.25 --sigma2 4 --variance 0.25 --have 10",
+            "batches.csv --half-width 20 --assurance 0.9",
+            "--for arms --rate 0.2 --icc 0.05 --detect 0.1 --size 20",
+        ],
     ),
     "coverage": (
         "how often each interval holds the truth, on your design",

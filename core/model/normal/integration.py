@@ -172,18 +172,17 @@ class Integral:
         mass = np.exp(log_mass - top[..., None])
         return top + np.log(mass.sum(axis=-1)), np.vecdot(mass, sigma) / mass.sum(axis=-1)
 
+    def farthest(self, order: float, depth: float) -> float:
+        """A u past which the density, times τ to this power, is more than `depth` e-folds below its peak."""
+        of_prior = _PRIOR_REACH * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min())
+        decay = min(self.tau_moments - order, _FASTEST_DECAY)
+        return math.asinh(max(self.model.reach, of_prior) / self.knee) + 1 + depth / decay
+
     @cached_property
     def span(self) -> tuple[float, float]:
         """The range of u that matters to any dataset."""
         order, depth = min(2.0, self.tau_moments - 1), DEPTH + self.extra_depth
-        reach = max(
-            self.model.reach,
-            _PRIOR_REACH * (self.prior.scale or 0) / math.sqrt(self.model.within_variance.min()),
-        )
-        low, high = (
-            0.0,
-            math.asinh(reach / self.knee) + 1 + depth / min(self.tau_moments - order, _FASTEST_DECAY),
-        )
+        low, high = 0.0, self.farthest(order, depth)
         count = math.ceil(high / _SCAN_STEP)
         for _ in range(_MOST_ZOOMS):
             step = (high - low) / count

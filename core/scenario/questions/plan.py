@@ -10,14 +10,16 @@ from ...analysis.basis import basis_record
 from ...analysis.checked import CheckedFit
 from ...charts.chart import Charts
 from ...data.groups import MAX_GROUPS
-from ...data.scales import LOG, LOGIT, Scale
+from ...data.scales import IDENTITY, Scale
 from ...errors import InputError, field_error
 from ...numbers import parse_number, whole
 from ...planning.budget import Allocation, share_budget
 from ...planning.correlation import Correlation
 from ...planning.pilot import PilotPlan, plan_from_pilot, plan_like, planning_rate, refuse_nested
 from ...planning.planned import Planned
-from ...planning.sizes import Plan, plan, rate_variance
+from ...planning.rates import Rate
+from ...planning.sizes import Plan, plan
+from ...planning.variance_curve import ARMS
 from ...records import Columns, Record, named
 from ...result import Result
 from ..entries import Entries
@@ -35,8 +37,7 @@ class PlanAnswer(Result):
     sizes: Sequence[float]  # of the present groups
     fit: CheckedFit | None  # where the answer takes anything from one
     given: Mapping[str, Fraction]  # τ² and σ², or the ICC and total sd, where they were typed
-    rate: float | None  # for counts: that of the group planned for
-    binomial: bool
+    rate: Rate | None  # for counts: that of the group planned for
 
     @property
     def planned(self) -> Planned | None:
@@ -44,12 +45,17 @@ class PlanAnswer(Result):
 
     @property
     def scale(self) -> Scale | None:
-        """That of τ and the target, where it is not the data's own."""
-        if self.rate is None and self.fit is None:
-            return None
+        """That of τ, where it is not the data's own."""
+        if self.rate:
+            return None if "icc" in self.given else self.rate.scale
+        return self.fit.scale if self.fit and self.fit.scale.title else None
 
-        scale = self.fit.scale if self.fit and self.rate is None else LOGIT if self.binomial else LOG
-        return scale if scale.title else None
+    @property
+    def target_scale(self) -> Scale | None:
+        """That of the target, where it is not the data's own."""
+        target = self.plan.target if self.plan else None
+        own = target is None or target.kind == "reliability" or (self.rate and target.is_a_distance)
+        return None if own else self.scale
 
     def _figures(self) -> Record:
         figures = (self.planned.record() if self.planned else {}) | self.dependence.record()
@@ -58,7 +64,9 @@ class PlanAnswer(Result):
             basis = basis_record(self.fit)
         given = basis.get("given", {}) | {name: float(value) for name, value in self.given.items()}
         fitted = {name: basis[name] for name in ("estimator", "prior", "spreads", "apart") if name in basis}
-        on_scale = {"rate": self.rate, "scale": self.scale.name} if self.scale else {}
+        on_scale: Record = {"rate": self.rate and float(self.rate.usual)} if self.rate or self.scale else {}
+        if self.scale:
+            on_scale |= {"scale": self.scale.name, "target_scale": (self.target_scale or IDENTITY).name}
         return figures | fitted | {"given": given} | on_scale
 
     def record(self) -> Record:
@@ -85,10 +93,11 @@ def has_costs(entries: Entries) -> bool:
 
 def ask_plan(request: Request) -> PlanAnswer:
     entries = request.entries
-    given, rate = _given(request), entries.number("rate")
+    given, typed_rate = _given(request), entries.number("rate")
+    rate = None if typed_rate is None else Rate.of(typed_rate, binomial=_binomial(request))
     shared = None if has_costs(entries) else entries.number("budget")
     targeted = shared is None or bool(entries.get("goal"))
-    stands_alone = "icc" in given or "total_sd" in given or len(given) == 2
+    stands_alone = "icc" in given or "total_sd" in given or len(given) + bool(rate) == 2
     _refuse_unused(request, given, alone=stands_alone, targeted=targeted, shared=shared is not None)
     fit, sizes = None, entries.value("sizes") or ()
     if not stands_alone or (shared is not None and request.table):
@@ -104,16 +113,20 @@ def ask_plan(request: Request) -> PlanAnswer:
                 "rate", f"needs a τ² on the log-odds scale, and these are {fit.groups.form.title}"
             )
         if fit.groups.of_rates and "sigma2" not in given:
-            rate = Fraction(planning_rate(fit))
+            rate = rate or planning_rate(fit)
     elif request.table and "icc" not in given:
         # The plan stands alone, so a half-typed table only goes without its marks on the curve.
         with contextlib.suppress(InputError):
             sizes = request.table().distinct_sizes
 
-    exact, pilot = _planned(request, None if stands_alone else fit, given) if targeted else (None, None)
+    exact, pilot = (
+        _planned(request, None if stands_alone else fit, given | {"rate": rate}) if targeted else (None, None)
+    )
     allocation = None
     if shared is not None:
         known = named(exact, "tau2", "sigma2") if exact and "icc" in given else given
+        if rate and typed_rate is not None and "icc" not in given:
+            known = known | {"sigma2": rate.sigma2}
         sharing = known | entries.keywords("objective") | entries.dependence()
         allocation = share_budget(fit or sizes or _equal_groups(entries), shared, **sharing)
     return PlanAnswer(
@@ -124,8 +137,7 @@ def ask_plan(request: Request) -> PlanAnswer:
         sizes=sizes,
         fit=fit,
         given=given,
-        rate=None if rate is None else float(rate),
-        binomial=_binomial(request),
+        rate=rate,
     )
 
 
@@ -139,34 +151,34 @@ def _given(request: Request) -> dict[str, Any]:
     """A what-if or an ICC comes before the fit's own τ² and σ²."""
     entries = request.entries
     if by_icc := entries.keywords("icc", "total_sd"):
-        request.refuse("with an ICC and a total sd, which set it", "tau2", "sigma2", "rate")
-        if entries.text("rate"):
-            raise field_error("rate", "cannot be used with an ICC, which sets σ²")
+        request.refuse("with an ICC, which sets it", "tau2", "sigma2")
         return by_icc | entries.keywords("what_if_tau2", "what_if_sigma2")
-    given = entries.keywords("tau2", "sigma2", "what_if_tau2", "what_if_sigma2")
-    if (rate := entries.number("rate")) is not None:
-        request.refuse("with --rate, which sets σ²", "sigma2")
-        if entries.text("what_if_sigma2"):
-            raise field_error("rate", "cannot be used with σ², which it sets")
-        given["sigma2"] = Fraction(rate_variance(rate, binomial=_binomial(request)))
-    return given
+    if not entries.text("rate"):
+        return entries.keywords("tau2", "sigma2", "what_if_tau2", "what_if_sigma2")
+    request.refuse("with --rate, which sets σ²", "sigma2")
+    if entries.text("what_if_sigma2"):
+        raise field_error("rate", "cannot be used with σ², which it sets")
+    return entries.keywords("tau2", "what_if_tau2")
 
 
 def _planned(
     request: Request, fit: CheckedFit | None, given: dict[str, Any]
 ) -> tuple[Plan, PilotPlan | None]:
     entries, target = request.entries, request.entries.value("target")
-    options = entries.keywords(
-        "quantity", "have", "groups", "size", "cost_group", "cost_observation", "level"
-    )
+    options = entries.keywords("have", "groups", "size", "cost_group", "cost_observation", "level")
+    options |= entries.typed("quantity")
+    # A scenario's own settings wait until they apply.
+    waiting = {"power": target == "detect", "size_cv": target == "detect" or entries.text("quantity") in ARMS}
+    options |= entries.typed(*(name for name, applies in waiting.items() if applies or name in request.flags))
     options |= entries.dependence() | (entries.keywords("budget") if has_costs(entries) else {})
     if entries.get("goal") or "budget" not in options:
         if not entries.text("goal"):
             raise field_error(target, "a number is needed", "missing")
         options[target.replace("-", "_")] = parse_number(entries.text("goal"), target)
-    # A scenario's own settings for the study wait until there is one to simulate.
     simulated = options.keys() & {"groups", "size", "cost_group"} and "reliability" not in options
     study = entries.typed(*(name for name in _OF_THE_STUDY if simulated or name in request.flags))
+    if target == "detect" and "assurance" not in request.flags:
+        study.pop("assurance", None)
     if fit is None:
         return plan(**given, **options, **study), None
 
@@ -192,8 +204,10 @@ def _refuse_unused(
         request.refuse("with a given τ², which leaves nothing about τ to estimate", "estimator", "mu")
         if alone and not shared:
             request.refuse_fitting("with both τ² and σ² given", but=about_the_study)
-    elif request.entries.text("target") != "half-width" and request.entries.get("goal"):
-        request.refuse("with pilot data, unless the target is a half-width", "level")
+    elif request.entries.text("target") not in ("half-width", "detect") and request.entries.get("goal"):
+        request.refuse(
+            "with pilot data, unless the target is a half-width or a difference to detect", "level"
+        )
     if not shared:
         request.refuse(
             "without a --budget of observations; for the present size use --have", "sizes", "objective"
@@ -207,6 +221,8 @@ def _refuse_unused(
             "estimator",
             "quantity",
             "size",
+            "size_cv",
+            "power",
             "icc",
             "total_sd",
         )

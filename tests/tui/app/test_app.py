@@ -489,3 +489,16 @@ def test_parents_are_typed_and_head_their_groups():
         assert "north" not in user.text
 
     drive(script)
+
+
+def test_a_trial_is_planned_on_the_question_line():
+    async def script(user):
+        await user.press("ctrl+l", "f4", "shift+tab", "[", "tab", *"0.1")
+        assert "How many for arms to detect a gap of 0.1" in user.text
+        for field, text in {"icc": "0.05", "rate": "0.2", "size": "20"}.items():
+            await user.set(field, text)
+        assert "29 groups of 20 in each arm" in user.text
+        assert "58 groups and 1,160 observations" in user.text
+        assert "total sd" not in user.text
+
+    drive(script)

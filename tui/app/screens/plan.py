@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from partialpool.core.errors import InputError
+from partialpool.core.planning.variance_curve import ARMS
 from partialpool.core.scenario.questions.plan import PlanAnswer
 from partialpool.core.scenario.questions.plans import Plans, ask_plans
 from partialpool.core.scenario.request import Request
@@ -44,13 +45,15 @@ def _of_one(answer: PlanAnswer, *, simulated: bool) -> Shown:
         return Shown(answer, answer, [], shared, words.plan_basis(answer))
     planned = pilot or plan
     said = (
-        [words.pilot_sentence(pilot)]
+        [words.pilot_sentence(pilot, words.on_scale(answer))]
         if pilot and not pilot.simulated and (not pilot.found or pilot.scope.sought == "nothing")
         else []
     )
     if not pilot and (not plan.found or plan.meets is False):
-        said.append(words.known_sentence(plan))
+        said.append(words.known_sentence(plan, words.on_scale(answer)))
     said += [words.chance_sentence(planned)] if simulated and planned.simulated else []
+    if simulated and planned.integrated and planned.integrated.groups_needed:
+        said.append(words.integrated_sentence(planned))
     said += words.further_sentences(answer, plan, planned)
     blocks: list[Block] = [Paragraph(" ".join(filter(None, said)), "" if planned.found else ALERT)]
     blocks += shared
@@ -65,8 +68,8 @@ class PlanPage(Page[Shown]):
     HELP = "V(n) = 1/(1/τ² + n/σ²) is the variance of a group's true value after n observations."
     # The first row is the question. The rest are out of sight until they are asked for.
     FIELDS = (
-        "target goal what_if_tau2 what_if_sigma2",
-        "quantity groups size",
+        "quantity target goal what_if_tau2 what_if_sigma2",
+        "power groups size size_cv",
         "icc total_sd rate assurance",
         "cost_group cost_observation",
         "budget objective",
@@ -85,14 +88,21 @@ class PlanPage(Page[Shown]):
 
     def applies(self, name: str) -> bool:
         scenario, by_icc = self.workspace.scenario, self._in_play("icc", "total_sd")
-        of_mean = scenario.entries.text("quantity") == "mean" and not self._typed(*_COSTS)
+        detects = scenario.entries.text("target") == "detect"
+        of_centres = detects or scenario.entries.text("quantity") in ARMS
+        # Trialists think in an ICC.
+        offers_icc = by_icc or (detects and not self._typed("what_if_tau2", "what_if_sigma2"))
         return name in self._revealed or {
-            **dict.fromkeys(("target", "goal"), True),
+            **dict.fromkeys(("quantity", "target", "goal"), True),
             "what_if_tau2": not by_icc,
             "what_if_sigma2": not (by_icc or self._in_play("rate") or "events" in scenario.sheet.headers),
-            **dict.fromkeys(("icc", "total_sd"), by_icc),
-            **dict.fromkeys(("groups", "size"), of_mean),
-            **dict.fromkeys(("quantity", *_COSTS), self._in_play(*_COSTS)),
+            "power": detects,
+            "icc": offers_icc,
+            "total_sd": offers_icc and not self._typed("rate"),
+            "rate": offers_icc and not self._typed("total_sd"),
+            **dict.fromkeys(("groups", "size"), of_centres and not self._typed(*_COSTS)),
+            "size_cv": of_centres,
+            **dict.fromkeys(_COSTS, self._in_play(*_COSTS)),
             "objective": self._typed("budget") and not self._typed(*_COSTS),
             "structure": self._typed("correlation"),
         }.get(name, False)
@@ -101,8 +111,7 @@ class PlanPage(Page[Shown]):
         sheet = self.workspace.scenario.sheet
         has_table, of_study = bool(sheet.used_rows), self._typed("groups", "size", *_COSTS)
         return {
-            "icc": not self._typed("rate"),
-            "rate": not self._typed("icc") and (not has_table or "events" in sheet.headers),
+            "rate": not self._typed("total_sd") and (not has_table or "events" in sheet.headers),
             "have": not self._typed("size", *_COSTS),
             "assurance": of_study or (has_table and not self._typed("icc", "what_if_tau2", "tau2")),
         }.get(name, True)
@@ -123,15 +132,13 @@ class PlanPage(Page[Shown]):
 
     def label_of(self, field: OptionField) -> str:
         """The first row reads as a question."""
-        least, wide = (
-            self.workspace.scenario.entries.text("target") == "reliability",
-            self.app.size.width >= _WIDE,
-        )
+        target, wide = self.workspace.scenario.entries.text("target"), self.app.size.width >= _WIDE
         return {
-            "target": "How many for a" if wide else "n for",
-            "goal": ("of at least" if least else "of at most") if wide else ("≥" if least else "≤"),
-            "what_if_tau2": f"if {field.label.strip()} =" if wide else field.label,
-            "what_if_sigma2": f"and {field.label.strip()} =" if wide else field.label,
+            "quantity": "How many for" if wide else "For",
+            "target": "to" if target == "detect" else "with" if wide else "",
+            "goal": {"reliability": "≥", "detect": "a gap of"}.get(target, "≤"),
+            "what_if_tau2": f"if {field.label.strip()} =" if wide and target != "detect" else field.label,
+            "what_if_sigma2": f"{field.label.strip()} =" if wide and target != "detect" else field.label,
             "budget": "money to spend" if self._in_play(*_COSTS) else field.label,
         }.get(field.option.name, field.label)
 
@@ -145,12 +152,18 @@ class PlanPage(Page[Shown]):
         )
 
     def advice(self, error: InputError) -> str:
+        if error.code == "design":
+            return "Type the number of groups, or their size; or press ctrl+k for costs."
         if error.code != "missing":
             return ""
+        if error.field == "detect":
+            return "Type the difference between the arms that the trial should detect."
         if error.field in TARGETS:
             return (
                 f"Type the {error.field} that would be good enough. For another kind of target: shift+tab, ]."
             )
+        if self.workspace.scenario.entries.text("target") == "detect":
+            return "Type the difference to detect; then an ICC with a total sd or a rate, or else τ² and σ²."
         return "Type the target, then τ² and σ², with tab between them."
 
     def body(self) -> Iterator[Widget]:
@@ -167,6 +180,11 @@ class PlanPage(Page[Shown]):
         if answer.planned and answer.planned.simulated:
             self.publish(_of_one(answer, simulated=False))
         return _of_one(answer, simulated=True)
+
+    def changed(self) -> None:
+        super().changed()
+        detects = self.workspace.scenario.entries.text("target") == "detect"
+        self.fill(quantity="arms" if detects else None)
 
     def on_resize(self) -> None:  # type: ignore[override]
         self.sync()
@@ -195,7 +213,9 @@ class PlanPage(Page[Shown]):
         self.show_document([*result.blocks, Paragraph(result.basis)])
         first = result.first
         self.fill(
-            what_if_tau2=first.given.get("tau2"), what_if_sigma2=first.plan.sigma2 if first.plan else None
+            what_if_tau2=first.given.get("tau2"),
+            what_if_sigma2=first.plan.sigma2 if first.plan else None,
+            size_cv=first.plan.dependence.size_cv if first.plan else None,
         )
 
     def view(self, result: Shown) -> View:

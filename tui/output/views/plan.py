@@ -24,6 +24,8 @@ _HEADINGS = {
     "cost_group": "cost of a group",
     "cost_observation": "cost of an observation",
     "total_sd": "total sd",
+    "size_cv": "size cv",
+    "detect": "difference",
 }
 
 
@@ -43,17 +45,19 @@ def plan_view(answer: PlanAnswer | Plans) -> View:
 
 
 def _answers(answer: PlanAnswer) -> list[Paragraph]:
-    plan, pilot = answer.plan, answer.pilot
+    plan, pilot, scale = answer.plan, answer.pilot, words.on_scale(answer)
     assert plan is not None
     if pilot is None:
-        return [Paragraph(words.known_sentence(plan), STRONG if plan.found else ALERT)]
+        return [Paragraph(words.known_sentence(plan, scale), STRONG if plan.found else ALERT)]
     at_plugin = "The plug-in estimates τ as 0, which is no basis for a plan."
     if plan.tau2:
-        at_plugin = words.known_sentence(plan, f" at the {pilot.point_estimate} τ² = {rounded(plan.tau2)}")
+        at_plugin = words.known_sentence(
+            plan, f"{scale} at the {pilot.point_estimate} τ² = {rounded(plan.tau2)}"
+        )
     # Where studies are simulated, theirs is the second answer.
     return [
         Paragraph(at_plugin),
-        *([] if pilot.simulated else [Paragraph(words.pilot_sentence(pilot), STRONG)]),
+        *([] if pilot.simulated else [Paragraph(words.pilot_sentence(pilot, scale), STRONG)]),
     ]
 
 
@@ -90,7 +94,8 @@ def budget_blocks(allocation: Allocation) -> list[Block]:
 
 
 def _design_heading(planned: Planned) -> str:
-    return {"size": "size", "groups": "groups"}.get(planned.scope.sought, "groups × size")
+    groups = "groups in each arm" if planned.target.arms > 1 else "groups"
+    return {"size": "size", "groups": groups}.get(planned.scope.sought, f"{groups} × size")
 
 
 def _known_cells(answer: PlanAnswer) -> dict[str, str]:
@@ -99,7 +104,7 @@ def _known_cells(answer: PlanAnswer) -> dict[str, str]:
     if plan := answer.plan:
         cells = {
             _design_heading(plan): words.design_figure(plan, plan.design),
-            f"{plan.target.kind} reached": rounded(plan.value, 4),
+            "detects" if plan.target.power else f"{plan.target.kind} reached": rounded(plan.value, 4),
         }
         if plan.scope.sought == "nothing":
             cells = dict(reversed(cells.items()))
@@ -128,7 +133,7 @@ def _assured_cells(answer: PlanAnswer) -> dict[str, str]:
         return {}
     cells = {_design_heading(planned): words.design_figure(planned, Design(assured.n, assured.groups))}
     if planned.scope.money is not None:
-        cells[f"{planned.target.kind}\nassured"] = rounded(assured.value, 4)
+        cells[f"{planned.target.measured}\nassured"] = rounded(assured.value, 4)
     if planned.scope.costs:
         cells["cost"] = "–" if assured.cost is None else words.money(assured.cost)
     chance = "–" if planned.probability is None else percent(planned.probability, 0)
@@ -139,9 +144,15 @@ def known_tables(plans: Plans) -> list[Block]:
     first = plans.answers[0]
     if (plan := first.plan) is None:
         return _tabulated(plans, "After sharing the budget", _known_cells)
-    aim = plan.target.kind if plan.target.kind in plans.varied or plan.scope.money else plan.target.aim
+    target, varies = plan.target, plan.target.kind in plans.varied or plan.scope.money
+    title = f"For {target.measured if varies else target.aim} of {SUBJECTS[target.quantity]}"
+    if target.power:
+        power = "" if "power" in plans.varied else f", with {percent(target.power)} power"
+        title = (
+            f"To detect {'a difference' if 'detect' in plans.varied else f'{float(target.value):g}'}{power}"
+        )
     at = f"at the {first.pilot.point_estimate} τ" if first.pilot else "if τ² and σ² are known"
-    title = f"For {aim} of {SUBJECTS[plan.target.quantity]}"
+    title += words.on_scale(first)
     blocks = _tabulated(
         plans,
         f"{title}, {at}",
@@ -157,7 +168,7 @@ def assured_tables(plans: Plans) -> list[Block]:
 
 def _with_assurance(plans: Plans, title: str) -> str:
     planned = plans.answers[0].planned
-    if planned is None or "assurance" in plans.varied:
+    if planned is None or "assurance" in plans.varied or planned.target.power:
         return title
     if planned.scope.money is not None:
         title += ", the most precise that the money buys"
