@@ -12,7 +12,7 @@ lazy from matplotlib import pyplot
 lazy from matplotlib.axes import Axes
 
 from .charts.chart import Charts
-from .charts.image import draw, size_of
+from .charts.image import axes_for, draw, layout_for, size_of
 from .errors import InputError, escape_controls, field_error
 from .records import Columns, Record
 from .vocabulary import FRAME_LIBRARIES, choice
@@ -56,7 +56,8 @@ class Result:
             raise InputError("this result has no plot")
         chart = charts[choice(next(iter(charts)) if which is None else which, tuple(charts), "which")]()
         if ax is None:
-            ax = pyplot.subplots(figsize=size_of(chart), layout="constrained")[1]
+            size = size_of(chart)
+            ax = axes_for(chart, pyplot.figure(figsize=size, layout=layout_for([chart])), size[0])
         elif not isinstance(ax, Axes):
             raise field_error("ax", f"must be matplotlib's Axes, not {type(ax).__name__}")
         draw(chart, ax)

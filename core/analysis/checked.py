@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..charts.chart import Charts
-from ..charts.groups import forest
+from ..charts.chart import Charts, Forest
+from ..charts.forest import Section, forest
+from ..charts.funnel import funnel, has_volumes
+from ..charts.groups import covariate_charts
 from ..charts.tau import tau_chart
+from ..data.covariates import levels_of
+from ..model.interface import ByMethod
 from ..model.pooling import Pooling
 from ..numbers import Number
 from ..numerics.arrays import Array
@@ -62,7 +66,33 @@ class CheckedFit(Pooling, Result):
 
     def charts(self, order: Array | None = None) -> Charts:
         of_tau: Charts = {"tau": partial(tau_chart, self)} if self.proper else {}
-        return {"forest": partial(forest, self, order), **of_tau}
+        of_volume: Charts = {"funnel": partial(funnel, self)} if has_volumes(self) else {}
+
+        def drawn() -> Forest:
+            return forest(
+                self, order, self._sections() if order is None else [], self.heterogeneity.i_squared
+            )
+
+        return {"forest": drawn, **of_tau, **of_volume, **covariate_charts(self)}
+
+    def _sections(self) -> list[Section]:
+        """The parents; or else the levels of the first category that each group lies wholly in."""
+        if (nesting := self.groups.nesting) and (parents := self.parents):
+            members = np.split(
+                nesting.parent.argsort(kind="stable"), np.bincount(nesting.parent).cumsum()[:-1]
+            )
+            return [
+                Section(name, members[j], ByMethod({method: each.at(j) for method, each in parents.items()}))
+                for j, name in enumerate(parents.names)
+            ]
+        for covariate, levels in levels_of(self.groups.covariates, self.groups.baselines).items():
+            if np.isin(list(levels.values()), (0, 1)).all() and not self.settings.effects:
+                return [
+                    Section(f"{covariate}: {each.level}", np.flatnonzero(levels[each.level]), each.centre)
+                    for each in self.subgroups
+                    if each.covariate == covariate
+                ]
+        return []
 
     @cached_property
     def alarms(self) -> list[Finding]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from ..charts.chart import Charts
-from ..charts.groups import funnel, normal_quantiles
+from ..charts.funnel import funnel
+from ..charts.groups import normal_quantiles
 from ..errors import listed
 from ..model.pooling import HoldsPooling, Pooling, pooling_of
 from ..numbers import p_text, rounded
@@ -59,11 +58,8 @@ class Checks(OfFit):
         return f"Checks of the model. {basis_without_known_tau(self.fit)}"
 
     def charts(self) -> Charts:
-        odd = {name for finding in self.findings if finding.alarm for name in finding.groups}
         of_rows: Charts = {"residuals": partial(normal_quantiles, *self.quantiles)} if self.quantiles else {}
-        return of_rows | {
-            "funnel": lambda: funnel(self.fit, np.array([name in odd for name in self.fit.names]))
-        }
+        return of_rows | {"funnel": partial(funnel, self.fit)}
 
 
 def check(fit: Pooling | HoldsPooling) -> Checks:
@@ -140,3 +136,7 @@ def _unequal_variances(fit: Pooling) -> Iterator[Finding]:
     elif high > _TELLING_RATIO * low:
         text = f"The sds differ widely ({shown}), but the groups are too small to tell that from chance."
     yield Finding("unequal-variances", p_value, text, too_few=high > _TELLING_RATIO * low)
+
+
+def with_failed_checks(caption: str, fit: Pooling) -> str:
+    return " ".join([caption, *(finding.text for finding in alarms(fit))])

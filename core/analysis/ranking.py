@@ -15,6 +15,7 @@ from ..numbers import Number, whole
 from ..numerics.arrays import BLOCK, Array, blocks
 from ..records import Columns, Record, named
 from .basis import OfFit, basis_of_probabilities, basis_record
+from .checks import with_failed_checks
 from .notes import needs_scale
 from .probabilities import Exceedance
 
@@ -82,11 +83,13 @@ class Ranks(OfFit):
             rank_upper=self.upper,
             probability_highest=self.highest,
             **({"probability_above": self.above.groups} if self.above else {}),
+            n=[None if math.isnan(n) else int(n) for n in fit.groups.n.tolist()],
+            mean=fit.scale.reported(fit.groups.mean),
         )
         return table.take(self.order).stating(self._basis())
 
     def caption(self) -> str:
-        return f"Ranks. {basis_of_probabilities(self.fit)}"
+        return with_failed_checks(f"Ranks. {basis_of_probabilities(self.fit)}", self.fit)
 
     def charts(self) -> Charts:
         return {

@@ -30,6 +30,7 @@ class Reading(NamedTuple):
 
     in_full: str = ""
     briefly: str = ""  # without the columns whose headers say what they are
+    outcome: str = ""  # its own name, where the header is more than a word such as "mean"
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +113,7 @@ class Groups:
 
     @property
     def brief_account(self) -> str:
-        return self.account.replace(*self.read_as, 1)
+        return self.account.replace(self.read_as.in_full, self.read_as.briefly, 1)
 
     @property
     def distinct_sizes(self) -> list[float]:

@@ -271,7 +271,7 @@ def plan_like(
         dependence = planning_dependence(fit, options.pop("correlation", None), options.pop("ar1", None))
         options["correlation"], sigma2 = dependence, planning_sigma2(fit)
     sizes = fit.groups.weight[fit.groups.weight > 0]
-    of_centres = options.get("for_") in ARMS or options.get("detect") is not None
+    of_centres = str(options.get("for_")).lower() in ARMS or options.get("detect") is not None
     if of_centres and options.get("size_cv") is None and sizes.size > 1:
         options["size_cv"] = min(round(float(sizes.std(ddof=1) / sizes.mean()), 2), LARGEST_CV)
     return plan(sigma2=sigma2, rate=rate, **options)

@@ -38,7 +38,8 @@ class Target:
         if len(chosen) != 1:
             raise InputError("give one target: variance, sd, half-width, reliability or detect", "target")
         kind, value = chosen[0][0].replace("_", "-"), chosen[0][1]
-        quantity = choice(quantity or ("arms" if kind == "detect" else "group"), QUANTITIES, "for")
+        usual = "arms" if kind == "detect" else "group"
+        quantity = choice(usual if quantity is None else quantity, QUANTITIES, "for")
         if kind == "reliability" and quantity in ARMS:
             raise field_error(
                 "target", f"{SUBJECTS[quantity]} has no reliability; give a variance, sd or half-width"

@@ -430,6 +430,8 @@ _OUTPUT = (
         "figure", Kind.TEXT, commands="pool plan coverage group", placeholder="FILE",
         help="save the plots as .svg, .png or .pdf; with {} in the name, each to a file of its own",
     ),
+    Option("title", Kind.TEXT, commands="pool", placeholder="TEXT", help="of the first plot"),
+    Option("label", Kind.TEXT, commands="pool", placeholder="TEXT", help="of the outcome's axis"),
     Option("report", Kind.SWITCH, commands="pool", help="write a Markdown report with plots"),
     Option("ascii", Kind.SWITCH, commands=_WITH_FILE, help="draw with ASCII only"),
     Option("no_autosave", Kind.SWITCH, commands="app", help="keep nothing, and bring back no earlier work"),

@@ -43,6 +43,7 @@ class Sheet:
     skewness_z: float | None = None
     reading: str = ""
     brief_reading: str = ""
+    outcome: str = ""
     notes: tuple[Note, ...] = ()
     # Once the table is edited: each row's name before that, or None for a row added since.
     origins: tuple[str | None, ...] | None = None
@@ -76,6 +77,7 @@ class Sheet:
             skewness_z=groups.skewness_z,
             reading=groups.reading,
             brief_reading=groups.read_as.briefly,
+            outcome=groups.read_as.outcome,
             notes=groups.notes_on_reading,
         )
 
@@ -161,6 +163,7 @@ class Sheet:
             self.baselines,
             self.nested,
             skewness_z=skewness_z,
+            outcome=self.outcome if any(origins) else "",
             origins=tuple(origins),
         )
 
@@ -312,7 +315,7 @@ class Sheet:
             within=within,
             residuals=residuals,
             skewness_z=self.skewness_z,
-            read_as=Reading(self.reading, self.brief_reading or self.reading),
+            read_as=Reading(self.reading, self.brief_reading or self.reading, self.outcome),
             notes=notes,
         )
 

@@ -51,6 +51,7 @@ class _Stored(_Header, forbid_unknown_fields=True, omit_defaults=True):
     covariates: list[str] = []
     reading: str = ""
     brief_reading: str = ""
+    outcome: str = ""
     baselines: dict[str, str] = {}
     notes: list[Note] = []
     within: KeptWithin | None = None
@@ -98,6 +99,7 @@ def dumps(scenario: Scenario, source: SourceFile | None = None) -> str:
         covariates=list(sheet.covariates),
         reading=sheet.reading,
         brief_reading=sheet.brief_reading,
+        outcome=sheet.outcome,
         baselines=dict(sheet.baselines),
         notes=list(sheet.notes),
         within=sheet.within,
@@ -141,6 +143,7 @@ def loads_with_source(data: bytes) -> tuple[Scenario, SourceFile | None]:
         skewness_z=stored.skewness_z,
         reading=stored.reading,
         brief_reading=stored.brief_reading,
+        outcome=stored.outcome,
         baselines=tuple(stored.baselines.items()),
         notes=tuple(dict.fromkeys(notes)),
     )

@@ -102,6 +102,8 @@ ACTIONS = (
         "Parents: add or drop the column for groups within groups",
         applies=_takes_parents,
     ),
+    Action("word_figures('title')", "", "Title: give figures one of your own"),
+    Action("word_figures('label')", "", "Label: name the outcome on figures' axes"),
     Action("kept_work", "", "Kept work: list, open or delete it"),
     Action(
         "reread('Move to a column and press space to adjust for it.')",

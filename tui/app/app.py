@@ -200,6 +200,9 @@ class PartialPool(SteadyApp):
     def action_export(self) -> None:
         self.saving.export(self.page)
 
+    def action_word_figures(self, field: str) -> None:
+        self.saving.ask_for_wording(field)
+
     def action_copy_results(self) -> None:
         self.saving.copy(self.page)
 

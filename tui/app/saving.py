@@ -8,6 +8,7 @@ from typing import Any
 
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import storage
+from partialpool.core.scenario.entries import Entries
 
 from ..output.figures import ENDINGS, figures
 from ..output.formats import render
@@ -18,6 +19,7 @@ from .workarounds import SteadyApp
 from .workspace import Workspace
 
 _FORMATS = {".csv": "csv", ".json": "json", ".md": "markdown", ".txt": "table"}
+_TITLED = ("pool", "ranks")
 _MOST_COPIED = 70_000
 
 
@@ -42,7 +44,9 @@ class Saving:
                 endings = ", ".join([*_FORMATS, *ENDINGS])
                 self._workspace.say(f"Give the file one of these endings: {endings}.", alert=True)
             elif (prepared := page.for_export()) and ending in ENDINGS:
-                self._export_figures(path, prepared)
+                self._export_figures(
+                    path, prepared, self._workspace.scenario.entries if page.NAME in _TITLED else Entries()
+                )
             elif prepared:
                 self._write(
                     path,
@@ -56,10 +60,20 @@ class Saving:
         )
         self._ask_for_path(question, f"{page.NAME}.md", write)
 
-    def _export_figures(self, path: Path, prepared: Export) -> None:
+    def ask_for_wording(self, field: str) -> None:
+        """A figure's title, or its name for the outcome."""
+
+        def typed(text: str | None) -> None:
+            if text is not None:
+                self._workspace.edit(self._workspace.scenario.with_field(field, text))
+
+        question = f"The {field} for figures from Pool and Ranks. Leave it blank for the usual one."
+        self._app.push_screen(Prompt(question, self._workspace.scenario.fields.get(field, "")), typed)
+
+    def _export_figures(self, path: Path, prepared: Export, entries: Entries) -> None:
 
         def draw() -> Callable[[], None]:
-            images = figures(prepared.view().result, path)
+            images = figures(prepared.view().result, path, entries)
             existing = [file for file in images if file != path and os.path.lexists(file)]
             return partial(self._unless_kept, existing, partial(write, images))
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from partialpool.core.errors import InputError, escape_controls
+from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.options import Destination, passed_to
 from partialpool.core.scenario.questions.pool import ask_compare, ask_pool, ask_segments
 from partialpool.core.scenario.request import Request
@@ -47,11 +48,15 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
     figure = Path(entries["figure"]) if "figure" in request.flags else None
     if figure:
         figure_form(figure)
+    if not (figure or report or "plot" in request.flags):
+        request.refuse("without --figure or --plot", "title", "label")
     view = _COMMANDS[invocation.command](request, invocation)
     if not view.result.charts():
         request.refuse("here, since this result has no plot", "plot", "figure")
     if figure:
-        for path, image in figures(view.result, figure).items():
+        for path, image in figures(
+            view.result, figure, entries if invocation.command == "pool" else Entries()
+        ).items():
             write_atomically(path, image)
     if form == "csv":
         # CSV has no room for these, and no result may go without them.
@@ -97,12 +102,12 @@ def _pool(request: Request, invocation: Invocation) -> View:
         request.refuse("with several fits; use --format markdown", "report")
         fits = ask_segments(request, request.segments, on_all_cores)
         return View("Partial pooling", [], fits) if form == "json" else segments_view(fits)
-    return pool_view(ask_pool(request))
+    return pool_view(ask_pool(request), request.entries.text("title"), request.entries.text("label"))
 
 
 def _plan(request: Request, invocation: Invocation) -> View:
     if not request.entries.keys() & {"goal", "budget", "target"}:
-        raise InputError("give one target: --variance, --sd, --half-width or --reliability")
+        raise InputError("give one target: --variance, --sd, --half-width, --reliability or --detect")
     return plan_view(ask_plans(request))
 
 

@@ -24,6 +24,7 @@ from ..text import (
     length_of,
     merged,
     printable,
+    shortened,
     width_of,
 )
 from .axis import Axis
@@ -38,6 +39,7 @@ _STYLES = {
 _BLANK: Span = (" ", "")
 # From this height on, the x axis has lines of its own for its name and its shading.
 _TALL = 12
+_LONGEST_NAME = 14
 
 
 def draw(chart: AnyChart, width: int, height: int) -> list[Line]:
@@ -65,6 +67,8 @@ def draw_chart(chart: Chart, width: int, height: int) -> list[Line]:
                     cells[column] = (stroke, _STYLES[curve.ink])
     for points in chart.points:
         _points(grid, points, across, down)
+    for points in chart.points:
+        _names(grid, points, across, down)
     body = [
         [(f"{labels.get(row, '')} ".rjust(margin)[:margin], FAINT), *merged(grid[row])] for row in range(rows)
     ]
@@ -86,12 +90,14 @@ def _keys(chart: Chart) -> list[Span]:
 
 def _heading(chart: Chart, width: int) -> list[Line]:
     """The title on a rule, which sets the chart apart. The legend goes beside it, or on the next line."""
-    title, keys = [(chart.title, STRONG)], _keys(chart)
+    title, keys = [(shortened(printable(chart.title), width), STRONG)], _keys(chart)
     if length_of(joined := _spaced([*title, *keys])) <= width:
         return [_ruled(joined, width)]
     # The title's line takes the first keys, if the second cannot hold them all.
     while keys and length_of(_spaced(keys)) > width and length_of(_spaced([*title, keys[0]])) <= width:
         title.append(keys.pop(0))
+    while length_of(_spaced(keys)) > width:
+        keys.pop()
     return [_ruled(_spaced(title), width), _spaced(keys)]
 
 
@@ -156,6 +162,20 @@ def _points(grid: Grid, points: Points, across: Axis, down: Axis) -> None:
         zip(across.cells_of(x[inside]).tolist(), down.cells_of(y[inside]).tolist(), strict=True)
     ):
         grid[row][column] = (points.glyph, _STYLES[points.ink])
+
+
+def _names(grid: Grid, points: Points, across: Axis, down: Axis) -> None:
+    """Each after its point, or else before it, where it hides no other point or name."""
+    for name, x, y in zip(points.names, points.x, points.y, strict=False):
+        cells, column = grid[down.cell(y)], across.cell(x)
+        size = width_of(name := shortened(printable(name), _LONGEST_NAME))
+        for start in (column + 1, column - size):
+            covered = cells[max(start, 0) : start + size]
+            if len(covered) == size and all(
+                glyph == " " or "⠀" <= glyph <= "⣿" or glyph in (".", "*") for glyph, _ in covered
+            ):
+                cells[start : start + size] = [(name, _STYLES[points.ink]), *[("", "")] * (size - 1)]
+                break
 
 
 def _trace(curve: Curve, across: Axis, down: Axis) -> list[str]:

@@ -134,7 +134,7 @@ def integrated(
     two = Quantities.of_rows(0, model.x[:2], np.arange(2))
     of = {"group": two.take([0]), "difference": two.difference(0, 1)}
     wanted = of.get(quantity) or Quantities.fixed(np.zeros(1), model.x[:1])
-    integral = integral_of(model, prior, level, vanishing=quantity == "difference")
+    integral = integral_of(model, prior, level, vanishing=False)
     if integral.tau_moments > 0:
         return roughly(integral, for_sd=for_sd).interval(wanted, level)
     if quantity in of:

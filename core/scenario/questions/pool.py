@@ -5,7 +5,7 @@ from functools import partial
 
 from ...analysis.basis import basis_of_intervals, basis_record
 from ...analysis.checked import CheckedFit
-from ...analysis.checks import Checks, check
+from ...analysis.checks import Checks, check, with_failed_checks
 from ...analysis.explanation import Explanation, explain
 from ...analysis.probabilities import Comparison, Exceedance
 from ...analysis.ranking import Ranks, ranks
@@ -13,6 +13,7 @@ from ...analysis.sensitivity import Sensitivity, prior_sensitivity
 from ...analysis.sorting import order_for
 from ...charts.chart import Charts
 from ...data.segments import Segments
+from ...errors import listed
 from ...fit.pool import pool
 from ...fit.segments import Fits, Mapper
 from ...numerics.arrays import Array
@@ -60,7 +61,9 @@ class PoolAnswer(Result):
         return self._in_order(columns).stating(self._threshold() | method | basis_record(self.fit))
 
     def caption(self) -> str:
-        return basis_of_intervals(self.fit)
+        covariates = basis_record(self.fit)["covariates"]
+        adjusted = f" Covariates: {listed(covariates)}." if covariates else ""
+        return with_failed_checks(basis_of_intervals(self.fit) + adjusted, self.fit)
 
     def charts(self) -> Charts:
         charts = self.fit.charts(self.order)

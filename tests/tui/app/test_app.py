@@ -41,7 +41,7 @@ def test_the_typed_example_needs_no_further_key():
         shown = ("━ plug-in ├●┤ integrated", "τ posterior", "┊ yours", "Variance", "Your τ = 2 fits")
         assert all(words in user.text for words in shown)
         await user.press("f4")
-        assert "if τ² = 4 and σ² = 9" in user.text
+        assert "if τ² = 4 σ² = 9" in user.text
         await user.type("0.5")
         # The least n from 9(1/0.5 − 1/4) = 15.75, and no second answer.
         assert user.text.count("n = 16 if τ² and σ² are known") == 1
@@ -231,7 +231,7 @@ def test_the_plan_screen():
         await user.press("ctrl+k", "end", "enter", *"0,3")
         assert "has a floor of" in user.text
         await user.set("correlation", "")
-        await user.press("ctrl+k", "down", "enter", "8")
+        await user.press("ctrl+k", "enter", "8")
         assert "8 groups of 16 for the integrated interval" in user.text
         await user.set("goal", "1 0.5")
         assert "variance size variance reached meets it 1 3" in user.text

@@ -136,5 +136,5 @@ def test_a_burst_of_keys_reaches_the_field_that_it_brings_up():
         terminal.read_until(READY)
         terminal.send("\x1bOS")
         terminal.read_until("How many")
-        terminal.send("1\x0b\x1b[B\x1b[B\r0.05\t10")
+        terminal.send("1\x0b\x1b[B\r0.05\t10")
         assert terminal.read_until("total sd = 10 as given")

@@ -33,6 +33,7 @@ VALUES = {
     "--tau": "3", "--datasets": "30", "--events": "1,0,2,1", "--exposure": "4,5,6,9", "--measure": "rd",
     "--scale": "log", "--rate": "0.2", "--for": "difference", "--icc": "0.3", "--total-sd": "5",
     "--size": "12", "--cost-group": "9", "--cost-observation": "3", "--sort": "-estimate", "--by": "1",
+    "--missing": "0", "--detect": "2", "--power": "0.6", "--size-cv": "0.5", "--title": "T", "--label": "L",
 }  # fmt: skip
 LINES = [
     "group --tau2 4 --sigma2 9 --n 5",
@@ -49,6 +50,7 @@ LINES = [
     "plan --tau2 4 --sigma2 9 --budget 5 --n 1,2,3",
     "plan --icc 0.2 --total-sd 4 --sd 1 --groups 6",
     "plan --tau2 4 --sigma2 9 --sd 2 --for mean --cost-group 2 --cost-observation 1",
+    "plan --icc 0.2 --rate 0.3 --detect 0.3 --size 6",
     "plan sleepstudy.csv --sd 9",
     "plan sleepstudy.csv --sd 9 --tau2 100",
     "plan sleepstudy.csv --sd 9 --budget 5",
@@ -93,7 +95,8 @@ KEYWORDS = {
     "ar1": 0.2, "variance": 0.3, "half_width": 2, "reliability": 0.6, "have": 3, "groups": 5,
     "assurance": 0.6, "objective": "worst", "events": SIZES // 2, "exposure": SIZES, "measure": "rd",
     "scale": "log", "rate": 0.2, "for_": "difference", "icc": 0.3, "total_sd": 5, "size": 12, "cost_group": 9,
-    "cost_observation": 3, "budget": 900, "columns": "mean=1", "by": "x",
+    "cost_observation": 3, "budget": 900, "columns": "mean=1", "by": "x", "missing": "1", "detect": 2,
+    "power": 0.6, "size_cv": 0.5,
 }  # fmt: skip
 CALLS = [
     (pool, [SCHOOLS], {"se": SCHOOLS_SE}),

@@ -9,6 +9,7 @@ from partialpool.core.analysis.basis import basis_of_intervals
 from partialpool.core.analysis.checked import CheckedFit
 from partialpool.core.analysis.notes import ROUTINE
 from partialpool.core.analysis.probabilities import Exceedance
+from partialpool.core.charts.chart import titled
 from partialpool.core.model.pooling import Pooling
 from partialpool.core.numbers import as_typed, rounded
 from partialpool.core.records import Note
@@ -34,7 +35,7 @@ _COMPONENTS = {
 }  # fmt: skip
 
 
-def pool_view(answer: PoolAnswer) -> View:
+def pool_view(answer: PoolAnswer, title: str = "", label: str = "") -> View:
     fit, above, columns = answer.fit, answer.above, FitColumns(answer.fit)
     rows = np.arange(len(fit.groups)) if answer.order is None else answer.order
     blocks: list[Block] = [Paragraph(fit.groups.read_as.briefly)] if fit.groups.reading else []
@@ -62,7 +63,16 @@ def pool_view(answer: PoolAnswer) -> View:
     if above:
         method = "at your τ" if fit.known else "with τ integrated out"
         blocks.append(Paragraph(f"{new_group_above(above).removesuffix('.')}, {method}."))
-    blocks += [Picture(chart) for chart in fit.charts(answer.order).values()]
+    # The checks bring the funnel with them.
+    charts = {
+        name: chart
+        for name, chart in fit.charts(answer.order).items()
+        if not (answer.checks and name == "funnel")
+    }
+    blocks += [
+        Picture(chart, 18) if name == "funnel" else Picture(chart)
+        for name, chart in titled(charts, title, label).items()
+    ]
     return View("Partial pooling", [*blocks, *_parts(answer)], answer, cautions(fit, fit.notes))
 
 

@@ -5,18 +5,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....errors import quoted
-from ...forms import COLUMNS, Form
+from ...forms import COLUMNS, MEAN, Form
 from ...groups import Reading
 from ..asking import Choice
 from ..instructions import Instructions
 from ..sources.columns import NumberReader
 from ..sources.labels import Covariate
 from ..sources.table import FileTable
-from ..spellings import ROLES, word
+from ..spellings import EFFECT_SIZES, ROLES, key, word
 from .profile import Profile
 
 # A result names this many of the columns that it did not use, and counts the rest.
 _LISTED_UNUSED = 50
+
+_NO_NAMES = frozenset(f"{MEAN.spellings} {EFFECT_SIZES} value values y x r xi k events event".split())
 
 
 @dataclass
@@ -119,7 +121,17 @@ class Assignment:
         return Reading(
             f"Read {what}{sheet}, with {', '.join([*uses, *kinds])}.{rest}",
             f"Read {what}{sheet}{briefly}.{rest}",
+            "" if self.outcomes else self._outcome(),
         )
+
+    def _outcome(self) -> str:
+        named = {role: self.table.with_unit(column).strip() for role, column in self.roles.items()}
+        role = next((role for role in ("value", "mean", "events") if role in named), "")
+        if not (name := named.get(role, "")) or word(name) == key(name) in _NO_NAMES:
+            return ""
+        if role != "events":
+            return name
+        return f"{name} per {named['exposure']}" if "exposure" in named else f"rate of {name}"
 
 
 def _says_so(header: str, role: str) -> bool:
