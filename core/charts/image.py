@@ -60,8 +60,8 @@ def _figure(charts: Sequence[AnyChart], footnote: str) -> Figure:
     return figure
 
 
-def layout_for(charts: Sequence[AnyChart]) -> Literal["constrained", "none"]:
-    return "none" if all(isinstance(chart, Forest) for chart in charts) else "constrained"
+def layout_for(charts: Sequence[AnyChart]) -> Literal["constrained"] | None:
+    return None if all(isinstance(chart, Forest) for chart in charts) else "constrained"
 
 
 def axes_for(chart: AnyChart, figure: FigureBase, width: float) -> Axes:

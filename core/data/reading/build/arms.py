@@ -13,11 +13,10 @@ from ...groups import Groups, summaries
 from ...rows import Rows
 from ...tally import Tally
 from ..asking import Doubt
-from ..spellings import comes_before
 from ..roles.assignment import Assignment
 from ..sources.cells import is_missing
 from ..sources.labels import Labels, Pairs
-
+from ..spellings import comes_before
 
 
 def first_arms(pairs: Collection[Sequence[str]], label: str, said: str | None) -> set[str]:
@@ -48,7 +47,10 @@ class Arms:
             raise field_error("columns", "arm cannot be used with weights")
         self._both, self._place = both, assignment.table.place
         self._label, self._tidy = assignment.label("arm"), arms
-        self.codes, self._tallies = list[str](), [Tally((), groups.group_name, assignment.table.line_word) for _ in range(2)]
+        self.codes, self._tallies = (
+            list[str](),
+            [Tally((), groups.group_name, assignment.table.line_word) for _ in range(2)],
+        )
 
     def add(self, rows: Rows) -> None:
         assert rows.arms is not None

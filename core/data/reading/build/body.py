@@ -10,12 +10,12 @@ from ....numerics.arrays import Array
 from ....vocabulary import Kind
 from ...forms import Values
 from ...groups import MAX_GROUPS
+from ..guards.totals import without_totals
 from ..roles.assignment import Assignment
+from ..roles.layouts import SPREAD_ROLES
 from ..sources.cells import Typed, is_missing
 from ..sources.columns import NumberReader
-from ..roles.layouts import SPREAD_ROLES
 from .segmenting import Segmenter, members
-from ..guards.totals import without_totals
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,13 @@ def bodies(
     compared = kinds if len(kinds.keys() & set(SPREAD_ROLES)) > 1 else {}
     cells: dict[int, list[str]] = {
         c: []
-        for c in (*labelled, assignment.parent, roles.get("arm"), *assignment.covariates, *map(roles.__getitem__, compared))
+        for c in (
+            *labelled,
+            assignment.parent,
+            roles.get("arm"),
+            *assignment.covariates,
+            *map(roles.__getitem__, compared),
+        )
         if c is not None
     }
     plain = {roles[role] for role, kind in kinds.items() if reader.takes_as_python_does(kind)}
@@ -83,7 +89,9 @@ def bodies(
                 texts = batch.column(roles[role])
                 marked |= [bool(cell.strip()) and is_missing(cell) for cell in texts]
                 if role == "mean":
-                    typed_nan[:] = [cell.strip().lower() == "nan" and not isinstance(cell, Typed) for cell in texts]
+                    typed_nan[:] = [
+                        cell.strip().lower() == "nan" and not isinstance(cell, Typed) for cell in texts
+                    ]
         pieces.append((segmenter.of(batch), batch.lines, marked, typed_nan, *values.values()))
         for column, so_far in cells.items():
             so_far += batch.column(column)

@@ -13,15 +13,15 @@ from ...groups import Groups
 from ...rows import Rows
 from ...segments import OUTCOME, Segment
 from ...tally import Tally, are_counts
-from .arms import Arms, first_arms
 from ..asking import Doubt
+from ..guards.totals import without_totals
 from ..roles.assignment import Assignment
 from ..sources.batch import Batch, Coded
 from ..sources.cells import YES_NO
 from ..sources.labels import Labels, Pairs
-from .segmenting import Segmenter, attempted, members
 from ..spellings import ROLES
-from ..guards.totals import without_totals
+from .arms import Arms, first_arms
+from .segmenting import Segmenter, attempted, members
 
 # Rows wait until there are this many cells of them, so that each segment gets many at a time.
 _CELLS_HELD = 2_000_000
@@ -65,7 +65,9 @@ class _Columns:
         parents, groups = batch.coded(column), batch.coded(self._roles["group"])
         if blank := [code for code, label in enumerate(parents.labels) if not label.strip()]:
             line = batch.lines[(parents.codes == blank[0]).argmax()]
-            raise InputError(f"{self._table.place(line)}, column {self._table.label(column)}: the parent is missing")
+            raise InputError(
+                f"{self._table.place(line)}, column {self._table.label(column)}: the parent is missing"
+            )
         pairs, places = Coded.of((parents.codes * len(groups.labels) + groups.codes).tolist())
         each = (divmod(pair, len(groups.labels)) for pair in pairs)
         return Coded([(parents.labels[parent], groups.labels[group]) for parent, group in each], places)
@@ -129,7 +131,12 @@ class _Tallies:
 
     def _give(self, segment: int, outcome: int, rows: Rows) -> None:
         if (segment, outcome) not in self._each:
-            whole = Tally(self._covariates, self._labels.group_name, self._assignment.table.line_word, self._assignment.category_orders)
+            whole = Tally(
+                self._covariates,
+                self._labels.group_name,
+                self._assignment.table.line_word,
+                self._assignment.category_orders,
+            )
             self._each[segment, outcome] = (
                 whole
                 if rows.arms is None

@@ -31,7 +31,9 @@ class Segmenter:
             [self._numbers[tuple(map(Labels.__call__, self._labels, key, strict=True))] for key in keys]
         )
         if len(self._numbers) > MAX_SEGMENTS:
-            raise InputError(f"{self._table.place(batch.lines[-1])}: past the limit of {MAX_SEGMENTS:,} segments")
+            raise InputError(
+                f"{self._table.place(batch.lines[-1])}: past the limit of {MAX_SEGMENTS:,} segments"
+            )
         return np.asarray(numbers[codes])
 
     def keys(self) -> list[dict[str, str]]:

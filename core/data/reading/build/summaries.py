@@ -5,30 +5,26 @@ from functools import partial
 
 import numpy as np
 
-from ....errors import InputError, field_error, listed, quoted
+from ....errors import InputError, field_error, listed
 from ....numbers import percent
 from ....records import Note
 from ....vocabulary import Kind
 from ...forms import COLUMNS, ESTIMATES, Form, Values, form_with
-from ...groups import Groups, first_repeat, summaries
-from ...measures import MEASURES
-from ...nesting import joined_name
+from ...groups import Groups, summaries
 from ...segments import Segment
-from ..asking import Choice, Doubt
+from ..guards.precision import Precision
+from ..guards.totals import refuse_coefficients, row_that_sums_up, summary_doubt
+from ..guards.units import SCALES, in_one_unit
 from ..roles.assignment import Assignment
-from .body import Body, bodies
-from ..sources.columns import NumberReader
-from .names import group_names, parents_of
-from .shared_names import in_pairs, summed
-from ..sources.labels import Labels, tidy_name
 from ..roles.layouts import SPREAD_ROLES
 from ..roles.levels import stated_level
 from ..roles.other_forms import STAND_INS
-from ..guards.precision import Precision
-from .segmenting import attempted
+from ..sources.columns import NumberReader
 from ..spellings import ROLES, is_effect_size, role_of
-from ..guards.totals import refuse_coefficients, row_that_sums_up, summary_doubt
-from ..guards.units import SCALES, in_one_unit
+from .body import Body, bodies
+from .names import group_names, parents_of
+from .segmenting import attempted
+from .shared_names import in_pairs, summed
 
 # The roles that are in the data's own unit.
 _MEASURED = ("mean", "se", "sd", "lower", "upper", "margin")
@@ -125,7 +121,9 @@ def _fill_in(assignment: Assignment, body: Body) -> None:
         if role.startswith("others"):
             values[own] = values[role.replace("others", "events")] + given
         else:
-            values[own] = given * np.abs(values[f"n{role[-1]}"]) ** 0.5 if role.startswith("se") else given**0.5
+            values[own] = (
+                given * np.abs(values[f"n{role[-1]}"]) ** 0.5 if role.startswith("se") else given**0.5
+            )
     outcomes = [column for role, column in values.items() if role.rstrip("12") in _OUTCOMES]
     needed = [column for role, column in values.items() if role != "level"]
     lacking = np.isnan(outcomes).any(axis=0) | (body.marked & np.isnan(needed).any(axis=0))
@@ -238,5 +236,3 @@ def _uses(assignment: Assignment, source: str, precision: Precision) -> list[str
             f"{assignment.table.labels(assignment.roles[role] for role in checks)} as a check on that"
         )
     return [f"column {uses[0]}", *uses[1:]]
-
-

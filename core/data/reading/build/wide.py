@@ -10,12 +10,12 @@ from ...groups import Groups
 from ...rows import Rows
 from ...tally import Tally, are_counts
 from ..asking import Doubt
-from ..roles.assignment import Assignment
-from ..sources.labels import Labels
-from ..roles.profile import Profile
-from ..spellings import role_of
-from ..sources.table import FileTable
 from ..guards.totals import is_statistic, is_summary_name, without_totals
+from ..roles.assignment import Assignment
+from ..roles.profile import Profile
+from ..sources.labels import Labels
+from ..sources.table import FileTable
+from ..spellings import role_of
 
 
 def read_wide(assignment: Assignment) -> Groups:
@@ -37,7 +37,10 @@ def read_wide(assignment: Assignment) -> Groups:
         Labels("of names", settings.get("spelling")),
     )
     tally = Tally(
-        [table.name(column) for column in covariates], labels.group_name, table.line_word, assignment.category_orders
+        [table.name(column) for column in covariates],
+        labels.group_name,
+        table.line_word,
+        assignment.category_orders,
     )
     labelled = sorted({0, *assignment.roles.values()} - {*columns, *covariates})
     rows_read, nonzero = 0, Counter[str]()
@@ -84,7 +87,8 @@ def _refuse_numbers_as_header(assignment: Assignment) -> None:
     if (np.diff(first) == np.diff(first)[0]).all() or (np.nan_to_num(rest) % 1).any(axis=1).all():
         choices = {"it is the header": {"header": "first"}, "it is data": {"header": "none"}}
         raise Doubt(
-            f"{assignment.table.place(assignment.table.first.lines[0])} holds whole numbers that may name the columns", choices
+            f"{assignment.table.place(assignment.table.first.lines[0])} holds whole numbers that may name the columns",
+            choices,
         )
 
 
