@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from hypothesis import settings
 from partialpool.tui import text
 from partialpool.tui.cli.main import main
 
+# As the command does, before NumPy loads. More threads would only compete with the other workers.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -13,7 +13,7 @@ import termios
 import time
 from pathlib import Path
 
-from textual import events
+from textual import _wait, events
 
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.tui.app.app import PartialPool
@@ -21,6 +21,8 @@ from partialpool.tui.app.autosave import Autosave
 from partialpool.tui.app.workspace import Workspace
 
 PROGRAM = str(Path(sys.executable).with_name("partialpool"))
+# Pilot naps after every key. `settle` waits for the results, so a short nap is enough.
+_wait.SLEEP_GRANULARITY = 0.004
 
 
 class User:

@@ -39,6 +39,12 @@ from partialpool.tui.output.views.pool import pool_view
 
 Z = np.array([0, -1.96, 1.96])
 STUDY = {"target": "half-width", "goal": "1", "groups": "20"}
+TRIAL = {"target": "detect", "goal": "0.03", "cost_group": "200", "cost_observation": "10"}
+TRIAL_FLAGS = "--detect 0.03 --cost-group 200 --cost-observation 10"
+
+
+def trial(fit):
+    return plan_from_pilot(fit, detect=0.03, cost_group=200, cost_observation=10).integrated
 
 
 def both(fit):
@@ -84,6 +90,9 @@ JOBS = {
     "two levels": ("nested", "pool --columns parent=parent", "flat", [], both),
     "weights": ("weighted", "pool --columns weight=w", "flat", [], both),
     "assured plan": ("raw", "plan --half-width 1 --groups 20", "flat", ["f4"], assured),
+    "trial plan, counts": ("counts", f"plan {TRIAL_FLAGS}", "flat", ["f4"], trial),
+    "a row for each arm": ("long", "pool --columns arm=arm", "flat", [], both),
+    "summed counts": ("long", "pool --columns repeats=sum", "flat", [], both),
     "checks": ("raw", "pool --check", "flat", ["f6"], check),
     "priors": ("summary", "pool --sensitivity", "flat", ["f7"], prior_sensitivity),
     "ranks": ("summary", "pool --ranks", "flat", ["f8"], ranks),
@@ -125,6 +134,10 @@ def files(folder, groups):
             "study,n1,mean1,sd1,n2,mean2,sd2",
             *(f"s{j},20,{y[j]:.3f},{1 + se[j]:.3f},25,0.1,2" for j in range(groups)),
         ],
+        "long": [
+            "study,arm,events,n",
+            *(f"s{j // 2},{'TC'[j % 2]},{3 + j * 7 % 11},{40 + j * 13 % 50}" for j in range(2 * groups)),
+        ],
         "weighted": raw.read_text().replace("value,x", "value,w").replace(",0\n", ",0.5\n").splitlines(),
     }
     for kind, lines in others.items():
@@ -157,7 +170,7 @@ def measure(paths, kind, line, prior, keys, work):
     python = seconds(lambda: work(pool(read(paths[kind], **reading), prior=prior)), 0.2)
     whole = process(PROGRAM, command, paths[kind], *options, "--prior", prior, runs=3)[0]
     fields = {"prior": prior, "tau": "1", "target": "reliability", "goal": "0.8"} | (
-        STUDY if "--groups" in options else {}
+        STUDY if "--groups" in options else TRIAL if "--detect" in options else {}
     )
     return python, whole, "–" if keys is None else in_app(read(paths[kind], **reading), fields, keys)
 

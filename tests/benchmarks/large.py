@@ -1,15 +1,8 @@
-"""Large jobs, beside a script that does the least, or beside an earlier release.
+"""Large jobs, beside a script that does the least: python tests/benchmarks/large.py"""
 
-python tests/benchmarks/large.py BIN
-
-BIN is the folder that holds that release's python and partialpool.
-"""
-
-import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 from speed import beside, cpu, race
 from timing import HERE, PROGRAM, large_summary_file, process, raw_file, row, segmented, summary_file, widened
@@ -19,7 +12,7 @@ from driving import Terminal  # isort: skip
 YARDSTICK = (sys.executable, HERE / "yardsticks.py")
 
 
-def reading_and_writing(folder, earlier):
+def reading_and_writing(folder):
     million = raw_file(folder, 10**6, 1000)
     for columns, path in ((2, million), (20, widened(million, 20))):
         race(
@@ -37,15 +30,12 @@ def reading_and_writing(folder, earlier):
             5,
         )
     words = ("pool", large_summary_file(folder, 10**6), "--format", "csv")
-    (ours, megabytes), (theirs, _) = (
-        process(program, *words, runs=1) for program in (PROGRAM, earlier / "partialpool")
-    )
-    beside(f"1,000,000 groups, csv ({megabytes:.0f} MB)", ours, "0.2.0", theirs)
+    time_taken, megabytes = process(PROGRAM, *words, runs=1)
+    row("1,000,000 groups, csv", time_taken, "", "", f"{megabytes:.0f} MB")
 
 
-def models(folder, earlier):
+def models(folder):
     words = ("pool", large_summary_file(folder, 10**4), "--covariates", "zone")
-    race("10,000 groups, 99 levels", words, {"0.2.0": (earlier / "partialpool", *words)}, 3)
     more = process(PROGRAM, "pool", large_summary_file(folder, 10**5), "--covariates", "zone", runs=1)
     beside(
         f"100,000 groups, 99 levels ({more[1]:.0f} MB)",
@@ -53,15 +43,8 @@ def models(folder, earlier):
         "ours at 10,000",
         process(PROGRAM, *words, runs=3)[0],
     )
-    for groups in (20, 200):
-        job = (HERE / "yardsticks.py", "coverage", raw_file(folder, 20 * groups, groups))
-        ours, theirs = (
-            min(float(subprocess.check_output([python, *job])) for _ in range(3))
-            for python in (sys.executable, earlier / "python")
-        )
-        beside(f"Python, coverage with σ estimated, {groups} groups", ours, "0.2.0", theirs)
     words = ("coverage", HERE.parents[1] / "core" / "data" / "examples" / "surgical.csv")
-    race("`coverage`, twelve hospitals", words, {"0.2.0": (earlier / "partialpool", *words)}, 1)
+    row("`coverage`, twelve hospitals", process(PROGRAM, *words, runs=3)[0], "", "", "")
     for kind, path in (
         ("summaries", segmented(summary_file(folder, 20_000), 20)),
         ("raw rows", segmented(raw_file(folder, 200_000, 20), 200)),
@@ -77,7 +60,7 @@ def edit(program, path):
         tempfile.TemporaryDirectory() as state,
         Terminal(f"{program} {path}", XDG_STATE_HOME=state) as terminal,
     ):
-        terminal.read_until("posterior")
+        terminal.read_until("could be")
         terminal.drain(2)
         before, echoes = cpu(terminal.process.pid), []
         for key in "12345":
@@ -90,14 +73,10 @@ def edit(program, path):
 
 
 if __name__ == "__main__":
-    release = Path(sys.argv[1])
     print("| Job | Ours | Beside | Its time | Ratio |\n|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        reading_and_writing(scratch, release)
-        models(scratch, release)
-        table = large_summary_file(scratch, 10**5)
-        (echo, work), (_, earlier_work) = (
-            edit(program, table) for program in (PROGRAM, release / "partialpool")
-        )
-        beside("App, CPU for an edit of 100,000 groups", work, "0.2.0", earlier_work)
+        reading_and_writing(scratch)
+        models(scratch)
+        echo, work = edit(PROGRAM, large_summary_file(scratch, 10**5))
+        row("App, CPU for an edit of 100,000 groups", work, "", "", "")
         row("App, that key's echo, at worst", echo, "", "", "")

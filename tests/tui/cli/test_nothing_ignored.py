@@ -33,7 +33,8 @@ VALUES = {
     "--tau": "3", "--datasets": "30", "--events": "1,0,2,1", "--exposure": "4,5,6,9", "--measure": "rd",
     "--scale": "log", "--rate": "0.2", "--for": "difference", "--icc": "0.3", "--total-sd": "5",
     "--size": "12", "--cost-group": "9", "--cost-observation": "3", "--sort": "-estimate", "--by": "1",
-    "--missing": "0", "--detect": "2", "--power": "0.6", "--size-cv": "0.5", "--title": "T", "--label": "L",
+    "--missing": "4,249.56,-0.889311333920205",
+    "--detect": "2", "--power": "0.6", "--size-cv": "0.5", "--title": "T", "--label": "L",
 }  # fmt: skip
 LINES = [
     "group --tau2 4 --sigma2 9 --n 5",

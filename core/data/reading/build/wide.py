@@ -86,10 +86,8 @@ def _refuse_numbers_as_header(assignment: Assignment) -> None:
         return
     if (np.diff(first) == np.diff(first)[0]).all() or (np.nan_to_num(rest) % 1).any(axis=1).all():
         choices = {"it is the header": {"header": "first"}, "it is data": {"header": "none"}}
-        raise Doubt(
-            f"{assignment.table.place(assignment.table.first.lines[0])} holds whole numbers that may name the columns",
-            choices,
-        )
+        place = assignment.table.place(assignment.table.first.lines[0])
+        raise Doubt(f"{place} holds whole numbers that may name the columns", choices)
 
 
 def _row_label(assignment: Assignment) -> Profile | None:
