@@ -13,7 +13,7 @@ import resvg_py
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from partialpool.core import read
+from partialpool.core import pool, read
 from partialpool.core.data.examples import FILES
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
@@ -103,6 +103,13 @@ def export(app):
     return console.export_svg(title="partialpool", theme=TerminalTheme(PALETTE[0], PALETTE[7], PALETTE))
 
 
+def draw_forest():
+    trials = FOLDER.parent / "tests" / "data" / "bcg_arms.csv"
+    axes = pool(trials, measure="rr").plot()
+    axes.figure.savefig(FOLDER / "forest.png", dpi=110)
+
+
 if __name__ == "__main__":
+    draw_forest()
     for name, shot in SHOTS.items():
         shoot(name, *shot)

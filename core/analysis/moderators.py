@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ..data.covariates import levels_of
 from ..model.interface import ByMethod

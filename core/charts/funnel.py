@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ..data.scales import IDENTITY, LOGIT
 from ..model.pooling import Pooling

@@ -1,14 +1,18 @@
 """The normal and Student distributions, in the terms that intervals use."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from .arrays import Array
 
-cdf = special.ndtr
 _LEAST_CHANCE = 2e-16
+
+
+def cdf(z: Array | float) -> Array:
+    return np.asarray(special.ndtr(z))
 
 
 def score_of(chance: Array) -> Array:
@@ -17,8 +21,8 @@ def score_of(chance: Array) -> Array:
 
 
 def z_value(level: float) -> float:
-    """Half the width, in sd, of a central normal interval."""
-    return -float(special.ndtri((1 - level) / 2))
+    """Half the width, in sd, of a central normal interval. It spares simple commands SciPy's import."""
+    return -NormalDist().inv_cdf((1 - level) / 2)
 
 
 def t_value(level: float, df: Array | float) -> Array:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ..errors import InputError, field_error
 from ..numbers import Number, as_typed, exact, finite

@@ -76,6 +76,9 @@ SIGNS = {
 }
 
 _ROLE_OF = {spelling: role for role, (_, spellings) in ROLES.items() for spelling in spellings.split()}
+_IN_OTHER_FORMS = dict.fromkeys(TRIALS.split(), "n") | {
+    spelling: name for name, column in COLUMNS.items() for spelling in column.spellings.split()
+}
 # The words of a longer header that say which statistic it holds, as in "Divorce SE" or var_income.
 _STATISTICS = {
     "mean": "mean avg average",
@@ -153,6 +156,11 @@ def role_of(header: str) -> str | None:
     if re.match(r"\s*U\b", header) and word(header) == "u":
         return "margin"
     return "se" if re.fullmatch(r"u ?\(.*\)", header.strip()) else _ROLE_OF.get(word(header))
+
+
+def known_as(header: str) -> str | None:
+    """Its role in any form, whether or not the rest of that form is there."""
+    return role_of(header) or _IN_OTHER_FORMS.get(word(header))
 
 
 def is_sign_of(header: str, sign: str) -> bool:

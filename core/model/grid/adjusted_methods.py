@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ... import progress
 from ...numerics.arrays import Array

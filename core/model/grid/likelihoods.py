@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ...numbers import LARGEST_COUNT
 from ...numerics.arrays import Array

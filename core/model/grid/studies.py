@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ...numerics import normal
 from ...numerics.arrays import Array

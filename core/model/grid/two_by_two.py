@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ...numerics.arrays import Array
 from .splined import Splined

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ...data.forms import ARM_MEANS, ESTIMATES
 from ...data.groups import Groups

@@ -16,7 +16,7 @@ NORMAL = {"tau2": 0.05, "sigma2": 0.95}
 
 @pytest.mark.parametrize(
     ("detect", "sd", "icc", "size", "groups"),
-    # Ahn, Heo and Zhang (2015, p. 37); and both as Stata's `power twomeans, cluster` gives them.
+    # Published output of Stata's `power twomeans`. The first is an example of Ahn, Heo and Zhang's (2015).
     [(1.1, 3.67, 0.025, 20, 13), (0.1, 1, 0.1, 40, 193)],
 )
 def test_published_trials(detect, sd, icc, size, groups):

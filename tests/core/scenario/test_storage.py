@@ -107,3 +107,21 @@ def test_half_typed_text_is_kept():
 def test_a_version_2_plan_keeps_its_target(stored, target, goal):
     scenario = storage.loads(json.dumps({"partialpool": 2, "form": "means", "fields": stored}).encode())
     assert (scenario.entries.text("target"), scenario.entries.text("goal")) == (target, goal)
+
+
+@pytest.mark.parametrize(
+    ("name", "upper"),
+    [
+        ("rows", [2.562558, 6.592424, 2.962706, 7.428829, 3.608469]),
+        ("counts", [0.079853, 0.164334, 0.112012, 0.073555]),
+        ("ratios", [1.09954, 1.563038, 3.102971, 1.25]),
+        ("arms", [-0.002328, 1.109144, -0.330252]),
+    ],
+)
+def test_a_version_2_file_opens_whole(name, upper, data):
+    saved = (data / "version_2" / f"{name}.json").read_bytes()
+    scenario, stored = storage.loads(saved), json.loads(saved)
+    assert stored["partialpool"] == 2
+    assert list(map(list, scenario.sheet.rows)) == stored["rows"]
+    assert stored["fields"].items() <= scenario.fields.items()
+    assert scenario.fit().plugin.upper == pytest.approx(upper, abs=1e-5)

@@ -1,7 +1,7 @@
 """Unused columns that gather the groups into sets, so that the groups are not independent."""
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ...groups import Groups
 from ..asking import Doubt

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....numbers import LARGEST
+from ....numbers import LARGEST, plain_digits
 from ....numerics.arrays import Array
 from ..sources.cells import YES_NO, Typed, is_missing, is_number, rough_value
 from ..sources.table import FileTable
@@ -14,6 +14,7 @@ from ..spellings import has_clue, is_sign_of, key, role_of, words
 _YEARS = 1800, 2100
 _MOST_GAP_TEXTS = 4
 _MOSTLY = 0.6
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., '’]\d{3})+")
 # Whole numbers that all have this many digits, and as many as each other, are serial numbers.
 _SERIAL_DIGITS = 7
 
@@ -47,8 +48,12 @@ class Profile:
     @cached_property
     def values(self) -> Array:
         """For each row; NaN where there is no number."""
-        cells = self.rows
-        return np.fromiter(map(rough_value, cells), float, len(cells)).clip(-LARGEST, LARGEST)
+        values = np.fromiter(map(rough_value, self.rows), float, len(self.rows))
+        if self._all_whole:
+            for row in np.flatnonzero(np.isfinite(values)).tolist():
+                if not isinstance(cell := self.rows[row], Typed) and _GROUPED.fullmatch(plain_digits(cell)):
+                    values[row] = float(re.sub(r"\D", "", plain_digits(cell)))
+        return np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST)
 
     @cached_property
     def numbers(self) -> Array:
@@ -75,15 +80,15 @@ class Profile:
     def is_text(self) -> bool:
         return not (self.is_numeric or self.is_empty)
 
-    @cached_property
+    @property
     def is_whole(self) -> bool:
         """Whole numbers, none negative. In text with a point for thousands, 1.200 is one."""
+        return self.is_numeric and self._all_whole
+
+    @cached_property
+    def _all_whole(self) -> bool:
         cells = set(filter(is_number, self.rows))
-        return (
-            self.is_numeric
-            and all(map(_is_whole, cells))
-            and not all(re.fullmatch(r"\d+\.\d{3}", cell.strip()) for cell in cells)
-        )
+        return all(map(_is_whole, cells)) and not all(re.fullmatch(r"\d+\.\d{3}", c.strip()) for c in cells)
 
     @property
     def is_yes_no(self) -> bool:
@@ -180,6 +185,6 @@ class Profile:
 
 
 def _is_whole(cell: str) -> bool:
-    if isinstance(cell, Typed):
-        return cell.number >= 0 and cell.number.is_integer() and "%" not in cell
-    return re.fullmatch(r"\d+([.,]0*)?|\d{1,3}([., '’]\d{3})+", cell.strip()) is not None
+    if not isinstance(cell, Typed) and _GROUPED.fullmatch(plain_digits(cell)):
+        return True
+    return (value := rough_value(cell)) >= 0 and value.is_integer() and "%" not in cell

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..instructions import Instructions
-from ..spellings import quantile_bounds, role_of
+from ..spellings import known_as, quantile_bounds
 from .batch import Cells
 from .cells import is_missing, is_number
 from .compound import holds_numbers
@@ -87,7 +87,7 @@ class _Opening:
     def known_names(self, index: int, said: Instructions) -> int:
         row = self.rows[index]
         cells = zip(row, self.patterns[index], strict=True)
-        names = {(not numeric and role_of(cell)) or said.names(cell) for cell, numeric in cells} - {None}
+        names = {(not numeric and known_as(cell)) or said.names(cell) for cell, numeric in cells} - {None}
         if quantile_bounds(row) and not (row[0].strip() or any(self.numeric[:index])):
             return len(names) + 2
         like_another = self.numeric[index] and self.patterns.count(self.patterns[index]) > 1

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ....numerics.arrays import Array
 from ....numerics.quadrature import gauss_rule, tail_depth

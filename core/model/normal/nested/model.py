@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+lazy from scipy import special
 
 from ....data.groups import Groups
 from ....errors import field_error

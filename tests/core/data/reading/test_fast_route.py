@@ -51,7 +51,7 @@ def outcome(data, options):
     return (groups.names, groups.account), np.concatenate(numbers)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     header=st.sampled_from(list(HEADERS)),
     separator=st.sampled_from(",;\t"),

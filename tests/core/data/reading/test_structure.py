@@ -221,3 +221,14 @@ def test_counts_show_in_their_rate_or_by_rising_together():
 
 def test_a_study_called_all_is_kept():
     assert len(first("study,r,n\nPiano,0.4,19\nAll,0.2,97\nBand,0.3,178\n")) == 3
+
+
+@pytest.mark.parametrize("size", ["1.500", "1\u202f500", "1.5e3", "1500.0"])
+def test_counts_are_whole_however_they_are_written(size):
+    text = f"trial;dead.t;n.t;dead.c;n.c\nA;3;40;9;41\nB;12;{size};10;148\nC;0;22;4;25\n"
+    assert first(text).given["n1"].tolist() == [40, 1500, 22]
+
+
+def test_a_row_of_headings_above_the_header():
+    groups = table("Group,Details,Values\nhospital,operations,deaths\nA,47,0\nB,148,18\n")
+    assert given(groups, "events", "n") == [[0, 47], [18, 148]]
