@@ -174,7 +174,10 @@ class Studies:
         if scope.sought == "both" and self._target.of_centres:
             n, groups = design = guided(scope, error, goal, self._if_known, near)
         else:
-            n, groups = design = scope.solve(meets, error, near)
+            # Where no size was enough with τ known, one look at the largest will probably settle it.
+            n, groups = design = scope.solve(
+                meets, error, near._replace(n=scope.largest_size if near.n is None else near.n)
+            )
         if n is None or groups is None:
             more = groups and self._target.of_centres and scope.groups_at(scope.largest_size, meets, groups)
             return Assured(n, groups, None, None, None, more or None)

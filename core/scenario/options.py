@@ -353,7 +353,7 @@ _PLAN = (
         meaning="The size of every group, if that is fixed. The plan then finds their number.",
     ),
     Option(
-        "size_cv", Kind.SPREAD, label="varying by cv", width=5, blank="0",
+        "size_cv", Kind.SPREAD, label="sizes vary by cv", width=5, blank="0",
         commands="plan", placeholder="C",
         help="the sd of the groups' sizes over their mean; a FILE gives its own",
         meaning="The sd of the groups' sizes over their mean. Unequal groups tell less than equal ones.",

@@ -25,6 +25,8 @@ _STRATA = 16
 # In sds: how far a study's estimate strays, and then its posterior.
 _REACH = 7
 _MOST_EVENTS, _LARGEST_TAU = 400, 12.0
+# With less than this, a study is all but sure to have no events.
+_LEAST_INFORMATION = 1e-6
 _FLOOR = 1e-200
 
 
@@ -93,7 +95,7 @@ class CountStudies:
     def _se2(self) -> float:
         """Of a typical group."""
         typical = type(self._cells)(np.array([[0], [self.sizes.mean()]]))
-        return float(np.mean(1 / typical.information(self.mu)))
+        return float(np.mean(1 / np.maximum(typical.information(self.mu), _LEAST_INFORMATION)))
 
     @cached_property
     def _theta(self) -> _Grid:
