@@ -61,6 +61,8 @@ def _count_limit(fit: Pooling, rate: float) -> Limit:
 
     def limit(x: Array, z: float, tau: float) -> Array:
         count = special.bdtrik(cdf(z), x, rate) if binomial else special.pdtrik(cdf(z), x * rate)
+        # Those give NaN for vast counts, which are as good as normal.
+        count = np.where(np.isnan(count), x * rate + z * np.sqrt(x * rate * (1 - rate * binomial)), count)
         none = (1 - rate) ** x if binomial else np.exp(-x * rate)
         by_noise = np.where(none >= cdf(z), 0, (count + 0.5) / x)
         middle, by_tau = (

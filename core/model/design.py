@@ -9,7 +9,7 @@ from ..data.covariates import covariate_of
 from ..data.groups import Groups
 from ..data.tally import LEAST_VARIATION
 from ..errors import field_error, listed, quoted
-from ..numerics.arrays import Array, triangle
+from ..numerics.arrays import Array, inverse, triangle
 from .targets import Quantities
 
 # A column that varies by less than this share of its size varies only by rounding.
@@ -77,7 +77,7 @@ class FixedPart(NamedTuple):
         Their weights can be twelve orders of magnitude apart.
         """
         rows = np.concatenate([self.own[self.row >= 0], self.slopes.x])
-        basis = np.linalg.inv(triangle(rows / np.sqrt(variance)[:, None]))
+        basis = inverse(triangle(rows / np.sqrt(variance)[:, None]))
         own, held, average, loadings = (x @ basis for x in (self.own, self.held, self.average, self.loadings))
         slopes = self.slopes._replace(x=self.slopes.x @ basis)
         return FixedPart(self.centre, own, held, self.row, average, loadings, slopes, self.parent)

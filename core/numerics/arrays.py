@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
+
 type Array = NDArray[Any]
 
 BLOCK = 2**16
@@ -20,3 +22,11 @@ def blocks(count: int, cost_each: int, budget: int = BLOCK) -> Iterator[slice]:
 def triangle(matrix: Array) -> Array:
     """The R of a QR decomposition: R'R is the matrix's cross-product, got without squaring it."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def inverse(matrix: Array) -> Array:
+    """Of a weighted design, or of its cross-product."""
+    try:
+        return np.asarray(np.linalg.inv(matrix))
+    except np.linalg.LinAlgError:
+        raise InputError("the standard errors differ too widely to tell the covariates apart") from None

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import InputError
-from ...numerics.arrays import BLOCK, Array, blocks
+from ...numerics.arrays import BLOCK, Array, blocks, inverse
 from ..formulas import weight
 
 # Fourth powers of ratios up to this stay far from overflow.
@@ -145,10 +144,7 @@ class Regression:
             return beta, 1 / information, np.log(information[..., 0, 0]), y - beta
         weighted = x.T * w[..., None, :]
         information = weighted @ x
-        try:
-            covariance = np.linalg.inv(information)
-        except np.linalg.LinAlgError:
-            raise InputError("the standard errors differ too widely to tell the covariates apart") from None
+        covariance = inverse(information)
         beta = (covariance @ (weighted @ y[..., None]))[..., 0]
         return beta, covariance, np.linalg.slogdet(information)[1], y - beta @ x.T
 
