@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import repeat
-from numbers import Real
 from typing import Any
 
 import narwhals
@@ -59,7 +57,8 @@ class Frame:
         if column >= len(self._columns):
             return {}
         series = self._columns[column]
-        return {_cell(value, series.dtype).strip(): value for value in _coded(series).labels}
+        values = _coded(series).labels
+        return dict(zip(map(str.strip, _as_cells(values, series)), values, strict=True))
 
     def _batches(self, wanted: Wanted, opening_only: bool) -> Iterator[Batch]:
         width, count = len(self._columns), len(self._frame)
@@ -72,8 +71,11 @@ class Frame:
             yield self._parsed(rows, wanted) or Batch(self._cells(rows), np.arange(rows.start, rows.stop) + 1)
 
     def _cells(self, rows: slice) -> list[Cells]:
-        cells = (map(_cell, column[rows].to_list(), repeat(column.dtype)) for column in self._columns)
-        return list(map(list, zip(*cells, strict=True)))
+        columns = []
+        for column in self._columns:
+            values, codes = _coded(column[rows])
+            columns.append(map(_as_cells(values, column).__getitem__, codes.tolist()))
+        return list(map(list, zip(*columns, strict=True)))
 
     def _parsed(self, rows: slice, wanted: Wanted) -> Batch | None:
         """Numbers are taken as they are, unless a row could be empty or a number is out of range."""
@@ -88,7 +90,7 @@ class Frame:
         coded = {}
         for column in wanted.texts:
             values, codes = _coded(self._columns[column][rows])
-            texts = Coded.of(_cell(value, self._columns[column].dtype) for value in values)
+            texts = Coded.of(_as_cells(values, self._columns[column]))
             coded[column] = Coded(texts.labels, texts.codes[codes])
         could_be_empty = np.isnan(stacked).all(axis=0).any() and all(
             "" in each.labels for each in coded.values()
@@ -130,13 +132,21 @@ def _with_index(native: Any) -> Any:
     return native.reset_index(drop=True)
 
 
-def _cell(value: Any, dtype: narwhals.dtypes.DType) -> str:
+def _as_cells(values: list[Any], column: narwhals.Series[Any]) -> list[str]:
+    if column.dtype == narwhals.Float32:
+        # A float32 shows the digits that it was given, by which its rounding is judged.
+        return [
+            "" if is_absent(value) else Typed(str(np.float32(value)).removesuffix(".0"), value)
+            for value in values
+        ]
+    return list(map(_cell, values))
+
+
+def _cell(value: Any) -> str:
     if isinstance(value, str):
         return value
     if is_absent(value):
         return ""
-    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal | np.integer | np.floating):
         return str(value)
-    # A float32 shows the digits that it was given, by which its rounding is judged.
-    text = str(np.float32(value) if dtype == narwhals.Float32 else value).removesuffix(".0")
-    return Typed(text, float(value if dtype == narwhals.Float32 else text))
+    return Typed(text := str(value).removesuffix(".0"), float(text))
