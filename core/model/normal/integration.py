@@ -56,7 +56,7 @@ _LOWER_REACH = 7.2
 # From this df on, σ's upper tail is nearly normal too, and this share of its power-law reach is enough.
 _NEARLY_NORMAL_DF, _SHORTER_TAIL = 12, 0.6
 # The search for σ's mode gains a factor of 3 a turn.
-_MODE_TURNS = 20
+_MODE_TURNS, _ROUGH_MODE_TURNS = 20, 5
 # For each e-fold by which the tail areas are rarer than at 95%: the shares by which the rules in u
 # and in log σ grow finer, and the sds added to σ's lower reach.
 _FINER_RATIOS, _FINER_SIGMAS, _FURTHER_SIGMAS = 1 / 10, 1 / 12, 1 / 6
@@ -141,11 +141,11 @@ class Integral:
         squares = at.squares + self.model.within_squares[:, None]
         power, scaled = self.model.residual_df - 1, self.prior.scale is not None
         mode = np.sqrt(squares / max(1, self.sigma_moments))
-        if at_mode:
-            return mode[..., None], 0.0
-        for _ in range(_MODE_TURNS if scaled else 0):
+        for _ in range((_ROUGH_MODE_TURNS if at_mode else _MODE_TURNS) if scaled else 0):
             # In logs the condition for the mode has a slope from 2 to 4, hence the cube root.
             mode *= (squares / mode**2 / (power - self.prior.slope(ratio * mode) + 1e-9)) ** (1 / 3)
+        if at_mode:
+            return mode[..., None], 0.0
         fineness = (_SIGMA_STEP_SCALED if scaled else _SIGMA_STEP) / (1 + self.extra_depth * _FINER_SIGMAS)
         step = fineness / np.sqrt(2 * squares / mode**2 + _SKEW)
         # The lower tail falls like a normal's, but the upper only as σ^−df, less 2 for E σ².

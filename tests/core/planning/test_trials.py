@@ -8,6 +8,7 @@ from scipy import stats
 from partialpool.core import InputError, plan, plan_from_pilot, pool
 from partialpool.core.model.normal import studies
 from partialpool.core.model.normal.pooled import Pooled
+from partialpool.core.model.priors import Prior
 from partialpool.core.planning import studies as planning_studies
 
 COSTS = {"cost_group": 200, "cost_observation": 10}
@@ -93,6 +94,25 @@ def test_the_short_cut_gives_the_intervals_that_a_fit_does(asked, groups, monkey
     quick = reached()
     monkeypatch.setattr(studies, "roughly", lambda integral, for_sd: Pooled.over(integral))
     assert np.quantile(np.abs(quick / reached() - 1), 0.95) < 0.015
+
+
+@pytest.mark.parametrize("quantity", ["mean", "group"])
+@pytest.mark.parametrize(
+    ("groups", "n", "prior"),
+    [(1, 2, "half-normal:1"), (2, 3, "half-cauchy:1"), (3, 2, "flat"), (4, 3, "jeffreys")],
+)
+def test_the_short_cut_holds_where_little_is_known_of_sigma(groups, n, prior, quantity, monkeypatch):
+    random, df = np.random.default_rng(1), groups * (n - 1)
+    between = random.chisquare(max(groups - 1, 1), 12) * (groups > 1)
+    noise = studies.Noise(1.0, random.chisquare(df, 12), df)
+    model = studies.of_equal_groups(groups, 1 / n, np.sqrt(between / 2), between, noise)
+
+    def widths():
+        return studies.integrated(model, quantity, Prior.parse(prior), 0.95, for_sd=False).width
+
+    quick = widths()
+    monkeypatch.setattr(studies, "roughly", lambda integral, for_sd: Pooled.over(integral))
+    assert quick == pytest.approx(widths(), rel=0.015)
 
 
 @pytest.mark.parametrize("asked", [NORMAL | {"detect": 0.5}, NORMAL | {"for_": "mean", "half_width": 0.3}])
