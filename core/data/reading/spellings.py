@@ -108,7 +108,7 @@ _CLUES = {
     "survived alive healthy no without controls",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
     "exposed randomized randomised enrolled",
-    "exposure": f"{EXPOSURE.spellings} e py pyr years months days followup miles",
+    "exposure": f"{EXPOSURE.spellings} e t ti py pyr years months days followup miles",
     "mean": "mean m mi avg average xbar",
     "sd": "sd s sdi std stdev stddev",
     "sample_variance": "var variance v",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from ..spellings import comes_before, has_clue, words
+from ..spellings import comes_before, has_clue, key, words
 from .candidate import Candidate, Evidence
 from .counts import pairing
 from .profile import Profile
@@ -16,6 +16,7 @@ _MOST_WORDS, _MOST_ARMS = 6, 40
 # A header with no parts, such as "xt" or "tpos", may have a letter for its arm if it is this short.
 _SHORT = 7
 _SPREADS = ("sd", "sample_variance", "se")
+_FOUR_CELLS = (("a", "b", "c", "d"), ("tp", "fp", "fn", "tn"))
 
 
 class _Arm(NamedTuple):
@@ -35,6 +36,17 @@ def side_by_side(numbers: Sequence[Profile]) -> list[Candidate]:
             if better and len(columns) == len(candidate.roles):
                 found[columns] = candidate
     return sorted(found.values(), key=lambda candidate: -candidate.evidence)
+
+
+def as_four_cells(numbers: Sequence[Profile]) -> Iterator[Candidate]:
+    """Capital letters are left to be groups, which A, B, C and D more often are."""
+    whole = {p.header if len(p.header) == 1 else key(p.header): p for p in numbers if p.is_whole}
+    for headers in _FOUR_CELLS:
+        if whole.keys() >= set(headers):
+            a, b, c, d = cells = [whole[header] for header in headers]
+            meaning = f"the cells of a 2×2 table, {a.label} to {b.label} against {c.label} to {d.label}"
+            roles = ("events1", "others1", "events2", "others2")
+            yield Candidate(Evidence.ARMS, meaning, dict(zip(roles, cells, strict=True)))
 
 
 def _splits(parts: Words) -> Iterator[tuple[Words, Words]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..asking import WIDE_CHOICES, Doubt
-from .arms import side_by_side
+from .arms import as_four_cells, side_by_side
 from .assignment import Assignment
 from .candidate import Candidate, Evidence
 from .counts import of_counts
@@ -38,6 +38,7 @@ def plausible(assignment: Assignment, named: dict[str, int]) -> list[Candidate]:
     names = [p for p in free if p.is_text and not p.recurs and not p.is_index]
     values = [given["value"]] if "value" in given else [*numbers, *(p for p in free if p.is_yes_no)]
     found = [
+        *(as_four_cells(numbers) if names else ()),
         *side_by_side(numbers),
         *of_counts(numbers, [] if names else clear),
         *of_estimates(numbers, of_observations=bool(clear) and not names),

@@ -76,11 +76,9 @@ def _as_size(size: Profile, estimate: Profile) -> int:
 
 def _glued(estimate: Profile, spread: Profile) -> str:
     """The role of a header such as selogor, beside logor."""
-    own = key(estimate.header)
+    own, header = key(estimate.header), key(spread.header)
     ends = {"se": "se", "sd": "sd", "var": "variance"}
-    return next(
-        (role for end, role in ends.items() if own and key(spread.header) in (end + own, own + end)), ""
-    )
+    return next((role for end, role in ends.items() if own and header in (end + own, own + end)), "")
 
 
 def _belonging(estimate: Profile, spread: Profile) -> float:
@@ -152,7 +150,8 @@ def _with_bounds(estimate: Profile, numbers: Sequence[Profile]) -> Iterator[Cand
 
 def _by_position(numbers: Sequence[Profile], evidence: Evidence) -> Iterator[Candidate]:
     """Unless the headers differ only by a number, as those of replicates do."""
-    if any(statistic(profile)[0] for profile in numbers) or len({p.stem for p in numbers if p.header}) == 1:
+    known = any(statistic(p)[0] or (p.is_whole and p.suggests("events")) for p in numbers)
+    if known or len({p.stem for p in numbers if p.header}) == 1:
         return
     for roles in _USUAL_ORDERS.get(len(numbers), ()):
         columns = dict(zip(roles, numbers, strict=True))

@@ -4,8 +4,8 @@ import numpy as np
 
 from ....errors import field_error
 from ....numerics.arrays import Array
-from ..asking import Choice, Doubt
-from ..spellings import ROLES, is_effect_size, is_plain_mean, word
+from ..asking import Doubt
+from ..spellings import ROLES, is_effect_size, is_plain_mean, role_of, word
 from .assignment import Assignment
 from .profile import Profile
 
@@ -112,12 +112,23 @@ def _settle_sd(assignment: Assignment) -> None:
 
 def _ambiguous(assignment: Assignment, role: str, readings: tuple[str, str], sizes: list[Profile]) -> Doubt:
     """`readings` are the column's role if it describes the mean, and if it describes single observations."""
-    table, name, handle = assignment.table, assignment.label(role), assignment.handle(role)
+    name, handle = assignment.label(role), assignment.handle(role)
     freed = {role: ""} if role in assignment.said.roles else {}
-    choices: dict[str, Choice] = {f"{name} is {ROLES[readings[0]][0]}": {**freed, readings[0]: handle}}
-    for size in sizes[:4]:
-        meaning = f"{name} is the spread of the {table.label(size.column)} observations"
-        choices[meaning] = {readings[1]: handle, "n": table.handle(size.column)}
+    # A longer header is taken for the mean only while no spread is named.
+    mean = {} if role_of(assignment.header("mean")) else {"mean": assignment.handle("mean")}
+    of_the_mean = {f"{name} is {ROLES[readings[0]][0]}": {**mean, **freed, readings[0]: handle}}
+    singly = {
+        f"{name} is the spread of the {size.label} observations": {
+            **mean,
+            readings[1]: handle,
+            "n": size.handle,
+        }
+        for size in sorted(sizes, key=lambda size: not size.suggests("n"))[:4]
+    }
+    likelier = (
+        role == "sd" and is_plain_mean(assignment.header("mean")) and any(s.suggests("n") for s in sizes)
+    )
+    choices = singly | of_the_mean if likelier else of_the_mean | singly
     needs = "" if sizes else ", which would need a column of sizes (n)"
     return Doubt(
         f"column {name} is ambiguous: it may describe the mean, or single observations{needs}", choices

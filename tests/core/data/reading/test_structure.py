@@ -45,6 +45,22 @@ def test_arms_of_counts(header):
     assert given(first(studies(header, COUNTS)), "events1", "n1", "events2", "n2") == COUNTS
 
 
+@pytest.mark.parametrize("header", ["a,b,c,d", "TP,FP,FN,TN"])
+def test_the_four_cells_of_a_table(header):
+    cells = [[a, n - a, c, m - c] for a, n, c, m in COUNTS]
+    assert given(first(studies(header, cells)), "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_events_over_a_time():
+    rows = [row[:2] for row in COUNTS]
+    assert given(first(studies("x,t", rows)), "events", "exposure") == rows
+
+
+def test_an_sd_beside_a_mean_and_a_total_is_first_offered_as_that_of_observations():
+    groups = first("Group,Mean gain,Std gain,Large,Total pigs\nA,2.5,0.4,6,25\nB,1.5,0.3,2,14\n")
+    assert (groups.n.tolist(), groups.sd.tolist()) == ([25, 14], [0.4, 0.3])
+
+
 def test_the_control_arm_is_second_wherever_it_stands():
     groups = table(studies("ctrl_dead,ctrl_n,trt_dead,trt_n", COUNTS))
     assert given(groups, "events2", "n2", "events1", "n1") == COUNTS
