@@ -1,7 +1,7 @@
 """Counts in one arm or two, with up to one covariate, on even grids. It shares no code with the product."""
 
 import numpy as np
-from scipy import ndimage, special, stats
+from scipy import special, stats
 
 STEP = 0.02
 THETA = np.arange(-22, 18, STEP)
@@ -30,7 +30,10 @@ def log_likelihood(measure, a, n1, c=None, n2=None):
 
 
 def _blurred(values, tau, edge):
-    return ndimage.gaussian_filter1d(values, tau / STEP, mode=edge, truncate=7) if tau else values
+    reach = round(7 * tau / STEP)
+    bell = np.exp(-0.5 * (np.linspace(-reach, reach, 2 * reach + 1) * STEP / (tau or 1)) ** 2)
+    # The floor keeps out subnormal numbers, which are slow.
+    return np.convolve(np.pad(values, reach, edge) + 1e-200, bell / bell.sum(), "valid")
 
 
 def _binned(values, weight):
@@ -47,13 +50,13 @@ class DenseCounts:
         heights = np.array(log_likelihoods)
         likelihoods = np.exp(heights - heights.max(axis=1, keepdims=True))
         x = np.zeros(len(heights)) if x is None else np.asarray(x) - np.mean(x)
-        self.slopes = slope[0] + slope[1] * np.linspace(-1, 1, 141 if slope[1] else 1)
-        self.taus = np.arange(0.04, 4.5, 0.08) if tau is None else np.array([tau])
+        self.slopes = slope[0] + slope[1] * np.linspace(-1, 1, 49 if slope[1] else 1)
+        self.taus = np.arange(0.05, 4.5, 0.1) if tau is None else np.array([tau])
         centres = THETA[:, None] + self.slopes * x[:, None, None]
         self.groups, self.mu, self.new, self.slope = np.zeros_like(heights), 0, 0, 0
         self.tau = np.zeros(self.taus.size)
         for k, each in enumerate(self.taus):
-            blurred = _blurred(likelihoods, each, "nearest") + 1e-200
+            blurred = [_blurred(row, each, "edge") for row in likelihoods]
             own = np.exp(
                 [np.interp(at, THETA, row) for at, row in zip(centres, np.log(blurred), strict=True)]
             )

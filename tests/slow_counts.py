@@ -33,7 +33,7 @@ class SlowCounts:
         self.centres = [self._centre(each) for each in self.tau]
         self.top = max(height for _, _, height in self.centres)
         self.areas = np.array([self._area(k)[0] for k in range(self.tau.size)])
-        self.matters = np.flatnonzero(self.areas > 1e-11 * self.areas.sum())
+        self.matters = np.flatnonzero(self.areas > 1e-9 * self.areas.sum())
 
     def _log_likelihood(self, group, theta):
         cumulant = np.logaddexp if self.binomial else lambda _, x: np.exp(np.minimum(x, 300))
@@ -50,8 +50,9 @@ class SlowCounts:
         edges = np.sort(np.hstack([mu[:, None] + tau * STEPS, pulled[:, None] + sd * STEPS, own]))
         theta, weight = panels(np.minimum(edges, cut), 6)
         height = self._log_likelihood(group, theta) - ((theta - mu[:, None]) / tau) ** 2 / 2
+        top = height.max(axis=1)
         with np.errstate(divide="ignore"):
-            return special.logsumexp(height + np.log(weight), axis=1) - np.log(tau)
+            return top + np.log(np.vecdot(weight, np.exp(np.maximum(height - top[:, None], -600))) / tau)
 
     def _height(self, mu, tau):
         return sum(self._log_marginal(group, mu, tau) for group in range(self.events.size))

@@ -4,13 +4,17 @@
 `DenseRows` works on the full covariance matrix of the raw rows, with σ unknown and any covariates.
 """
 
+from functools import cache
+
 import numpy as np
 from scipy import special, stats
+
+_legendre = cache(np.polynomial.legendre.leggauss)
 
 
 def panels(edges, order):
     """Composite Gauss–Legendre nodes and weights along the last axis."""
-    x, w = np.polynomial.legendre.leggauss(order)
+    x, w = _legendre(order)
     half = np.diff(edges)[..., None] / 2
     shape = (*edges.shape[:-1], -1)
     return (edges[..., :-1, None] + half * (x + 1)).reshape(shape), (half * w).reshape(shape)

@@ -62,7 +62,9 @@ class Dense:
         self.new = self.over_tau(lambda k, kernel: self.weight[k] @ kernel)
 
     def kernel(self, tau):
-        return np.exp(-0.5 * ((THETA - MU[:, None]) / tau) ** 2) * 0.02 / (tau * np.sqrt(2 * np.pi))
+        """(μ, θ). Each row is one bell, moved along. The floor keeps out slow, subnormal numbers."""
+        bell = 0.02 * stats.norm.pdf(0.02 * np.arange(1 - THETA.size, THETA.size), 0, tau) + 1e-90
+        return np.lib.stride_tricks.sliding_window_view(bell, THETA.size)[::-1][300:-300:2].copy()
 
     def over_tau(self, function):
         return sum(function(k, self.kernel(tau)) for k, tau in enumerate(self.taus))

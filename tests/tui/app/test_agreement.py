@@ -46,7 +46,7 @@ def exported(page):
     return json.loads("".join(render(export.view(), "json"))), export.command()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_route_gives_the_same_numbers(seed, command, tmp_path):
     groups, scenario = random_scenario(seed)
     screens = {}

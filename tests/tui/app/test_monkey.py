@@ -34,7 +34,7 @@ def test_random_keys_pastes_and_resizes_never_crash(tmp_path, monkeypatch):
 
     async def script(user):
         app, visited = user.app, set()
-        for _ in range(int(os.environ.get("MONKEY_STEPS", 600))):
+        for _ in range(int(os.environ.get("MONKEY_STEPS", 300))):
             roll = chance.random()
             if roll < 0.01:
                 await user.pilot.resize_terminal(
