@@ -39,13 +39,13 @@ ROLES = {
     "sample_variance": ("the variance of single observations", "samplevariance s2"),
     "lower": (
         "the lower bound",
-        "lower lo low lb lcl lci ll cilb cilow cilower lowerci cistart conflow lowerbound lowerlimit "
+        "lower lo low lb lcl lci ll cilb cilo cilow cilower lowerci cistart conflow lowerbound lowerlimit "
         "lwr lowercl asymplcl lowerhpd meancilower lowerclm lclm",
     ),
     "upper": (
         "the upper bound",
-        "upper hi high ub ucl uci ul ciub cihigh ciupper upperci ciend confhigh upperbound upperlimit "
-        "upr uppercl asympucl upperhpd meanciupper upperclm uclm",
+        "upper hi high ub ucl uci ul ciub cihigh ciup cihi ciupper upperci ciend confhigh upperbound "
+        "upperlimit upr uppercl asympucl upperhpd meanciupper upperclm uclm",
     ),
     "margin": ("the margin of error", "moe margin marginoferror halfwidth expandeduncertainty"),
     "k": ("the coverage factor", "k coveragefactor"),
@@ -108,7 +108,7 @@ _CLUES = {
     "survived alive healthy no without controls",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
     "exposed randomized randomised enrolled",
-    "exposure": f"{EXPOSURE.spellings} e t ti py pyr years months days followup miles",
+    "exposure": f"{EXPOSURE.spellings} e py pyr years months days followup miles",
     "mean": "mean m mi avg average xbar",
     "sd": "sd s sdi std stdev stddev",
     "sample_variance": "var variance v",

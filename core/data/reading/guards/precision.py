@@ -139,10 +139,12 @@ class Precision:
         excess = np.abs(off_centre) - _OFF_CENTRE * width
         for row in np.flatnonzero(excess > 0).tolist():
             if excess[row] > 2 * min(self._rounding(role, row) for role in ("mean", "lower", "upper")):
-                raise InputError(
+                others = [role for role in ("se", "variance", "sd") if role in self.assignment.roles]
+                raise Doubt(
                     f"{self.assignment.table.place(self.lines[row])}: the bounds {lower[row]:g} and "
-                    f"{upper[row]:g} are not centred on the "
-                    f"estimate {mean[row]:g}, so they are on another scale or not a normal interval. {ratios}"
+                    f"{upper[row]:g} are not centred on the estimate {mean[row]:g}, "
+                    f"so they are on another scale or not a normal interval. {ratios}",
+                    dict(map(self._choice, others)),
                 )
         # Coarse rounding can hide a ratio's lopsided bounds in every row, but not in all of them together.
         if (

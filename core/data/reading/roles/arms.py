@@ -70,11 +70,13 @@ def _arms(numbers: Sequence[Profile]) -> list[_Arm]:
         for name, rest in _splits(parts) if seen[parts] == 1 else [((str(seen[parts]),), parts)]:
             arms[name].setdefault(rest, profile)
     statistics = ("mean", "n", "events", *_SPREADS)
+    # These spell a statistic too: beside an f, an m is for men.
+    homonyms = {"exposed", *(["m"] if ("f",) in arms else [])}
     return [
         _Arm(name, columns)
         for name, columns in arms.items()
         if len(columns) > 1
-        and (_told_by(name) == "exposed" or not any(has_clue(name, clue) for clue in statistics))
+        and (_told_by(name) in homonyms or not any(has_clue(name, clue) for clue in statistics))
     ][:_MOST_ARMS]
 
 

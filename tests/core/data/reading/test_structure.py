@@ -37,6 +37,8 @@ def studies(header, rows):
         "Events (drug),N (drug),Events (placebo),N (placebo)",
         "R.1,N.1,R.2,N.2",
         "rt,nt,rc,nc",
+        "x1,t1,x2,t2",
+        "f_cases,f_n,m_cases,m_n",
         "Events,Total,Events,Total",
         "strokesAspirin,nAspirin,strokesUsual,nUsual",
     ],
@@ -51,9 +53,26 @@ def test_the_four_cells_of_a_table(header):
     assert given(first(studies(header, cells)), "events1", "n1", "events2", "n2") == COUNTS
 
 
-def test_events_over_a_time():
-    rows = [row[:2] for row in COUNTS]
-    assert given(first(studies("x,t", rows)), "events", "exposure") == rows
+def test_totals_that_recur_tell_non_events_from_sizes():
+    rows = [[a, 100, c, 100] for a, c in ((11, 32), (19, 39), (25, 37), (6, 22))]
+    cells = [[a, n - a, c, m - c] for a, n, c, m in rows]
+    groups = first(studies("krank_trt,gesund_trt,krank_ctrl,gesund_ctrl", cells))
+    assert given(groups, "events1", "n1", "events2", "n2") == rows
+
+
+def test_codes_of_treatments_are_not_times():
+    groups = first(studies("t1,t2,r1,n1,r2,n2", [[1, 2, *row] for row in COUNTS]))
+    assert given(groups, "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_lopsided_bounds_give_way_to_an_sd():
+    groups = first(studies("n,mean,sd,lower,upper", [[20, 2.9, 0.8, 2.55, 3.25], [20, 1.7, 1.5, 1.21, 2.55]]))
+    assert groups.sd.tolist() == [0.8, 1.5]
+
+
+def test_a_bare_t_may_be_a_total_or_a_time():
+    offers = question(studies("x,t", [row[:2] for row in COUNTS])).offers
+    assert [offer.options["columns"] for offer in offers] == ["events=x,n=t", "events=x,exposure=t"]
 
 
 def test_an_sd_beside_a_mean_and_a_total_is_first_offered_as_that_of_observations():
