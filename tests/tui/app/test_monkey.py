@@ -34,7 +34,10 @@ def test_random_keys_pastes_and_resizes_never_crash(tmp_path, monkeypatch):
 
     async def script(user):
         app, visited = user.app, set()
-        for _ in range(int(os.environ.get("MONKEY_STEPS", 300))):
+        least = int(os.environ.get("MONKEY_STEPS", 300))
+        for step in range(max(least, 5000)):
+            if step >= least and len(visited) == 8:
+                break
             roll = chance.random()
             if roll < 0.01:
                 await user.pilot.resize_terminal(
@@ -52,7 +55,7 @@ def test_random_keys_pastes_and_resizes_never_crash(tmp_path, monkeypatch):
             assert app.is_running
             visited.add(app.current_mode)
         await app.waiting_keys.join()
-        assert len(visited) > 5
+        assert len(visited) == 8
 
     monkeypatch.chdir(tmp_path)
     # The palette can reach Quit, which is no crash but would end the run.
