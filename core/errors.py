@@ -40,3 +40,8 @@ def field_error(field: str, cause: str, code: str = "") -> InputError:
 def cause_of(error: InputError) -> str:
     """Without the name of its field, for an interface that has its own name for that."""
     return str(error).removeprefix(f"{_SYMBOLS.get(error.field or '', error.field)}: ")
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..model import formulas
 from ..model.interface import ByMethod
 from ..model.pooling import Pooling
 from ..numbers import percent, rounded
@@ -83,7 +84,7 @@ def _weights(fit: Pooling) -> Array | None:
     """The plug-in's. Within parents a group's part in the centre is no such simple share."""
     if fit.groups.nesting or math.isinf(fit.tau.plugin):
         return None
-    weight = np.where(fit.pooled, 1 / (fit.se**2 + fit.tau.plugin**2), np.nan)
+    weight = np.where(fit.pooled, formulas.weight(fit.se**2, fit.tau.plugin**2), np.nan)
     return np.asarray(weight / total) if (total := np.nansum(weight)) else None
 
 

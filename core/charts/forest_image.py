@@ -123,8 +123,8 @@ def _write_table(forest: Forest, axes: Axes, y: Array, bold: Array) -> None:
     for side, columns, edge in ((0, before, start), (1, after, 0.0)):
         for column in columns:
             is_names = column is before[0]
-            at, edge = edge if is_names else edge + _width(column) - _GAP * (not side), edge + _width(column)
-            align = "left" if is_names else "right"
+            left, edge = edge, edge + _width(column)
+            at, align = (left, "left") if is_names else (edge - _GAP * (not side), "right")
             write(column.heading, side, (at, 2), None, ha=align, weight="bold")
             for row, text in enumerate(column.texts):
                 if text:

@@ -6,6 +6,7 @@ import numpy as np
 lazy from scipy import special
 
 from ..data.scales import IDENTITY, LOGIT
+from ..errors import capitalised
 from ..model.pooling import Pooling
 from ..numbers import percent
 from ..numerics.arrays import Array
@@ -118,7 +119,7 @@ def _drawn(
     spare, inside = 0.12 * (high - low), beyond <= 0
     names = [fit.names[j] for j in rows[named[:_MOST_NAMED]]]
     return Chart(
-        title=f"{labels[1][0].upper()}{labels[1][1:]}" + " against volume" * of_outcome,
+        title=capitalised(labels[1]) + " against volume" * of_outcome,
         x_label=labels[0],
         y_label=labels[1],
         x_range=(0, along[-1]),

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.covariates import covariate_of
 from ..data.scales import LOG, LOGIT
+from ..errors import capitalised
 from ..model.pooling import Pooling
 from ..model.targets import Quantities
 from ..numbers import as_typed, percent
@@ -79,7 +80,7 @@ def caterpillar(fit: Pooling, order: Array, threshold: float | None) -> Chart:
         (side < 0, "▼", Ink.ALERT, "below"),
     ]
     return Chart(
-        title=f"{label[0].upper()}{label[1:]}, highest first",
+        title=f"{capitalised(label)}, highest first",
         x_label="rank",
         y_label=label,
         x_range=(0.5, order.size + 0.5),
@@ -132,7 +133,7 @@ def _against(fit: Pooling, name: str) -> Chart:
     low, high = extent(line, Interval(y, y, y, y), log=log)
     beyond = fit.groups.observed & ((y < low) | (y > high))
     return Chart(
-        title=f"{label[0].upper()}{label[1:]} against {name}",
+        title=f"{capitalised(label)} against {name}",
         x_label=name,
         y_label=label,
         x_range=(x[0], x[-1]),

@@ -27,7 +27,7 @@ from .planned import Planned
 from .rates import Rate
 from .search import Design
 from .sizes import Plan, plan
-from .target import Target
+from .target import Target, quantity_of
 from .variance_curve import ARMS
 
 # Points of the joint posterior with less than this share of the average mass are left out of summaries.
@@ -271,7 +271,7 @@ def plan_like(
         dependence = planning_dependence(fit, options.pop("correlation", None), options.pop("ar1", None))
         options["correlation"], sigma2 = dependence, planning_sigma2(fit)
     sizes = fit.groups.weight[fit.groups.weight > 0]
-    of_centres = str(options.get("for_")).lower() in ARMS or options.get("detect") is not None
+    of_centres = quantity_of(options.get("for_"), detecting=options.get("detect") is not None) in ARMS
     if of_centres and options.get("size_cv") is None and sizes.size > 1:
         options["size_cv"] = min(round(float(sizes.std(ddof=1) / sizes.mean()), 2), LARGEST_CV)
     return plan(sigma2=sigma2, rate=rate, **options)

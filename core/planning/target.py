@@ -38,8 +38,7 @@ class Target:
         if len(chosen) != 1:
             raise InputError("give one target: variance, sd, half-width, reliability or detect", "target")
         kind, value = chosen[0][0].replace("_", "-"), chosen[0][1]
-        usual = "arms" if kind == "detect" else "group"
-        quantity = choice(usual if quantity is None else quantity, QUANTITIES, "for")
+        quantity = quantity_of(quantity, detecting=kind == "detect")
         if kind == "reliability" and quantity in ARMS:
             raise field_error(
                 "target", f"{SUBJECTS[quantity]} has no reliability; give a variance, sd or half-width"
@@ -112,3 +111,8 @@ class Target:
         if getattr(worth, "ndim", 0) or worth:
             return self.in_own_unit(pooled_variance(tau2, sigma2 / worth, groups, self.quantity))
         return self.in_own_unit(variance_before_data(tau2, groups, self.quantity))
+
+
+def quantity_of(typed: str | None, *, detecting: bool) -> str:
+    usual = "arms" if detecting else "group"
+    return choice(usual if typed is None else typed, QUANTITIES, "for")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from partialpool.core.data import examples
 from partialpool.core.data.reading.asking import ColumnsError, Offer, Preview
-from partialpool.core.errors import InputError, listed
+from partialpool.core.errors import InputError, capitalised, listed
 from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.example import EIGHT_GROUPS
 from partialpool.core.scenario.loading import load, preview_of
@@ -128,7 +128,7 @@ class Opening:
             try:
                 return partial(unless_overtaken, partial(then, _load(source)))
             except ColumnsError as error:
-                question = error.cause[0].upper() + error.cause[1:] + "."
+                question = capitalised(error.cause) + "."
                 asking = partial(
                     self._ask_about_columns, source, then, question, error.preview, error.offers, extra
                 )

@@ -8,7 +8,6 @@ from typing import Any
 
 from partialpool.core.errors import InputError
 from partialpool.core.scenario import storage
-from partialpool.core.scenario.entries import Entries
 
 from ..output.figures import ENDINGS, figures
 from ..output.formats import render
@@ -44,9 +43,7 @@ class Saving:
                 endings = ", ".join([*_FORMATS, *ENDINGS])
                 self._workspace.say(f"Give the file one of these endings: {endings}.", alert=True)
             elif (prepared := page.for_export()) and ending in ENDINGS:
-                self._export_figures(
-                    path, prepared, self._workspace.scenario.entries if page.NAME in _TITLED else Entries()
-                )
+                self._export_figures(path, prepared, titled=page.NAME in _TITLED)
             elif prepared:
                 self._write(
                     path,
@@ -70,10 +67,12 @@ class Saving:
         question = f"The {field} for figures from Pool and Ranks. Leave it blank for the usual one."
         self._app.push_screen(Prompt(question, self._workspace.scenario.fields.get(field, "")), typed)
 
-    def _export_figures(self, path: Path, prepared: Export, entries: Entries) -> None:
+    def _export_figures(self, path: Path, prepared: Export, *, titled: bool) -> None:
+        entries = self._workspace.scenario.entries
+        wording = (entries.text("title"), entries.text("label")) if titled else ()
 
         def draw() -> Callable[[], None]:
-            images = figures(prepared.view().result, path, entries)
+            images = figures(prepared.view().result, path, *wording)
             existing = [file for file in images if file != path and os.path.lexists(file)]
             return partial(self._unless_kept, existing, partial(write, images))
 

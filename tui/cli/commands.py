@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from partialpool.core.errors import InputError, escape_controls
-from partialpool.core.scenario.entries import Entries
 from partialpool.core.scenario.options import Destination, passed_to
 from partialpool.core.scenario.questions.pool import ask_compare, ask_pool, ask_segments
 from partialpool.core.scenario.request import Request
@@ -54,9 +53,8 @@ def run(invocation: Invocation, words: list[str]) -> Iterator[str]:
     if not view.result.charts():
         request.refuse("here, since this result has no plot", "plot", "figure")
     if figure:
-        for path, image in figures(
-            view.result, figure, entries if invocation.command == "pool" else Entries()
-        ).items():
+        wording = (entries.text("title"), entries.text("label")) if invocation.command == "pool" else ()
+        for path, image in figures(view.result, figure, *wording).items():
             write_atomically(path, image)
     if form == "csv":
         # CSV has no room for these, and no result may go without them.

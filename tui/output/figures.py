@@ -6,7 +6,6 @@ from partialpool.core.charts.chart import titled
 from partialpool.core.charts.image import image
 from partialpool.core.errors import InputError, field_error
 from partialpool.core.result import Result
-from partialpool.core.scenario.entries import Entries
 
 ENDINGS = (".svg", ".png", ".pdf")
 
@@ -26,8 +25,8 @@ def figure_paths(result: Result, path: Path) -> dict[Path, list[str]]:
     return {path.with_name(path.name.replace("{}", name)): [name] for name in names}
 
 
-def figures(result: Result, path: Path, entries: Entries) -> dict[Path, bytes]:
-    charts, form = titled(result.charts(), entries.text("title"), entries.text("label")), figure_form(path)
+def figures(result: Result, path: Path, title: str = "", label: str = "") -> dict[Path, bytes]:
+    charts, form = titled(result.charts(), title, label), figure_form(path)
     return {
         file: image([charts[name]() for name in names], form, result.caption())
         for file, names in figure_paths(result, path).items()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...numerics.arrays import Array, blocks, triangle
+from ...numerics.arrays import Array, blocks, inverse, triangle
 from .given_prior import tamed
 from .likelihoods import Likelihood
 from .marginals import POINTS, Moments, Points
@@ -68,7 +68,7 @@ class Design:
         shrinkage = 1 / (1 + sites.precision * tau2)
         weight = sites.precision * shrinkage
         pull = sites.slope * shrinkage + weight * (sites.at - self.offset)
-        root = np.linalg.inv(triangle(np.sqrt(weight)[..., None] * self.x))
+        root = inverse(triangle(np.sqrt(weight)[..., None] * self.x))
         beta = (root @ ((pull @ self.x)[:, None] @ root).swapaxes(1, 2))[..., 0]
         fitted = beta @ self.x.T
         # Where β is held at its best, the other groups predict a centre exactly.

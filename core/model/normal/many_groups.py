@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...numerics.arrays import Array, blocks
+from ...numerics.arrays import Array, blocks, inverse
 from ..formulas import weight
 from .regression import Derivative, Regression, Solution
 
@@ -80,7 +80,7 @@ class ManyGroups(Regression):
         w = weight(grid.variance, ratio[..., None] ** 2)
         sums = self._sums(w)
         information, pull = sums[..., :-1, :-1], sums[..., :-1, -1]
-        covariance = np.linalg.inv(information)
+        covariance = inverse(information)
         change = np.vecdot(covariance, pull[..., None, :])
         return Solution(
             beta=grid.beta + change,

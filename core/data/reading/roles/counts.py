@@ -38,7 +38,7 @@ def pairing(events: Profile, size: Profile, names: tuple[Sequence[str], Sequence
         and (eventful or not (size.is_whole or events.is_codes))
     ):
         return "exposure", 1 + eventful
-    if _sum_was_planned(events, size) and not has_clue(names[1], "n"):
+    if size.is_whole and not has_clue(names[1], "n") and _sum_was_planned(events, size):
         return "others", 1 + eventful
     if events.never_exceeds(size) and (eventful or not (events.is_codes or size.is_codes)):
         return "n", eventful + has_clue(names[1], "n")
@@ -49,7 +49,7 @@ def _sum_was_planned(events: Profile, others: Profile) -> bool:
     """Totals such as 100 and 200 recur, where neither of their parts does."""
     totals = events.values + others.values
     sums = np.unique(totals[totals > 0]).size
-    return others.is_whole and sums > 0 and 2 * sums < min(events.distinct, others.distinct)
+    return 0 < 2 * sums < min(events.distinct, others.distinct)
 
 
 def of_counts(numbers: Sequence[Profile], groupings: Sequence[Profile]) -> Iterator[Candidate]:

@@ -51,7 +51,7 @@ class Profile:
         values = np.fromiter(map(rough_value, self.rows), float, len(self.rows))
         if self._all_whole:
             for row in np.flatnonzero(np.isfinite(values)).tolist():
-                if not isinstance(cell := self.rows[row], Typed) and _GROUPED.fullmatch(plain_digits(cell)):
+                if _in_thousands(cell := self.rows[row]):
                     values[row] = float(re.sub(r"\D", "", plain_digits(cell)))
         return np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST)
 
@@ -184,7 +184,11 @@ class Profile:
         )
 
 
+def _in_thousands(cell: str) -> bool:
+    return not isinstance(cell, Typed) and _GROUPED.fullmatch(plain_digits(cell)) is not None
+
+
 def _is_whole(cell: str) -> bool:
-    if not isinstance(cell, Typed) and _GROUPED.fullmatch(plain_digits(cell)):
+    if _in_thousands(cell):
         return True
     return (value := rough_value(cell)) >= 0 and value.is_integer() and "%" not in cell

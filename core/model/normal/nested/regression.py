@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....numerics.arrays import Array, blocks
+from ....numerics.arrays import Array, blocks, inverse
 from ...formulas import weight
 from ..regression import Regression, Solution
 
@@ -102,7 +102,7 @@ class NestedRegression:
         between, means = weight(parents.se2[:, None], q[..., None] ** 2), parents.mean[:, None]
         products = within[:, None] + (means.swapaxes(2, 3) * between[..., None, :]) @ means
         information, pull = products[..., :-1, :-1], products[..., :-1, -1]
-        covariance = np.linalg.inv(information)
+        covariance = inverse(information)
         beta = np.vecdot(covariance, pull[..., None, :])
         squares = np.maximum(products[..., -1, -1] - np.vecdot(beta, pull), 0)
         log_weights = (np.log(w).sum(axis=1) + np.log(parents.se2).sum(axis=1))[:, None] + np.log(
