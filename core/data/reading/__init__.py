@@ -76,7 +76,7 @@ def _read_or_ask(
             cause += f", and no reading is plausible{trials.first_failure}. The columns are {columns}. "
             layouts = "; or ".join([spelled("columns", _COMMON_LAYOUTS[0]), *_COMMON_LAYOUTS[1:]])
             cause += f"Name their roles, as in {layouts}"
-        elif not offers:
+        else:
             cause += trials.first_failure
         shown = assignment.table.preview(assignment.by_column()) if assignment else Preview()
         raise ColumnsError(cause, offers, shown, said.as_typed(), spelled) from None

@@ -58,7 +58,7 @@ class Trials:
             tried = self._tried(further, regroups=bool(chosen.keys() & {"group", "value", "wide"}))
         except InputError as error:
             choices = error.choices if isinstance(error, Doubt) else {}
-            if not (choices or self.first_failure):
+            if not (choices or self.first_failure or self._seen):
                 self.first_failure = f'. Reading it as "{meaning}" fails too: {error}'
             for choice in choices.items() if len(meanings) < _DEEPEST else ():
                 yield from self._following(*choice, further, meanings)

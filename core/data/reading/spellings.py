@@ -65,20 +65,21 @@ SIGNS = {
     "measure": "variable measure parameter analyte metric indicator statistic units",
     "flag": "exclude excluded include included omit outlier valid invalid reject rejected",
     "uncertainty": "uncertainty unc error err plusminus",
-    "events": "events event deaths successes success conversions cases observed hits failures responders",
-    "ratio": RATIO.spellings.removeprefix("ratio "),
-    "correlation": CORRELATION.spellings,
-    "two arms": "ne nc me mc sc n1 n2 n1i n2i m1i m2i sd1i sd2i mean1 mean2 sd1 sd2 events1 events2 "
-    "exposure1 exposure2 total1 total2 ai bi ci di tpos tneg cpos cneg evente eventc meane meanc sde sdc",
     "parent": "parent study studyid studlab paper article district batch site cluster experiment",
     "time": "year date month week day",
     "index": "id index row obs no nr rownames unnamed0 x replicate rep run",
 }
 
 _ROLE_OF = {spelling: role for role, (_, spellings) in ROLES.items() for spelling in spellings.split()}
-_IN_OTHER_FORMS = dict.fromkeys(TRIALS.split(), "n") | {
-    spelling: name for name, column in COLUMNS.items() for spelling in column.spellings.split()
+_IN_OTHER_FORMS = {
+    spelling: role
+    for role, spellings in (
+        *((name, column.spellings) for name, column in COLUMNS.items()),
+        *{"others1": "bi tneg", "others2": "di cneg"}.items(),
+    )
+    for spelling in spellings.split()
 }
+_NON_EVENTS = ("failures", "nonevents", "misses", "survivors")
 # The words of a longer header that say which statistic it holds, as in "Divorce SE" or var_income.
 _STATISTICS = {
     "mean": "mean avg average",
@@ -101,24 +102,27 @@ _PHRASES = {
 }
 # Words that make a reading likelier, but are never enough to go on without asking.
 _CLUES = {
-    "events": f"{EVENTS.spellings} r x y k d ri dead died death killed mortality case positive pos infected "
-    "made wins won correct yes responded response responses converted num numerator errors accidents "
-    "affected incidents claims",
-    "others": "others failures failure fail failed nonevents noncases non neg negative misses survivors "
+    "events": f"{EVENTS.spellings} r x y k d e ri dead died killed mortality pos infected made wins won "
+    "correct yes responded responses resp converted num numerator errors accidents affected incidents claims "
+    "casos eventos cas fälle",
+    "others": "others failures fail failed nonevents noncases non neg negative misses survivors "
     "survived alive healthy no without controls",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
-    "exposed randomized randomised enrolled",
+    "d risk exposed randomized randomised enrolled anzahl effectif tamaño tamanho размер",
+    "trials": TRIALS,
     "exposure": f"{EXPOSURE.spellings} e py pyr years months days followup miles",
-    "mean": "mean m mi avg average xbar",
-    "sd": "sd s sdi std stdev stddev",
-    "sample_variance": "var variance v",
-    "se": "se sem",
-    "value": f"{ROLES['value'][1]} scores log conc concentration gain weight strength rt rating",
+    "mean": f"{_STATISTICS['mean']} {EFFECT_SIZES} m mi xbar y diff media média moyenne mittelwert среднее",
+    "sd": f"{_STATISTICS['sd']} s sdi dp desvio desviación écart standardabweichung откл отклонение",
+    **dict.fromkeys(("variance", "sample_variance"), f"{_STATISTICS['variance']} v"),
+    **{role: _STATISTICS[role] for role in ("se", "lower", "upper", "margin")},
+    "value": f"{ROLES['value'][1]} log conc concentration gain weight strength rt rating",
     "group": f"{ROLES['group'][1]} student pupil child worker operator animal litter brood plot block farm "
-    "herd ward district state country player",
-    "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude",
-    "background": "age sex gender time days dose population pop bmi baseline",
+    "herd ward district state country player experiment variety gen genotype treatment trt",
+    "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude "
+    "pmid doi",
+    "background": "age sex gender time days dose population pop bmi baseline row col column block rep",
     "ratio": RATIO.spellings,
+    "log": "log ln",
     "r": f"{CORRELATION.spellings} rho",
 }
 _CLUE_WORDS = {clue: frozenset(words.split()) for clue, words in _CLUES.items()}
@@ -133,7 +137,6 @@ _WITH_LEVEL = ("lower", "upper", "margin")
 _PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)", re.IGNORECASE)
 _QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
 _LONGEST = 200
-# In a longer word, as in ncases, a leading n may stand for "the number of".
 _SHORT_WORD = 4
 
 
@@ -158,9 +161,15 @@ def role_of(header: str) -> str | None:
     return "se" if re.fullmatch(r"u ?\(.*\)", header.strip()) else _ROLE_OF.get(word(header))
 
 
+@lru_cache(maxsize=4096)
+def spells(header: str) -> frozenset[str]:
+    """Its roles in any form, whether or not the rest of that form is there."""
+    roles = role_of(header), _IN_OTHER_FORMS.get(word(header)), "others" * (word(header) in _NON_EVENTS)
+    return frozenset(filter(None, roles))
+
+
 def known_as(header: str) -> str | None:
-    """Its role in any form, whether or not the rest of that form is there."""
-    return role_of(header) or _IN_OTHER_FORMS.get(word(header))
+    return role_of(header) or min(spells(header), default="n" if word(header) in TRIALS.split() else None)
 
 
 def is_sign_of(header: str, sign: str) -> bool:
@@ -207,13 +216,16 @@ def words(header: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-def has_clue(parts: Sequence[str], clue: str) -> bool:
+@lru_cache(maxsize=2**14)
+def has_clue(parts: tuple[str, ...], clue: str) -> bool:
     """Of a header's words. A single letter counts only if it is the whole of them, or is n."""
-    whole = "".join(parts)
+    whole, known = "".join(parts), _CLUE_WORDS[clue]
     telling = {whole, *(part for part in parts if len(part) > 1 or part == "n")}
-    if clue in ("events", "others") and len(whole) > _SHORT_WORD:
-        telling.add(whole.removeprefix("n"))
-    return not _CLUE_WORDS[clue].isdisjoint(telling)
+    # A longer word counts in either number, and at the end of another, as in ncases or maletotal.
+    ends = {part[start:] for part in parts for start in range(len(part) - _SHORT_WORD)}
+    return not known.isdisjoint(
+        telling | ends | {f"{end}s" for end in ends} | {end.removesuffix("s") for end in ends}
+    )
 
 
 def role_within(header: str) -> tuple[str, str] | None:
@@ -229,6 +241,20 @@ def role_within(header: str) -> tuple[str, str] | None:
     (role,) = roles
     rest = [part for part in parts if part not in {*named, "mean", *_FILLERS}]
     return role, "".join(rest)
+
+
+@lru_cache(maxsize=4096)
+def statistic_in(header: str) -> tuple[str, str]:
+    """The statistic that a header names, if any, and what that is a statistic of."""
+    within = role_within(header)
+    if (role := role_of(header)) in (*_STATISTICS, "sample_variance", "df"):
+        return within if within and within[0] == role == "mean" else (role, "")
+    if word(header) == "ci":
+        return "margin", ""
+    if (area := _tail_area(header)) and area != 0.5:
+        return "lower" if area < 0.5 else "upper", ""
+    uncertain = hints_at(header, "uncertainty") and not has_clue(words(header), "events")
+    return within or (("se", "") if uncertain else ("", "".join(words(header))))
 
 
 def is_plain_mean(header: str) -> bool:

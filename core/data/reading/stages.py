@@ -17,9 +17,9 @@ from .roles.named import take_instructions
 def read_table(assignment: Assignment) -> list[Segment]:
     take_instructions(assignment)
     refuse_rows_of_statistics(assignment.table)
-    if layout := match(assignment):
-        ask_about_unused(assignment, layout)
     said = assignment.said
+    if "wide" not in said.settings:
+        ask_about_unused(assignment, match(assignment))
     if assignment.sums and not (assignment.form and "events" in assignment.form.column_names[0]):
         raise field_error("columns", "repeats=sum adds up rows of counts, and these are not")
     if "wide" in said.settings:

@@ -16,9 +16,8 @@ from ..guards.precision import Precision
 from ..guards.totals import refuse_coefficients, row_that_sums_up, summary_doubt
 from ..guards.units import SCALES, in_one_unit
 from ..roles.assignment import Assignment
-from ..roles.layouts import SPREAD_ROLES
+from ..roles.layouts import SPREAD_ROLES, STAND_INS
 from ..roles.levels import stated_level
-from ..roles.other_forms import STAND_INS
 from ..sources.columns import NumberReader
 from ..spellings import ROLES, is_effect_size, role_of
 from .body import Body, bodies
@@ -127,6 +126,8 @@ def _fill_in(assignment: Assignment, body: Body) -> None:
     outcomes = [column for role, column in values.items() if role.rstrip("12") in _OUTCOMES]
     needed = [column for role, column in values.items() if role != "level"]
     lacking = np.isnan(outcomes).any(axis=0) | (body.marked & np.isnan(needed).any(axis=0))
+    if "exposure" in values:
+        lacking |= (values["exposure"] == 0) & (values["events"] == 0)
     for column in values.values():
         column[lacking] = np.nan
 

@@ -5,8 +5,6 @@ from itertools import compress
 
 import numpy as np
 
-from ...forms import PROPORTIONS, RATES
-from ...measures import MEASURES
 from ..asking import Choice
 from ..roles.assignment import Assignment
 from ..roles.layouts import SPREAD_ROLES
@@ -15,27 +13,30 @@ from ..spellings import is_effect_size, is_sign_of, role_of
 
 # With at least this share of its names distinct, a column is one of names that a year would complete.
 _MOSTLY_DISTINCT = 0.6
-_OWN_ROWS = "each row is a group of its own", {"group": ""}
+_FEWEST_SETS = 4
 
 
 def could_mean_sets(assignment: Assignment, names: Profile) -> bool:
     """If not, the column only describes the groups, and they are numbered."""
-    if "group" in assignment.roles or role_of(names.header) or names.suggests("group"):
+    if "group" in assignment.roles or role_of(names.header) or _as_arms(assignment, names):
         return True
-    if assignment.form:
-        return assignment.form in (PROPORTIONS, RATES)
-    return role_of(assignment.header("mean")) == "value" or bool(_arm_columns(assignment, names))
+    if "events" in assignment.roles:
+        return not _is_kind(names)
+    of_values = not assignment.form and role_of(assignment.header("mean")) == "value"
+    return of_values or (names.suggests("group") and not is_sign_of(names.header, "arm"))
+
+
+def _is_kind(names: Profile) -> bool:
+    """As a sex or a design is."""
+    return names.distinct < _FEWEST_SETS and not names.names_groups
 
 
 def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Choice]:
     """The likeliest first."""
-    form, group = assignment.form, {"group": names.handle}
-    counted = form is not None and bool(MEASURES[form.measures[0]].likelihood)
-    effects = bool(form and not counted) or (not form and is_effect_size(assignment.header("mean")))
-    keys = _with_data(assignment, names)
-    own = dict([_OWN_ROWS])
+    form, group, keys = assignment.form, {"group": names.handle}, _with_data(assignment, names)
+    own = {"each row is a group of its own": {"group": ""}}
     if len(set(keys)) == len(keys):
-        return dict(own)
+        return own
     completing = [
         p
         for p in assignment.free
@@ -45,22 +46,20 @@ def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Cho
         p: (f"{names.label} and {p.label} together name each group", {"group": f"{names.handle}+{p.handle}"})
         for p in sorted(completing, key=lambda profile: not profile.is_time)
     }
-    choices: dict[str, Choice] = {}
-    for arm in _arm_columns(assignment, names):
-        choices[f"each {names.label} has two arms, told apart by {arm.label}"] = group | {"arm": arm.handle}
+    choices = _as_arms(assignment, names)
     for treatment in treatments(assignment, names):
-        meaning, choice = joins.get(treatment, _OWN_ROWS)
+        meaning, choice = joins.get(treatment, *own.items())
         choices[f"{meaning}, adjusted for {treatment.label}"] = choice | {"factor": treatment.handle}
     if len(set(keys)) >= _MOSTLY_DISTINCT * len(keys):
         choices |= dict(join for profile, join in joins.items() if profile.is_time)
-    if form in (PROPORTIONS, RATES):
-        choices["add up the rows that share a name"] = group | {"repeats": "sum"}
+    summed = {"add up the rows that share a name": group | {"repeats": "sum"}}
     nested = {"rows that share a name are groups within one parent": {"parent": names.handle, "group": ""}}
-    if counted or assignment.parent is not None:
-        nested = {}
-    choices |= nested | own if effects else own | nested
-    if counted and form not in (PROPORTIONS, RATES):
-        choices["add up the rows that share a name"] = group | {"repeats": "sum"}
+    together = summed if "events" in assignment.roles or "events1" in assignment.roles else nested
+    if assignment.parent is not None and together is nested:
+        together = {}
+    # Effects and counts that share a name are seldom independent, unless the name is only a kind.
+    effects = is_effect_size(assignment.header("mean")) if not form else "events1" not in assignment.roles
+    choices |= together | own if effects and not _is_kind(names) else own | together
     if not (form or effects or assignment.said.roles.keys() & {"n", "mean", *SPREAD_ROLES}):
         choices["these are raw rows"] = group | {"value": assignment.handle("mean")}
     return choices | dict(list(joins.values())[:1])
@@ -85,17 +84,33 @@ def _with_data(assignment: Assignment, profile: Profile) -> list[str]:
     return [cell.strip() for cell in compress(profile.rows, ~np.isnan(numbers).all(axis=0))]
 
 
-def _arm_columns(assignment: Assignment, names: Profile) -> list[Profile]:
-    """Those that tell apart each name's two rows."""
-    roles, keys = assignment.roles.keys(), _with_data(assignment, names)
-    summarised = not assignment.form and "n" in roles and roles & {"sd", "se", "sample_variance"}
-    rows = Counter(Counter(keys).values())
-    if (
-        not (summarised or assignment.form in (PROPORTIONS, RATES))
-        or max(rows, default=0) != 2
-        or rows[1] > rows[2]
-    ):
-        return []
-    codes = [p for p in assignment.free if p.is_text or p.distinct == 2 or is_sign_of(p.header, "arm")]
-    found = [p for p in codes if p.recurs and not p.is_time and _completes(assignment, names, p)]
-    return sorted(found, key=lambda profile: profile.distinct)
+def _as_arms(assignment: Assignment, names: Profile) -> dict[str, Choice]:
+    """Two rows for each study. The names may be the studies', or the arms'."""
+    roles = assignment.roles.keys()
+    if not ("events" in roles or ({"mean", "n"} <= roles and roles & {"sd", "se", "sample_variance"})):
+        return {}
+    others = sorted((p for p in assignment.free if p is not names and p.recurs), key=lambda p: p.distinct)
+    pairs = [
+        (names, p)
+        for p in others
+        if not p.is_time and (p.is_text or p.distinct == 2 or is_sign_of(p.header, "arm"))
+    ]
+    if names.distinct == 2 and "group" not in roles:
+        pairs += [
+            (study, names)
+            for study in others
+            if 2 * study.distinct == len(study.cells) and not is_sign_of(study.header, "arm")
+        ]
+    return {
+        f"each {study.label} has two arms, told apart by {arm.label}": {
+            "group": study.handle,
+            "arm": arm.handle,
+        }
+        for study, arm in pairs
+        if _mostly_twice(_with_data(assignment, study)) and _completes(assignment, study, arm)
+    }
+
+
+def _mostly_twice(names: list[str]) -> bool:
+    rows = Counter(Counter(names).values())
+    return max(rows, default=0) == 2 and rows[1] <= rows[2]

@@ -7,6 +7,37 @@ from ..roles.levels import holds_levels
 from ..roles.profile import Profile
 from ..spellings import ROLES, SIGNS, hints_at, is_sign_of, role_of
 
+_MOST_MARKS = 3
+# By risk: why the column matters, and what it could be, the likeliest first.
+_PRECISION = "may give each row's precision"
+_IN_EITHER = {
+    "flag": ("may mark rows to leave out; if so, delete them", ""),
+    "uncertainty": (_PRECISION, "se sd margin"),
+}
+_IN_RAW_ROWS = {
+    "arm": ("may tell two arms apart", "arm covariate group"),
+    "measure": (
+        "suggests that the rows measure different things; keep the rows of one of them",
+        "group covariate",
+    ),
+    "weight": ("may weight the rows", "weight repeats covariate"),
+    "repeats": ("may weight the rows", "repeats weight"),
+    "n": ("may weight the rows", "weight repeats"),
+    **{role: (_PRECISION, role.replace("sd", "se")) for role in ("se", "sd", "variance", "margin")},
+}
+_IN_SUMMARIES = {
+    "weight": ("may weight the groups", "weight"),
+    "repeats": ("may give the groups' sizes", "n"),
+    **{role: (f"may give {ROLES[role][0]}", role) for role in ("df", "level")},
+}
+_USES = {
+    "arm": "pool each group's difference between its arms",
+    "covariate": "it is a covariate, to adjust for",
+    "group": "it is the group",
+    "weight": "it is a weight: a row's variance is σ² over it",
+    "repeats": "it counts how often the row occurs",
+}
+
 
 def ask_about_unused(assignment: Assignment, layout: Layout) -> None:
     said = assignment.said
@@ -15,20 +46,20 @@ def ask_about_unused(assignment: Assignment, layout: Layout) -> None:
     for profile in assignment.free:
         if profile.column in assignment.name_candidates or (profile.is_empty and assignment.table.complete):
             continue
-        for fear in (*layout.fears, "flag"):
-            if fear not in said.roles and fear not in assignment.roles and _is(fear, profile, assignment):
-                raise _doubt(assignment, profile, fear)
+        for risk in (*layout.risks, "flag"):
+            if risk not in said.roles and risk not in assignment.roles and _is(risk, profile, assignment):
+                raise _doubt(assignment, profile, risk)
 
 
-def _is(fear: str, profile: Profile, assignment: Assignment) -> bool:
-    if fear in ("arm", "measure"):
+def _is(risk: str, profile: Profile, assignment: Assignment) -> bool:
+    if risk in ("arm", "measure"):
         varies = profile.distinct > 1 or not assignment.table.complete
-        return is_sign_of(profile.header, fear) and varies and (fear == "arm" or profile.is_text)
-    if fear == "repeats" and not assignment.raw and "n" in (*assignment.roles, *assignment.said.roles):
+        return is_sign_of(profile.header, risk) and varies and (risk == "arm" or profile.is_text)
+    if risk == "repeats" and not assignment.raw and "n" in (*assignment.roles, *assignment.said.roles):
         return False
-    if fear == "flag":
-        return is_sign_of(profile.header, fear) and not profile.is_empty
-    if fear == "level":
+    if risk == "flag":
+        return is_sign_of(profile.header, risk) and 0 < profile.distinct <= _MOST_MARKS
+    if risk == "level":
         one_level = profile.distinct == 1 < len(profile.cells) and holds_levels(profile)
         # The default needs no question, and a half is more often something else.
         return (
@@ -36,53 +67,22 @@ def _is(fear: str, profile: Profile, assignment: Assignment) -> bool:
             and profile.numbers[0] not in (0.5, 50, 0.95, 95)
             and assignment.said.bounds_level is None
         )
-    named = is_sign_of(profile.header, fear) if fear in SIGNS else role_of(profile.header) == fear
-    return (named or hints_at(profile.header, fear)) and not profile.is_text
+    named = is_sign_of(profile.header, risk) if risk in SIGNS else role_of(profile.header) == risk
+    return (named or hints_at(profile.header, risk)) and not profile.is_text
 
 
-def _doubt(assignment: Assignment, profile: Profile, fear: str) -> Doubt:
-    table, raw = assignment.table, assignment.raw
-    name, handle = table.label(profile.column), table.handle(profile.column)
+def _doubt(assignment: Assignment, profile: Profile, risk: str) -> Doubt:
     # With the rest unused, nothing is found by its header any more, so the roles so far must be spelled out.
     so_far = {role: assignment.handle(role) for role in assignment.roles if role not in assignment.said.roles}
-    if not raw and assignment.name_candidates and "group" not in so_far:
-        so_far["group"] = table.handle(assignment.name_candidates[0])
-    unused = {"it is not to be used": {fear: ""} if fear in ROLES else so_far | {"rest": "unused"}}
-    as_covariate = {"it is a covariate, to adjust for": {"covariate": handle}}
-    if fear == "arm":
-        choices = {
-            "pool each group's difference between its arms": {"arm": handle},
-            **as_covariate,
-            "it is the group": {"group": handle},
-            **unused,
-        }
-        return Doubt(f"column {name} may tell two arms apart", choices)
-    if fear == "flag":
-        return Doubt(f"column {name} may mark rows to leave out; if so, delete them", unused)
-    if fear == "measure":
-        cause = f"column {name} suggests that the rows measure different things; keep the rows of one of them"
-        return Doubt(cause, {"it is the group": {"group": handle}, **as_covariate, **unused})
-    if fear in ("weight", "repeats", "n") and raw:
-        as_weight = {"it is a weight: a row's variance is σ² over it": {"weight": handle}}
-        as_repeats = {"it counts how often the row occurs": {"repeats": handle}} if profile.is_whole else {}
-        first = as_repeats | as_weight if fear == "repeats" else as_weight | as_repeats
-        return Doubt(
-            f"column {name} may weight the rows",
-            {**first, **(as_covariate if fear == "weight" else {}), **unused},
-        )
-    if fear == "weight":
-        return Doubt(
-            f"column {name} may weight the groups",
-            {"it is each group's total weight": {"weight": handle}, **unused},
-        )
-    if fear in ("df", "level"):
-        return Doubt(
-            f"column {name} may give {ROLES[fear][0]}", {**assignment.each_as(fear, [profile]), **unused}
-        )
-    if fear == "repeats":
-        return Doubt(f"column {name} may give the groups' sizes", {"it is the size": {"n": handle}, **unused})
-    roles = ("se", "sd", "margin") if fear == "uncertainty" else ("se" if fear == "sd" else fear,)
-    spreads = {
-        meaning: choice for role in roles for meaning, choice in assignment.each_as(role, [profile]).items()
+    if assignment.name_candidates:
+        so_far.setdefault("group", assignment.table.handle(assignment.name_candidates[0]))
+    unused = {"it is not to be used": {risk: ""} if risk in ROLES else so_far | {"rest": "unused"}}
+    cause, roles = (_IN_RAW_ROWS if assignment.raw else _IN_SUMMARIES).get(risk) or _IN_EITHER[risk]
+    uses = {
+        _USES.get(role) or f"it is {ROLES[role][0]}": {role: profile.handle}
+        for role in roles.split()
+        if role != "repeats" or profile.is_whole
     }
-    return Doubt(f"column {name} may give each row's precision", {**spreads, **unused})
+    # In a header such as baseline_weight, the word is more often part of a measurement's name.
+    described = risk == "weight" and profile.suggests("background")
+    return Doubt(f"column {profile.label} {cause}", unused | uses if described else uses | unused)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....errors import quoted
-from ...forms import COLUMNS, MEAN, Form
+from ...forms import MEAN, Form
 from ...groups import Reading
 from ..asking import Choice
 from ..instructions import Instructions
 from ..sources.columns import NumberReader
 from ..sources.labels import Covariate
 from ..sources.table import FileTable
-from ..spellings import EFFECT_SIZES, ROLES, key, word
+from ..spellings import EFFECT_SIZES, ROLES, key, spells, word
 from .profile import Profile
 
 # A result names this many of the columns that it did not use, and counts the rest.
@@ -45,7 +45,18 @@ class Assignment:
 
     @property
     def free(self) -> list[Profile]:
-        taken = {*self.roles.values(), *self.covariates, *self.by, *self.outcomes, *self.joined, self.parent}
+        return self.without(map(self.profile, self.roles))
+
+    def without(self, used: Iterable[Profile]) -> list[Profile]:
+        """The other columns, less those that the user set apart."""
+        taken = {
+            *(p.column for p in used),
+            *self.covariates,
+            *self.by,
+            *self.outcomes,
+            *self.joined,
+            self.parent,
+        }
         return [profile for profile in self.profiles if profile.column not in taken]
 
     def profile(self, role: str) -> Profile:
@@ -136,5 +147,4 @@ class Assignment:
 
 def _says_so(header: str, role: str) -> bool:
     """Which arm a column describes is never plain from a spelling alone."""
-    spellings = f"{ROLES[role][1]} {COLUMNS[role].spellings if role in COLUMNS else ''}".split()
-    return word(header) == role or (word(header) in spellings and not role[-1].isdigit())
+    return word(header) == role or (role in spells(word(header)) and not role[-1].isdigit())

@@ -5,6 +5,7 @@ from ....vocabulary import split_names
 from ..sources.table import FileTable
 from ..spellings import key
 from .assignment import Assignment
+from .layouts import SPREAD_ROLES
 
 
 def take_instructions(assignment: Assignment) -> None:
@@ -30,6 +31,13 @@ def take_instructions(assignment: Assignment) -> None:
     assignment.parent = named.pop("parent", None)
     assignment.roles = named | ({"value": assignment.outcomes[0]} if assignment.outcomes else {})
     assignment.covariates = dict(covariates)
+    # Beside a size or an error, a value is a group's mean.
+    if "value" in assignment.roles and named.keys() & {"mean", "n", *SPREAD_ROLES}:
+        if "mean" in named:
+            raise field_error(
+                "columns", "give a mean for each group or a value for each observation, not both"
+            )
+        assignment.roles["mean"] = assignment.roles.pop("value")
     if len(set(taken)) < len(taken):
         raise field_error("columns", f"column {table.label(max(taken, key=taken.count))} is given two roles")
 

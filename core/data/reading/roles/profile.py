@@ -9,7 +9,7 @@ from ....numbers import LARGEST, plain_digits
 from ....numerics.arrays import Array
 from ..sources.cells import YES_NO, Typed, is_missing, is_number, rough_value
 from ..sources.table import FileTable
-from ..spellings import has_clue, is_sign_of, key, role_of, words
+from ..spellings import has_clue, is_sign_of, key, role_of, statistic_in, words
 
 _YEARS = 1800, 2100
 _MOST_GAP_TEXTS = 4
@@ -21,22 +21,32 @@ _SERIAL_DIGITS = 7
 
 class Profile:
     def __init__(self, table: FileTable, column: int) -> None:
-        self._table, self.column, self.header = table, column, table.header[column]
+        self.table, self.column, self.header = table, column, table.header[column]
 
     @property
     def label(self) -> str:
-        return self._table.label(self.column)
+        return self.table.label(self.column)
 
     @property
     def handle(self) -> str:
-        return self._table.handle(self.column)
+        return self.table.handle(self.column)
 
     def suggests(self, clue: str) -> bool:
         return has_clue(words(self.header), clue)
 
     @property
+    def statistic(self) -> str:
+        """The one that its header names, if any."""
+        return statistic_in(self.header)[0]
+
+    @property
+    def subject(self) -> str:
+        """What that is a statistic of."""
+        return statistic_in(self.header)[1]
+
+    @cached_property
     def rows(self) -> list[str]:
-        return self._table.first.column(self.column)
+        return self.table.first.column(self.column)
 
     @cached_property
     def cells(self) -> list[str]:
@@ -90,15 +100,15 @@ class Profile:
         cells = set(filter(is_number, self.rows))
         return all(map(_is_whole, cells)) and not all(re.fullmatch(r"\d+\.\d{3}", c.strip()) for c in cells)
 
-    @property
+    @cached_property
     def is_yes_no(self) -> bool:
         return bool(self.cells) and {cell.casefold() for cell in self.cells} <= YES_NO.keys()
 
-    @property
+    @cached_property
     def is_binary(self) -> bool:
         return self.is_numeric and bool(np.isin(self.numbers, (0, 1)).all())
 
-    @property
+    @cached_property
     def is_positive(self) -> bool:
         return self.is_numeric and bool((self.numbers > 0).all())
 
@@ -111,13 +121,25 @@ class Profile:
         return self.distinct < len(self.cells)
 
     @property
+    def may_recur(self) -> bool:
+        return self.recurs or not (self.table.complete or self.is_index)
+
+    @property
+    def names_rows(self) -> bool:
+        return self.is_text and not (self.recurs or self.is_index)
+
+    @property
+    def names_groups(self) -> bool:
+        return self.is_identifier or self.suggests("group")
+
+    @property
     def could_group(self) -> bool:
         """Text that recurs, or whole numbers that mostly do."""
         return self.distinct > 1 and (
             self.recurs if self.is_text else self.is_whole and 2 * self.distinct <= len(self.cells)
         )
 
-    @property
+    @cached_property
     def is_codes(self) -> bool:
         """1, 2, 3 and so on, each of them several times."""
         codes = np.unique(self.numbers)
@@ -130,7 +152,7 @@ class Profile:
         numbers = self.numbers
         return numbers.size > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
-    @property
+    @cached_property
     def mostly_counts_up(self) -> bool:
         """As the numbers of pupils within schools, or of runs within batches, do."""
         steps = np.diff(self.numbers)
@@ -139,7 +161,7 @@ class Profile:
     @property
     def is_index(self) -> bool:
         """It only tells the rows apart, as R's row names and pandas' index do."""
-        if self._table.named and not self.header:
+        if self.table.named and not self.header:
             return not self.recurs and (self.is_whole or self.is_text)
         return is_sign_of(self.header, "index") and (self.counts_rows or (self.is_text and not self.recurs))
 
@@ -160,7 +182,7 @@ class Profile:
             return True
         lengths = set(map(len, self.cells))
         serial = len(lengths) == 1 and min(lengths) >= _SERIAL_DIGITS and len(self.cells) > 3
-        padded = any(len(cell) > 1 and cell[0] == "0" for cell in self.cells)
+        padded = any(len(cell) > 2 and cell[0] == "0" for cell in self.cells)
         return all(map(str.isdecimal, self.cells)) and (serial or padded)
 
     @cached_property
@@ -168,11 +190,6 @@ class Profile:
         """Numbers that are not an index, an identifier or a date."""
         numbers_rows = self.counts_rows and self.numbers.size > 3
         return self.is_numeric and not (self.is_index or self.is_time or self.is_identifier or numbers_rows)
-
-    def never_exceeds(self, other: Profile) -> bool:
-        """As events never do their trials."""
-        both = self.is_whole and other.is_whole
-        return both and bool((self.values < other.values).any() and not (self.values > other.values).any())
 
     def is_constant_within(self, groups: Profile) -> bool:
         return len(set(zip(groups.rows, self.rows, strict=True))) == len(set(groups.rows))

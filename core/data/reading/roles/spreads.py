@@ -4,8 +4,8 @@ import numpy as np
 
 from ....errors import field_error
 from ....numerics.arrays import Array
-from ..asking import Doubt
-from ..spellings import ROLES, is_effect_size, is_plain_mean, role_of, word
+from ..asking import Doubt, Unplaced
+from ..spellings import is_effect_size, is_plain_mean, word
 from .assignment import Assignment
 from .profile import Profile
 
@@ -13,16 +13,15 @@ from .profile import Profile
 _AGREEING = 0.02
 
 
-def settle_summary(assignment: Assignment) -> None:
+def settle_spreads(assignment: Assignment) -> None:
     roles = assignment.roles
     if "n" in roles and "n" not in assignment.said.roles and word(assignment.header("n")) != "n":
         _refuse_row_numbers(assignment)
-    if ("lower" in roles) != ("upper" in roles):
-        present, missing = ("lower", "upper") if "lower" in roles else ("upper", "lower")
-        if present in assignment.said.roles or not roles.keys() & {"se", "variance", "sd"}:
-            candidates = [profile for profile in assignment.free if profile.could_be_measured]
-            raise Doubt(f"no column gives the {missing} bound", assignment.each_as(missing, candidates))
-        del roles[present]
+    for present, missing in (("lower", "upper"), ("upper", "lower")):
+        if present in roles and missing not in roles:
+            if present in assignment.said.roles:
+                raise Unplaced(f"no column gives the {missing} bound")
+            del roles[present]
     if "k" in roles and "margin" not in roles:
         if "k" in assignment.said.roles:
             raise field_error("columns", "k goes with a margin")
@@ -30,9 +29,7 @@ def settle_summary(assignment: Assignment) -> None:
     if "variance" in roles and "variance" not in assignment.said.roles and not roles.keys() & {"se", "lower"}:
         _settle_variance(assignment)
     if "sample_variance" in roles and "n" not in roles:
-        raise Doubt(
-            "a sample variance needs the sizes (n)", assignment.each_as("n", _possible_sizes(assignment))
-        )
+        raise Unplaced("a sample variance needs the sizes (n)")
     if "sd" in roles:
         _settle_sd(assignment)
 
@@ -86,7 +83,7 @@ def _settle_variance(assignment: Assignment) -> None:
     plain = is_plain_mean(assignment.header("mean"))
     sizes = _possible_sizes(assignment) if plain or "n" in roles else []
     if (plain and (sizes or spelling != "variance")) or (sizes and spelling != "variance"):
-        raise _ambiguous(assignment, "variance", ("variance", "sample_variance"), sizes)
+        raise _ambiguous(assignment, "variance", sizes)
 
 
 def _settle_sd(assignment: Assignment) -> None:
@@ -103,33 +100,17 @@ def _settle_sd(assignment: Assignment) -> None:
     elif "n" in roles:
         named = "mean" in assignment.said.roles and not is_effect_size(assignment.header("mean"))
         if not (plain or said or named):
-            raise _ambiguous(assignment, "sd", ("se", "sd"), sizes)
+            raise _ambiguous(assignment, "sd", sizes)
     elif sizes or plain or said:
-        raise _ambiguous(assignment, "sd", ("se", "sd"), sizes)
+        raise _ambiguous(assignment, "sd", sizes)
     else:
         roles["se"] = roles.pop("sd")
 
 
-def _ambiguous(assignment: Assignment, role: str, readings: tuple[str, str], sizes: list[Profile]) -> Doubt:
-    """`readings` are the column's role if it describes the mean, and if it describes single observations."""
-    name, handle = assignment.label(role), assignment.handle(role)
-    freed = {role: ""} if role in assignment.said.roles else {}
-    # A longer header is taken for the mean only while no spread is named.
-    mean = {} if role_of(assignment.header("mean")) else {"mean": assignment.handle("mean")}
-    of_the_mean = {f"{name} is {ROLES[readings[0]][0]}": {**mean, **freed, readings[0]: handle}}
-    singly = {
-        f"{name} is the spread of the {size.label} observations": {
-            **mean,
-            readings[1]: handle,
-            "n": size.handle,
-        }
-        for size in sorted(sizes, key=lambda size: not size.suggests("n"))[:4]
-    }
-    likelier = (
-        role == "sd" and is_plain_mean(assignment.header("mean")) and any(s.suggests("n") for s in sizes)
-    )
-    choices = singly | of_the_mean if likelier else of_the_mean | singly
+def _ambiguous(assignment: Assignment, role: str, sizes: list[Profile]) -> Unplaced:
     needs = "" if sizes else ", which would need a column of sizes (n)"
-    return Doubt(
-        f"column {name} is ambiguous: it may describe the mean, or single observations{needs}", choices
+    cause = f"is ambiguous: it may describe the mean, or single observations{needs}"
+    as_error = {"it is the standard error": {"sd": "", "se": assignment.handle(role)}}
+    return Unplaced(
+        f"column {assignment.label(role)} {cause}", as_error if "sd" in assignment.said.roles else {}
     )

@@ -64,8 +64,7 @@ def test_subtotals_and_whole_footers_are_left_out(text, columns):
 
 def test_replicates_are_offered_before_their_own_mean_and_sd():
     text = "sample,rep1,rep2,rep3,mean,sd\nA,1.1,2.1,3.1,2.1,1\nB,4.5,6.5,8.5,6.5,2\n"
-    (offer,) = question(text).offers
-    assert offered(text, offer).sd == pytest.approx([1, 2])
+    assert offered(text, question(text).offers[0]).sd == pytest.approx([1, 2])
 
 
 def test_a_count_can_be_what_was_measured():

@@ -267,3 +267,49 @@ def test_counts_are_whole_however_they_are_written(size):
 def test_a_row_of_headings_above_the_header():
     groups = table("Group,Details,Values\nhospital,operations,deaths\nA,47,0\nB,148,18\n")
     assert given(groups, "events", "n") == [[0, 47], [18, 148]]
+
+
+def test_two_rows_for_each_year_are_arms():
+    rows = "".join(
+        f"{1990 + k},{n},{a},east\n{1990 + k},{m},{c},west\n" for k, (a, n, c, m) in enumerate(COUNTS)
+    )
+    groups = first(f"Year,Births,Deaths,Clinic\n{rows}")
+    assert (groups.names[0], given(groups, "events1", "n1", "events2", "n2")) == ("1990", COUNTS)
+
+
+def test_a_column_of_non_events_shows_which_are_the_events():
+    rows = [[a, n - a, n] for a, n, _, _ in COUNTS]
+    assert given(first(studies("admit,reject,cv", rows)), "events", "n") == [row[:2] for row in COUNTS]
+
+
+def test_a_kind_of_group_is_no_reason_to_add_rows_up():
+    rows = "".join(f"{'AB'[k % 2]},{a},{n}\n" for k, (a, n, _, _) in enumerate(COUNTS * 2))
+    assert len(table(f"design,deaths,n\n{rows}")) == 8
+
+
+def test_no_exposure_and_no_events_is_no_data():
+    groups = table("ship,events,exposure\nA,3,120\nB,0,0\nC,0,40\n")
+    assert groups.observed.tolist() == [True, False, True]
+    with pytest.raises(InputError, match=r"line 3.*exposure must be above zero"):
+        table("ship,events,exposure\nA,3,120\nB,1,0\n")
+
+
+def test_a_third_arm_is_not_passed_over():
+    assert question(studies("r1,n1,r2,n2,r3,n3", [[*row, 1, 30] for row in COUNTS])).offers
+
+
+def test_a_fault_in_the_likeliest_reading_is_named_and_nothing_far_worse_is_offered():
+    error = question("Ames,0.2,0.31\nBell,-0.4,0\nCole,-0.7,0.59\nDunn,0.1,0.2\nEll,-1,1.2\nFox,0.3,0.4\n")
+    assert not error.offers
+    assert "line 2, group 'Bell': se must be above zero" in str(error)
+
+
+def test_a_body_weight_is_not_first_offered_as_a_weight():
+    groups = first("diet,pens,baseline_weight,gain_mean,gain_sd\nA,9,280.5,1.6,0.1\nB,8,279.1,1.7,0.2\n")
+    assert (groups.form.name, groups.n.tolist()) == ("spreads", [9, 8])
+
+
+def test_an_infinite_df_is_read():
+    assert table("diet,emmean,SE,df\nA,2.1,0.06,Inf\nB,2.4,0.05,Inf\n").reading.endswith(
+        "degrees of freedom."
+    )

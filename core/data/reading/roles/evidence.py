@@ -1,0 +1,187 @@
+"""How strongly a column's header and numbers suggest a role, in points.
+
+Points add up. About three make a reading clearly likelier than another, and `NEVER` rules it out.
+"""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ..spellings import is_effect_size, key, known_as, spells, words
+from . import relations
+from .profile import Profile
+
+NEVER = -math.inf
+SLIGHT, FAIR, CLEAR, STRONG, DECISIVE = 1, 2, 3, 6, 12
+
+
+class _Worth(NamedTuple):
+    """Of a header. A rare word, such as SE, says more than a common one."""
+
+    spelled: float
+    with_a_word: float
+    silent: float
+
+
+_HEADER = {
+    **dict.fromkeys(("se", "sd"), _Worth(8, 6, -3)),
+    **dict.fromkeys(("variance", "sample_variance"), _Worth(8, 6, -5)),
+    **dict.fromkeys(("lower", "upper"), _Worth(5, 4, -2)),
+    **dict.fromkeys(("events", "n", "ratio"), _Worth(5, 3, -1)),
+    **dict.fromkeys(("margin", "r"), _Worth(6, 4, NEVER)),
+    **dict.fromkeys(("value", "group"), _Worth(4, 3, 0)),
+    "exposure": _Worth(5, 3, -4),
+    "others": _Worth(5, 3, -6),
+    "mean": _Worth(7, 3, 0),
+}
+# By role, and the other statistic that its header names.
+_MISNAMED = {
+    ("se", "sd"): 4,
+    ("margin", "se"): -3,
+    ("sample_variance", "variance"): 4,
+    ("events", "n"): 0,
+    ("others", "n"): -4,
+    ("exposure", "n"): -4,
+    ("value", "n"): -2,
+    ("value", "mean"): 0,
+}
+_AFFIXES = {"se": "se", "sd": "sd", "variance": "var"}
+# A measurement takes this many values, and a grouping this many groups, where there are the rows for it.
+_MANY = 10
+
+
+def points(*rules: tuple[float, object]) -> float:
+    """Of the rules that hold."""
+    return sum(worth for worth, holds in rules if holds)
+
+
+def alone(role: str, column: Profile) -> float:
+    """With no regard to the other columns."""
+    if not _numbers_allow(role, column):
+        return NEVER
+    header = _by_header(role, column)
+    if role == "group":
+        return header + _as_grouping(column)
+    silent = header <= SLIGHT
+    # An age, a dose or a pupil's number only describes the subjects.
+    describes = column.suggests("background") or column.mostly_counts_up
+    return header + points(
+        (_as_measurement(column, silent=header <= 0), role in ("mean", "value")),
+        (-STRONG, describes and (role in ("mean", "value", "ratio", "r") or (role == "events" and silent))),
+        (-STRONG, silent and column.is_codes and not (role == "value" and column.is_binary)),
+    )
+
+
+def _numbers_allow(role: str, column: Profile) -> bool:
+    if role == "group":
+        return column.could_group and not column.is_time
+    if not column.is_numeric:
+        return role == "value" and column.is_yes_no
+    if role in ("events", "others", "n"):
+        return column.is_whole
+    if role == "r":
+        return not column.is_whole and bool(np.abs(column.numbers).max() <= 1)
+    if role == "mean":
+        return not (column.is_positive and column.suggests("ratio") and not column.suggests("log"))
+    return role in ("value", "lower", "upper") or bool(column.numbers.min() >= 0)
+
+
+def _by_header(role: str, column: Profile) -> float:
+    worth = _HEADER[role]
+    if role in {*spells(column.header), known_as(column.header)} or (role == "group" and column.names_groups):
+        return worth.spelled
+    if column.statistic == role or (column.suggests(role) and column.statistic in ("", "n")):
+        return worth.with_a_word
+    if column.statistic:
+        return _MISNAMED.get((role, column.statistic), NEVER)
+    if role not in ("events", "n"):
+        return worth.silent
+    # A total is not the events, nor are non-responders the trials.
+    if column.suggests("others") or (role == "events" and column.suggests("trials")):
+        return -DECISIVE
+    return worth.silent + points((FAIR, _is_counted(column) and not column.suggests("events")))
+
+
+def _is_counted(column: Profile) -> bool:
+    """What is counted is named in the plural, or by what befell it: awards, relapsed."""
+    return column.suggests("events") or re.search(r"..([^s]s|ed)$", column.header.lower()) is not None
+
+
+def _as_grouping(column: Profile) -> float:
+    """More groups are likelier, and so are fuller ones."""
+    rows_in_each = len(column.cells) / column.distinct
+    many = FAIR * min(column.distinct / _MANY, 1) - 1 / column.distinct
+    return (many + FAIR * min(math.log2(rows_in_each), 2) - CLEAR) + points(
+        (SLIGHT, column.is_text),
+        (-STRONG, rows_in_each < 2),
+        # Two sets are more often sexes or arms.
+        (-CLEAR, column.distinct == 2 or column.suggests("background") or column.mostly_counts_up),
+        (-STRONG, not (column.is_text or column.is_codes or column.names_groups)),
+    )
+
+
+def _as_measurement(column: Profile, *, silent: bool) -> float:
+    """It takes many values."""
+    too_few = 1 - min(column.distinct / min(_MANY, len(column.cells)), 1)
+    return (column.distinct / len(column.cells) / 2 - CLEAR * too_few) + points(
+        (SLIGHT, not column.is_whole),
+        (-CLEAR, silent and column.is_whole and column.suggests("n")),
+        (-CLEAR, column.suggests("group") and not column.statistic),
+    )
+
+
+def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> float:
+    """That it has this role for that outcome, and not for some other."""
+    if role == "group":
+        # A response usually stands last.
+        return NEVER if outcome.is_constant_within(column) else outcome.column / len(outcome.table.header) / 2
+    # Any other outcome usually stands just before what describes it.
+    step = column.column - outcome.column
+    nearness = FAIR / step if step > 0 else SLIGHT / -step
+    if outcome_role == "events":
+        return nearness + _as_size(role, column, outcome)
+    if role == "n":
+        own = column.subject == outcome.subject != ""
+        return nearness / 2 + points((FAIR, own), (NEVER, not column.is_positive))
+    if role in ("lower", "upper"):
+        low, high = (column, outcome) if role == "lower" else (outcome, column)
+        return (nearness + _belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER
+    own_name, affix = key(outcome.header), _AFFIXES.get(role)
+    if affix and own_name and key(column.header) in (affix + own_name, own_name + affix):
+        # As in selogor, whose header was taken to be silent.
+        return nearness + _HEADER[role].spelled - _HEADER[role].silent
+    return (nearness + _belonging(column, outcome)) + points(
+        # Only a plain mean has a spread of single observations.
+        (-DECISIVE, role in ("sd", "sample_variance") and is_effect_size(outcome.header)),
+        (-DECISIVE, role == "sample_variance" and outcome.statistic != "mean"),
+    )
+
+
+def _belonging(spread: Profile, estimate: Profile) -> float:
+    """X SE, X sd and var_X belong to X. A bare SE may belong to anything."""
+    ours, theirs = spread.subject, estimate.subject
+    if not spread.statistic:
+        return points((-CLEAR, spread.is_whole))
+    if ours in (theirs, "".join(words(estimate.header))):
+        return CLEAR
+    if not ours:
+        return 0
+    return SLIGHT if ours in theirs or (theirs and theirs in ours) else -STRONG
+
+
+def _as_size(role: str, size: Profile, events: Profile) -> float:
+    shared = set(words(events.header)) & set(words(size.header))
+    alike = points((SLIGHT, shared or key(events.header)[:2] == key(size.header)[:2]))
+    if role == "others":
+        return alike + points((DECISIVE, relations.have_planned_totals(events, size)))
+    if ((size.values == 0) & (events.values > 0)).any():
+        return NEVER
+    of_counts = points((FAIR, events.numbers.min() == 0), (FAIR, relations.rise_together(events, size)))
+    if role == "exposure":
+        # Beside a time, whole numbers are more often a subject's measurements.
+        return alike + of_counts + points((-STRONG, size.suggests("background") and not _is_counted(events)))
+    if not relations.never_exceeds(events, size):
+        return NEVER
+    return alike + min(of_counts + relations.surprise_at_order(events, size), STRONG)

@@ -1,0 +1,174 @@
+"""The readings that a table's structure suggests, the likeliest first.
+
+Each layout is tried with each column as its outcome, and with the columns that go best with that.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from ..asking import WIDE_CHOICES, Choice
+from . import relations
+from .arms import Stacked, pairs_of_arms
+from .assignment import Assignment
+from .evidence import CLEAR, DECISIVE, NEVER, SLIGHT, STRONG, alone, beside, points
+from .layouts import MEANS_AND_SIZES, OF_GROUPS, RAW_ROWS, STACKED, Layout, layout_of
+from .profile import Profile
+
+type Roles = Mapping[str, Profile]
+
+_MOST_COLUMNS = 60
+# For each role beside an outcome, this many columns are tried.
+_RUNNERS_UP = 3
+# The roles that any reading may have beside its own.
+_EXTRAS = ("group", "weight", "repeats", "arm", "df", "level", "k")
+_LEAST_PLAUSIBLE = -8
+
+
+class Candidate(NamedTuple):
+    evidence: float
+    layout: Layout | None  # a wide table has none
+    roles: Roles  # the outcome first
+    explains: Collection[Profile] = ()  # the columns that follow from these
+    certain: bool = False  # by the headers of two arms
+    wide: str = ""
+
+    @property
+    def offer(self) -> tuple[str, Choice]:
+        if not self.layout:
+            return next(each for each in WIDE_CHOICES.items() if each[1]["wide"] == self.wide)
+        meaning = self.layout.meaning.format_map({role: each.label for role, each in self.roles.items()})
+        return meaning, {role: self.roles[role].handle for role in sorted(self.roles, key="group".__ne__)}
+
+    def could_replace(self, first: Candidate) -> bool:
+        """One that is far behind the first is no real alternative, unless it is about the same outcome."""
+        same_outcome = bool(self.roles) and next(iter(self.roles.items())) in first.roles.items()
+        return self.evidence >= min(0 if same_outcome else first.evidence / 2, first.evidence - CLEAR)
+
+
+def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
+    """Those that keep the roles that the user `named`, and give none that the user refused."""
+    given = {role: assignment.profiles[column] for role, column in named.items()}
+    fixed = {role: column for role, column in given.items() if role not in _EXTRAS}
+    refused = {role for role, name in assignment.said.roles.items() if not name}
+    free = assignment.without(given.values())
+    numbers = [p for p in fixed.values() if p.is_numeric] + [p for p in free if p.could_be_measured]
+    numbers = sorted(numbers[:_MOST_COLUMNS], key=lambda profile: profile.column)
+    arms = list(_of_arms(numbers, named_rows=any(p.names_rows for p in [*free, *given.values()])))
+    # A ratio's standard error is that of its log, so the two are never a mean and its own.
+    ratios = [column for each in arms for column in each.explains if column not in given.values()]
+    found = [
+        each
+        for each in (
+            *_of_groups(numbers, fixed, OF_GROUPS),
+            *arms,
+            *_of_observations([*numbers, *(p for p in free if p.is_yes_no)], free[:_MOST_COLUMNS], given),
+            *_of_replicates(free, by_columns=not given),
+        )
+        if each.evidence >= _LEAST_PLAUSIBLE
+        and fixed.items() <= each.roles.items()
+        and refused.isdisjoint(each.roles)
+        and each.roles.get("mean") not in ratios
+    ]
+    found.sort(key=lambda candidate: -candidate.evidence)
+    return [each for each in found if each.could_replace(found[0])]
+
+
+def _options(role: str, columns: Sequence[Profile], given: Roles) -> dict[Profile, float]:
+    if role in given:
+        return {given[role]: STRONG} if given[role] in columns else {}
+    return {column: evidence for column in columns if (evidence := alone(role, column)) > NEVER}
+
+
+def _of_groups(numbers: Sequence[Profile], fixed: Roles, layouts: Sequence[Layout]) -> Iterator[Candidate]:
+    """With a row for each."""
+    options = cache(lambda role: _options(role, numbers, fixed))
+
+    @cache
+    def best(role: str, outcome_role: str, outcome: Profile) -> list[tuple[Profile, float]]:
+        scored = [
+            (column, evidence + beside(role, column, outcome_role, outcome))
+            for column, evidence in options(role).items()
+            if column.column != outcome.column
+        ]
+        return sorted((each for each in scored if each[1] > NEVER), key=lambda each: -each[1])[:_RUNNERS_UP]
+
+    for layout in layouts:
+        first, *rest = layout.needs
+        for outcome in options(first).items():
+            for others in product(*(best(role, first, outcome[0]) for role in rest)):
+                if len(chosen := dict([outcome, *others])) == len(layout.needs):
+                    roles = dict(zip(layout.needs, chosen, strict=True))
+                    yield _as_a_whole(layout, roles, sum(chosen.values()), numbers)
+
+
+def _as_a_whole(layout: Layout, roles: Roles, evidence: float, numbers: Sequence[Profile]) -> Candidate:
+    size = roles.get("n") or roles.get("exposure")
+    explains = relations.following_from(roles["events"], size, numbers) if size and "events" in roles else []
+    if "ratio" in roles:
+        on_logs = relations.is_centred_on_logs(roles["lower"], roles["ratio"], roles["upper"])
+        evidence += points((SLIGHT, on_logs), (NEVER, not (on_logs or roles["ratio"].suggests("ratio"))))
+    # With no word in their headers to go by, some columns among many will fit by chance.
+    unnamed = sum(not column.suggests(role) for role, column in roles.items())
+    evidence -= unnamed * min(len(numbers) - len(roles) - len(explains), CLEAR) / 2
+    evidence += points(
+        (-CLEAR, layout is MEANS_AND_SIZES),
+        (STRONG, explains),
+        (-STRONG, "events" in roles and roles["events"].is_binary),
+    )
+    return Candidate(evidence, layout, roles, explains)
+
+
+def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candidate]:
+    """Stacked, two arms read as a table of groups does."""
+    for columns, ordered in pairs_of_arms(numbers, named_rows=named_rows):
+        for each in _of_groups(columns, {}, STACKED):
+            stacked = {role: p for role, p in each.roles.items() if isinstance(p, Stacked)}
+            roles = {f"{role}{arm + 1}": p.arms[arm] for arm in (0, 1) for role, p in stacked.items()}
+            if len(set(roles.values())) < len(roles):
+                continue
+            ratios = []
+            if "events" in stacked:
+                events, sizes = (column.values.reshape(2, -1) for column in stacked.values())
+                sizes = sizes + events if "others" in stacked else sizes
+                ratios = [column for column in numbers if relations.is_ratio_of(column, events, sizes)]
+            # Several outcomes of the same subjects have the same sizes, and arms seldom do.
+            outcomes = "mean" in stacked and roles["n1"].rows == roles["n2"].rows and not ordered
+            evidence = points((-CLEAR if outcomes else STRONG, True), (CLEAR, ordered), (STRONG, ratios))
+            plain = all(p.suggests(role) and not p.suggests("background") for role, p in stacked.items())
+            yield Candidate(each.evidence + evidence, layout_of(roles), roles, ratios, ordered and plain)
+
+
+def _of_observations(values: Sequence[Profile], free: Sequence[Profile], given: Roles) -> Iterator[Candidate]:
+    # A column that names each row afresh suggests that the rows are groups, as does a total or a spread.
+    signs = {p for p in free if p.names_rows or (p.is_numeric and (p.statistic or p.suggests("trials")))}
+    groups = _options("group", [p for p in (*free, *given.values()) if p.may_recur], given)
+    for (group, as_group), (value, as_value) in product(
+        groups.items(), _options("value", values, given).items()
+    ):
+        evidence = SLIGHT + as_group + as_value + beside("group", group, "value", value)
+        evidence += points((-STRONG, signs - {group, value}))
+        yield Candidate(evidence, RAW_ROWS, {"value": value, "group": group})
+
+
+def _of_replicates(free: Sequence[Profile], *, by_columns: bool) -> Iterator[Candidate]:
+    """Columns that are alike may be one measurement, with a column or a row for each group."""
+    numbers = [p for p in free if p.could_be_measured and not (p.is_codes and p.column == 0)]
+    replicates = [p for p in numbers if not p.statistic]
+    if len(replicates) < 2:
+        return
+    # Headers that differ only in a number, as Trial1 and Trial2 do, are one measurement.
+    numbered = len({p.stem for p in replicates}) == 1 and bool(replicates[0].header)
+    labels = [p for p in free if p.is_text or (p.names_groups and not p.could_be_measured)]
+    means = [p for p in numbers if p.statistic == "mean" and numbered and relations.is_mean_of(p, replicates)]
+    evidence = (min(len(replicates), 4) if relations.are_alike(replicates) else -4) + points(
+        (CLEAR, numbered),
+        (CLEAR, len(replicates) == len(free) > 3),
+        (DECISIVE + STRONG, means),
+        (-CLEAR, any(label.could_group for label in labels)),
+        (-SLIGHT, labels and not numbered),
+    )
+    for wide in ("rows", "columns") if labels else ("columns", "rows"):
+        if by_columns or wide == "rows":
+            yield Candidate(evidence, None, {}, means, wide=wide)
