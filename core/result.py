@@ -2,20 +2,20 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from html import escape
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ClassVar
+lazy from html import escape
 
 lazy import narwhals
 lazy from matplotlib import pyplot
 lazy from matplotlib.axes import Axes
 
 from .charts.chart import Charts
-from .charts.image import axes_for, draw, layout_for, size_of
 from .errors import InputError, escape_controls, field_error
 from .records import Columns, Record
 from .vocabulary import FRAME_LIBRARIES, choice
+lazy from .charts.image import axes_for, draw, layout_for, size_of
 
 _ROWS_SHOWN = 12
 

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..charts.chart import Charts, Forest
-from ..charts.forest import Section, forest
 from ..charts.funnel import funnel, has_volumes
 from ..charts.groups import covariate_charts
-from ..charts.tau import tau_chart
 from ..data.covariates import levels_of
 from ..model.interface import ByMethod
 from ..model.pooling import Pooling
@@ -31,6 +29,8 @@ from .moderators import (
 )
 from .notes import QUALIFYING, ROUTINE, further_notes, main_note
 from .probabilities import Comparison, Exceedance, compare, exceedance, method_record
+lazy from ..charts.forest import Section, forest
+lazy from ..charts.tau import tau_chart
 
 
 class CheckedFit(Pooling, Result):

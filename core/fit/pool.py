@@ -26,9 +26,9 @@ from ..vocabulary import (
     as_switch,
     choice,
 )
-from .segments import Fits
 from .single import Fit
 lazy from ..data.reading import read
+lazy from .segments import Fits
 
 
 @overload

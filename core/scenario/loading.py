@@ -10,10 +10,10 @@ from ..data.reading import opened, preview, read
 from ..data.reading.asking import Preview
 from ..data.segments import Segments
 from ..errors import InputError, field_error
-from . import storage
 from .entries import Entries
 from .options import Destination, passed_to
-from .scenario import Scenario
+lazy from . import storage
+lazy from .scenario import Scenario
 
 
 def load(source: str | Path | BufferedReader, entries: Entries) -> Groups | Scenario:

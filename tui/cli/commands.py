@@ -10,27 +10,27 @@ from partialpool.core.errors import InputError, escape_controls
 from partialpool.core.scenario.options import Destination, passed_to
 from partialpool.core.scenario.questions.pool import ask_compare, ask_pool, ask_segments
 from partialpool.core.scenario.request import Request
-from partialpool.core.scenario.scenario import Scenario
-from partialpool.core.scenario.sheet import Sheet
 lazy from partialpool.core.scenario.questions.coverage import ask_coverage
 lazy from partialpool.core.scenario.questions.group import ask_group
 lazy from partialpool.core.scenario.questions.plans import ask_plans
+lazy from partialpool.core.scenario.scenario import Scenario
+lazy from partialpool.core.scenario.sheet import Sheet
 
 from ..output.document import View
-from ..output.figures import figure_form, figures
 from ..output.formats import render
-from ..output.views.compare import compare_view
 from ..output.views.pool import pool_view
-from ..output.views.segments import segments_view
 from ..output.writing import write_atomically
 from ..text import printable
 from .grammar import Invocation
 from .requests import request_of
 from .waiting import say_aside
+lazy from ..output.figures import figure_form, figures
 lazy from ..output.reproduce import self_contained
+lazy from ..output.views.compare import compare_view
 lazy from ..output.views.coverage import coverage_view
 lazy from ..output.views.group import group_view
 lazy from ..output.views.plan import plan_view
+lazy from ..output.views.segments import segments_view
 lazy from .parallel import on_all_cores
 
 

@@ -12,8 +12,8 @@ from partialpool.core.charts.chart import AnyChart
 from partialpool.core.numerics.arrays import Array
 from partialpool.core.result import Result
 
-from ..plots.terminal import draw
 from ..text import STRONG, Line, fitted, printable, width_of
+lazy from ..plots.terminal import draw
 
 _WIDEST_CELL = 40
 _BATCH, _MEASURED_ROWS = 2000, 300

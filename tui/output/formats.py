@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
 from .. import text
-from .as_csv import csv_pieces
-from .as_json import json_pieces
 from .document import Block, Paragraph, Picture, Table, View
+lazy from .as_csv import csv_pieces
+lazy from .as_json import json_pieces
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )")
 # Cells with none of these need no escaping.

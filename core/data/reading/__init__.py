@@ -18,10 +18,10 @@ from ..segments import Segment, Segments
 from ..sequences import is_frame
 from .asking import ColumnsError, Doubt, Preview, Unplaced, as_flag, as_keyword
 from .instructions import Instructions
-from .offers import Source, Trials
 from .roles.assignment import Assignment
 from .sources.text import BLOCK_BYTES, TextFile
 from .stages import first_read, read_table
+lazy from .offers import Source, Trials
 lazy from .sources.frame import Frame
 lazy from .sources.workbook import Workbook
 

@@ -3,15 +3,15 @@
 from ...errors import InputError, field_error, quoted
 from ..groups import Groups
 from ..segments import Segment
-from .build.observations import read_raw
 from .build.summaries import read_summary
-from .build.wide import read_wide
 from .guards.parents import ask_about_parents
 from .guards.totals import refuse_rows_of_statistics
 from .guards.unused import ask_about_unused
 from .roles.assignment import Assignment
 from .roles.matching import match
 from .roles.named import take_instructions
+lazy from .build.observations import read_raw
+lazy from .build.wide import read_wide
 
 
 def read_table(assignment: Assignment) -> list[Segment]:

@@ -16,7 +16,6 @@ from partialpool.core.records import Note
 from partialpool.core.scenario.questions.pool import PoolAnswer
 
 from ..document import Block, Column, Paragraph, Picture, Table, View
-from .checks import checks_view
 from .columns import FitColumns, rounded_column, typed_column
 from .common import (
     SIDES_MEAN,
@@ -24,10 +23,11 @@ from .common import (
     new_group_above,
     probability,
 )
-from .priors import priors_view
-from .ranks import ranks_view
 from .tables import covariate_blocks, heterogeneity_sentence, intervals_table
-from .why import why_view
+lazy from .checks import checks_view
+lazy from .priors import priors_view
+lazy from .ranks import ranks_view
+lazy from .why import why_view
 
 _COMPONENTS = {
     "tau": "τ", "tau_parent": "parents' τ", "sigma": "σ", "icc": "ICC", "group_share": "groups' share",

@@ -10,9 +10,9 @@ from .assignment import Assignment
 from .evidence import STRONG
 from .layouts import LAYOUTS, MEANS_AND_SIZES, RAW_ROWS, SPREAD_ROLES, Layout, layout_of
 from .profile import Profile
-from .ranking import Candidate, ranked
 from .spelled import Found, for_layout, spelled, with_longer_headers
 from .spreads import settle_spreads
+lazy from .ranking import Candidate, ranked
 
 # In fewer rows, any two columns may be in order by chance.
 _FEWEST_ROWS = 3
