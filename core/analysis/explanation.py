@@ -82,11 +82,9 @@ def explain(fit: Pooling | HoldsPooling, name: str) -> Explanation:
         raise InputError(f"{quoted(name)} is set apart, so its intervals do not differ")
     if not fit.proper:
         raise needs_scale(fit)
-    target, at_plugin, over_tau = (
-        model.targets.take([index]),
-        model.posterior("plugin"),
-        model.posterior("integrated"),
-    )
+    target = model.targets.take([index])
+    at_plugin = model.posterior("plugin")
+    over_tau = model.posterior("integrated")
     plugin, integrated = (method.interval(target, level).at(0) for method in (at_plugin, over_tau))
     extent = over_tau.interval(target, max(level, 0.99)).at(0)
     ends = [end for each in (extent, plugin) for end in (each.lower, each.upper) if math.isfinite(end)]

@@ -60,10 +60,8 @@ def draw_forest(forest: Forest, axes: Axes) -> None:
     if forest.log:
         axes.set_xscale("log")
         plain_log_ticks(axes.xaxis, low, high)
-    summary, heading = (
-        np.arange(count) >= count - forest.summaries,
-        np.isin(np.arange(count), list(forest.headings)),
-    )
+    summary = np.arange(count) >= count - forest.summaries
+    heading = np.isin(np.arange(count), list(forest.headings))
     # The summaries, and each section, stand a little apart.
     y = np.arange(count) + summary * max(0.6, count / 100) + 0.4 * named * heading.cumsum()
     many, blue = count > MOST_AS_SHAPES, COLOURS[Ink.INTEGRATED]
@@ -80,10 +78,8 @@ def draw_forest(forest: Forest, axes: Axes) -> None:
             )
 
     if forest.observed and named:
-        grey, sizes = (
-            COLOURS[Ink.FAINT],
-            np.ones(count) if forest.weight is None else np.nan_to_num(forest.weight),
-        )
+        grey = COLOURS[Ink.FAINT]
+        sizes = np.ones(count) if forest.weight is None else np.nan_to_num(forest.weight)
         lines(forest.observed, y - 0.3, grey, lw=0.7)
         areas = 5 + 22 * sizes / (sizes.max() or 1)
         axes.scatter(forest.observed.estimate, y - 0.3, areas, grey, marker="s", lw=0, label="observed")

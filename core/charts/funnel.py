@@ -66,10 +66,8 @@ def _count_limit(fit: Pooling, rate: float) -> Limit:
         count = np.where(np.isnan(count), x * rate + z * np.sqrt(x * rate * (1 - rate * binomial)), count)
         none = (1 - rate) ** x if binomial else np.exp(-x * rate)
         by_noise = np.where(none >= cdf(z), 0, (count + 0.5) / x)
-        middle, by_tau = (
-            evened(np.array(rate)),
-            fit.scale.reported(np.array(fit.scale.forward(rate) + z * tau)),
-        )
+        middle = evened(np.array(rate))
+        by_tau = fit.scale.reported(np.array(fit.scale.forward(rate) + z * tau))
         both = (middle + np.sign(z) * np.hypot(evened(by_noise) - middle, evened(by_tau) - middle)).clip(0)
         return np.asarray(np.sin(both.clip(0, np.pi / 2)) ** 2 if binomial else both**2)
 

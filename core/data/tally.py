@@ -227,10 +227,8 @@ class Tally:
         # Codes are given in order of appearance, but a group's rows may all have lacked a value.
         counts = np.bincount(code := np.concatenate(codes))
         seen, group = np.flatnonzero(counts), (np.cumsum(counts > 0) - 1)[code]
-        rows, weight = (
-            np.vstack([_grown(piece, len(piece), width) for piece in pieces]),
-            np.concatenate(weights),
-        )
+        rows = np.vstack([_grown(piece, len(piece), width) for piece in pieces])
+        weight = np.concatenate(weights)
         total = np.bincount(group, weight)
         rows -= self._means[seen[group]]
         rows -= np.column_stack([np.bincount(group, weight * column) / total for column in rows.T])[group]

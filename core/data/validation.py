@@ -37,10 +37,8 @@ def check_column(column: Column, values: Array, where: Callable[[int], str]) -> 
         case Kind.SPREAD:
             wrong, rule = (values < 0) | (values > LARGEST), "from 0 to 1e100"
         case Kind.DEGREES:
-            wrong, rule = (
-                (values < 1) | (np.isfinite(values) & (values > LARGEST_COUNT)),
-                "from 1 to 1e15, or inf",
-            )
+            wrong = (values < 1) | (np.isfinite(values) & (values > LARGEST_COUNT))
+            rule = "from 1 to 1e15, or inf"
         case _:
             wrong, rule = np.abs(values) > LARGEST, "within ±1e100"
     if np.count_nonzero(wrong):

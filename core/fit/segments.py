@@ -116,10 +116,8 @@ class Fits(Result):
     @cached_property
     def _stacked(self) -> Columns:
         tables = [Columns(error=[table]) if isinstance(table, str) else table[0] for table in self._tables]
-        counts, keys = (
-            [table.count for table in tables],
-            [list(each.by.values()) for each in self.data.segments],
-        )
+        counts = [table.count for table in tables]
+        keys = [list(each.by.values()) for each in self.data.segments]
         by = {
             heading: [key[place] for key, count in zip(keys, counts, strict=True) for _ in range(count)]
             for place, heading in enumerate(self.by_headings)

@@ -57,11 +57,9 @@ def _between(u: Array, heights: Array) -> tuple[Array, Array]:
     """Finer steps in u, and the heights there. They are even in u, so rows near zero have mirror images."""
     step, first = u[1] - u[0], 0.0
     if u[0] < step:
-        u, heights, first = (
-            np.append(-u[:_MIRRORED][::-1], u),
-            np.append(heights[:_MIRRORED][::-1], heights),
-            _MIRRORED - 0.5,
-        )
+        u = np.append(-u[:_MIRRORED][::-1], u)
+        heights = np.append(heights[:_MIRRORED][::-1], heights)
+        first = _MIRRORED - 0.5
     position = np.linspace(first, u.size - 1, round((u.size - 1 - first) * _FINER) + 1)
     return np.abs(u[0] + step * position), interpolated(heights - heights.max(), position)
 

@@ -35,10 +35,8 @@ class StretchedGrid:
     ) -> None:
         self._centre, self._scale = centre, _POINTS_AN_E_FOLD * finest
         starts, ends, steps = np.array(patches).T
-        self._middles, self._halves = (
-            (starts + ends) / 2,
-            np.maximum((ends - starts) / 2, _POINTS_AN_E_FOLD * steps),
-        )
+        self._middles = (starts + ends) / 2
+        self._halves = np.maximum((ends - starts) / 2, _POINTS_AN_E_FOLD * steps)
         self._densities = _SURPLUS / steps
         first, last = np.arcsinh((np.array([low, high]) - centre) / self._scale)
         around = self._middles + self._halves * np.sinh(np.linspace(-5, 5, 61))[:, None]

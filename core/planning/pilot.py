@@ -53,12 +53,10 @@ class PilotPlan(Planned):
         """
         self.plugin, self.tau, self.sigma, self.point_estimate = plugin, tau, sigma, point_estimate
         self.simulation, self.assurance = simulation, simulation.assurance
-        self.target, self.dependence, self.scope, self.have = (
-            plugin.target,
-            plugin.dependence,
-            plugin.scope,
-            plugin.have,
-        )
+        self.target = plugin.target
+        self.dependence = plugin.dependence
+        self.scope = plugin.scope
+        self.have = plugin.have
         self.rate = plugin.rate
 
     def chance_at(self, n: int, groups: int | None) -> float:

@@ -254,14 +254,12 @@ class Sheet:
         headers, cells = self.headers, dict[tuple[str, str], str]()
         for arm in ("", "1", "2"):
             if (size := f"n{arm}") in headers:
-                n, own = (
-                    headers.index(size),
-                    [
-                        c
-                        for c, column in enumerate(self.columns)
-                        if column.kind is not Kind.TEXT and column.name.endswith(arm)
-                    ],
-                )
+                n = headers.index(size)
+                own = [
+                    c
+                    for c, column in enumerate(self.columns)
+                    if column.kind is not Kind.TEXT and column.name.endswith(arm)
+                ]
                 lone = (row for row in self.used_rows if self.rows[row][n] == "1")
                 cells |= {
                     (self.name(row), headers[c]): self.rows[row][c] for row in lone for c in own if c != n

@@ -47,10 +47,8 @@ class Overview:
         self.request = request
         self.fit = fit = request.fit()
         self.population = list(fit.population)
-        self._columns, self._index = (
-            FitColumns(fit),
-            dict(zip(fit.names, range(len(fit.groups)), strict=True)),
-        )
+        self._columns = FitColumns(fit)
+        self._index = dict(zip(fit.names, range(len(fit.groups)), strict=True))
         self._marks, self._moments = self._columns.marks, self._columns.moments()
         self._extent = extent(fit.plugin, fit.integrated, log=on_log_axis(fit))
         self._layout = cache(self._layout_for)

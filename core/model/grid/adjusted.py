@@ -186,10 +186,8 @@ class AdjustedCounts:
 
     def draw(self, of: Quantities, count: int, random: np.random.Generator) -> Array:
         node, (loading, noise) = random.choice(self.weight.size, count, p=self.weight), self._shares(of)
-        scores, z = (
-            noise[node] * random.standard_normal((count, len(of.x))),
-            random.standard_normal((count, of.x.shape[1])),
-        )
+        scores = noise[node] * random.standard_normal((count, len(of.x)))
+        z = random.standard_normal((count, of.x.shape[1]))
         for each in np.unique(node):
             scores[node == each] += z[node == each] @ loading[each].T
         return self._at_scores(of, node, scores)

@@ -107,11 +107,9 @@ def _span(
         height = heights(u)
         bulk, lifted = height > height.max() - depth, height + order * u
         first, last = np.flatnonzero(bulk | (lifted > lifted.max() - _MOMENT_DEPTH))[[0, -1]]
-        open_below, open_above, span = (
-            first == 0 and u[0] > step,
-            last == u.size - 1 and high < limit,
-            high - low,
-        )
+        open_below = first == 0 and u[0] > step
+        open_above = last == u.size - 1 and high < limit
+        span = high - low
         low = max(0.0, low - span / 2 if open_below else u[first] - 1.5 * step)
         high = min(limit, high + span / 2 if open_above else u[last] + 1.5 * step)
         if not (open_below or open_above) and bulk.sum() >= fewest:

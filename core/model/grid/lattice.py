@@ -140,10 +140,8 @@ class Integrand:
         if not min(self.slopes):
             return np.array([self.mu])
 
-        counts, theta = (
-            self.columns,
-            np.average(self.columns.peak, weights=self.repeats / self.columns.width**2),
-        )
+        counts = self.columns
+        theta = np.average(self.columns.peak, weights=self.repeats / self.columns.width**2)
         longest = 1.0
         for _ in range(_MOST_NEWTON_STEPS):
             information = self.repeats @ counts.information(theta) + SMALLEST
@@ -215,10 +213,8 @@ class Integrand:
                 FINE * np.minimum(ridge.sd, np.hypot(_SHARPEST_TURN, ridge.tau)),
                 np.where(ridge.tau > 0, _STEPS_IN_TAU * ridge.tau, np.inf),
             )
-            rows, counts = (
-                EvenGrids(ridge.mu - below, spacing),
-                np.ceil((below + above) / spacing).astype(int) + 1,
-            )
+            rows = EvenGrids(ridge.mu - below, spacing)
+            counts = np.ceil((below + above) / spacing).astype(int) + 1
         if counts.sum() > _MOST_NODES:
             raise InputError("the counts are too far from anything that this τ or prior allows")
         row = np.arange(counts.size).repeat(counts)

@@ -126,10 +126,8 @@ class Marginals(NamedTuple):
             return np.asarray(parts[0])
         # Parts of next to no weight may lie far out, where the search would crawl.
         telling = weight > _CLOSE * min(chance, 1 - chance) / len(weight)
-        low, high = (
-            parts.min(axis=0, initial=np.inf, where=telling),
-            parts.max(axis=0, initial=-np.inf, where=telling),
-        )
+        low = parts.min(axis=0, initial=np.inf, where=telling)
+        high = parts.max(axis=0, initial=-np.inf, where=telling)
         likeliest = weight.argmax(axis=0), np.arange(parts.shape[1])
         centre, (values, scores) = parts[likeliest], (part[:, *likeliest] for part in self)
         scale = np.abs(centre - _between(z - np.copysign(1, z), scores, values)) + SMALLEST

@@ -149,18 +149,14 @@ class GridModel:
         with np.errstate(divide="ignore", invalid="ignore"):
             gap, factor = float(one - other), float(one / other)
         if pair := self.posterior(method).pair(self.targets.take([first, second]), scale):
-            difference, ratio = (
-                Interval(gap, pair.sd, *pair.difference(level)),
-                Interval(factor, pair.sd, *pair.ratio(level)),
-            )
+            difference = Interval(gap, pair.sd, *pair.difference(level))
+            ratio = Interval(factor, pair.sd, *pair.ratio(level))
             chance = pair.probability_greater
         elif gap == 0:
             difference, ratio, chance = Interval(0.0, 0.0, 0.0, 0.0), Interval(1.0, 0.0, 1.0, 1.0), 0.0
         else:
-            difference, ratio = (
-                Interval(gap, math.inf, -math.inf, math.inf),
-                Interval(factor, math.inf, 0.0, math.inf),
-            )
+            difference = Interval(gap, math.inf, -math.inf, math.inf)
+            ratio = Interval(factor, math.inf, 0.0, math.inf)
             chance = math.nan
         if self._groups.two_arms:
             with np.errstate(divide="ignore"):

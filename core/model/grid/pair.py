@@ -94,10 +94,8 @@ class CloudPair:
     """The same from points of equal weight: (point, 2) values of θ."""
 
     def __init__(self, scale: Scale, theta: Array) -> None:
-        self._rates, gaps = (
-            _rates(scale, theta).T,
-            theta[:, 0] - theta[:, 1],
-        )
+        self._rates = _rates(scale, theta).T
+        gaps = theta[:, 0] - theta[:, 1]
         self.sd, self.probability_greater = float(gaps.std()), float((gaps > 0).mean())
 
     def difference(self, level: float) -> tuple[float, float]:

@@ -177,8 +177,6 @@ def likelihood_of(groups: Groups, pooled: Array, settings: Settings) -> tuple[No
         centre = float(mean[0] + (mean - mean[0]) @ precision / precision.sum())
     if groups.covariates:
         fixed = fixed.conditioned(np.append(rough, np.full(fixed.slopes.y.size, shared)) / rough.min())
-    y, x = (
-        np.concatenate([mean - centre, fixed.slopes.y]),
-        np.concatenate([fixed.own[pooled], fixed.slopes.x]),
-    )
+    y = np.concatenate([mean - centre, fixed.slopes.y])
+    x = np.concatenate([fixed.own[pooled], fixed.slopes.x])
     return NormalLikelihood(y[None], x, spreads, settings.sigma2), fixed._replace(centre=centre)

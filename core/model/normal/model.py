@@ -206,10 +206,8 @@ class NormalModel:
 
     def _about_zero(self) -> tuple[Quantities, Quantities]:
         """The pooled groups' true values and the centre, in a simulation."""
-        targets, centre = (
-            self.fixed.true_values(at_own=self._settings.at_own).take(self._pooled),
-            self.fixed.population_mean(),
-        )
+        targets = self.fixed.true_values(at_own=self._settings.at_own).take(self._pooled)
+        centre = self.fixed.population_mean()
         return targets._replace(origin=0 * targets.origin), centre._replace(origin=0 * centre.origin)
 
     def simulate(self, tau: float, datasets: int, random: np.random.Generator) -> Iterator[Simulated]:

@@ -86,10 +86,8 @@ class Spreads:
         The further it falls short, the nearer it is put to the pooled one, which a variance of zero takes.
         """
         pooled, df = self.pooled[:, None], self.df[self.informative]
-        share, least = (
-            self.variance[:, self.informative] / pooled,
-            _VOUCHED_A_DF ** -df.clip(1, _MOST_VOUCHING),
-        )
+        share = self.variance[:, self.informative] / pooled
+        least = _VOUCHED_A_DF ** -df.clip(1, _MOST_VOUCHING)
         return np.asarray(pooled * np.maximum(share, least**2 / np.maximum(share, least**2)))
 
     @property
@@ -280,10 +278,8 @@ def _within_squares(groups: Groups, needed: Array, slopes: Slopes) -> tuple[Arra
     if groups.within is not None and slopes.residual_squares is not None and left_df >= 1:
         squares, df = (df, df) if groups.within.leftovers is None else groups.within.leftovers.T
         # The totals come from a factorisation, which keeps more digits than the groups' cross-products.
-        squares, df = (
-            squares * (slopes.residual_squares / (squares.sum() or 1)),
-            df * (left_df / (df.sum() or 1)),
-        )
+        squares = squares * (slopes.residual_squares / (squares.sum() or 1))
+        df = df * (left_df / (df.sum() or 1))
     if left_df < 1 or squares[needed].sum() <= max(_EXACT_FIT * total, SMALLEST**2):
         raise field_error("sigma2", "needed, since nothing varies within groups from which to estimate it")
     return squares, df

@@ -78,9 +78,9 @@ class Grid:
         self.columns = sorted({cursor, *self.always_shown})
         self.widths = {}
         for c in self.columns:
-            column, wanted = (
-                self.sheet.columns[c],
-                _width_for([row[c] for row in sample], numbers=self.sheet.columns[c].kind is not Kind.TEXT),
+            column = self.sheet.columns[c]
+            wanted = _width_for(
+                [row[c] for row in sample], numbers=self.sheet.columns[c].kind is not Kind.TEXT
             )
             most = (14 if narrow and last > 1 else 26) if c == 0 else 7 if narrow else 9
             self.widths[c] = max(

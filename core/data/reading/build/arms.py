@@ -47,10 +47,8 @@ class Arms:
             raise field_error("columns", "arm cannot be used with weights")
         self._both, self._place = both, assignment.table.place
         self._label, self._tidy = assignment.label("arm"), arms
-        self.codes, self._tallies = (
-            list[str](),
-            [Tally((), groups.group_name, assignment.table.line_word) for _ in range(2)],
-        )
+        self.codes = list[str]()
+        self._tallies = [Tally((), groups.group_name, assignment.table.line_word) for _ in range(2)]
 
     def add(self, rows: Rows) -> None:
         assert rows.arms is not None

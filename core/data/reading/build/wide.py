@@ -32,10 +32,8 @@ def read_wide(assignment: Assignment) -> Groups:
         raise InputError("no column holds observations")
     names = [] if by_rows else _column_names(table, columns)
     group, covariates = assignment.roles.get("group"), assignment.covariate_readers()
-    reader, labels = (
-        assignment.number_reader([*columns, *covariates]),
-        Labels("of names", settings.get("spelling")),
-    )
+    reader = assignment.number_reader([*columns, *covariates])
+    labels = Labels("of names", settings.get("spelling"))
     tally = Tally(
         [table.name(column) for column in covariates],
         labels.group_name,

@@ -218,10 +218,8 @@ class NestedIntegral:
             steps = (high - low) * math.sqrt(2 * model.residual_df + _SKEW) / _SIGMA_STEP
             sigma = np.exp(np.linspace(low, high, min(math.ceil(steps), _MOST_STEPS) + 1))
         ratios = (lattice.r[:, None, None], lattice.q[:, None])[axis]
-        reached, step = (
-            np.arcsinh((ratios * lattice.sigma)[matters] / (self._knee * typical)),
-            spans[axis].step,
-        )
+        reached = np.arcsinh((ratios * lattice.sigma)[matters] / (self._knee * typical))
+        step = spans[axis].step
         low, high = max(0, reached.min() - step), max(reached.max(), spans[axis].high) + step
         u = Span(low, high, max(step / 2, (high - low) / _MOST_STEPS)).points
         tau, (other, weights) = self._knee * typical * np.sinh(u), self._axis(spans[1 - axis])

@@ -148,10 +148,8 @@ class NestedModel(NormalModel):
             if w.size > 1
             else 1 / w[0]
         )
-        plugin, posterior = (
-            _shares(np.array(tau**2), np.array(self._plugin.tau_parent**2), noise),
-            [[math.nan] * 3] * 2,
-        )
+        plugin = _shares(np.array(tau**2), np.array(self._plugin.tau_parent**2), noise)
+        posterior = [[math.nan] * 3] * 2
         if self.proper:
             integral, chances = self.methods.over_both, 0.5 + self._settings.level * np.array([0, -0.5, 0.5])
             r, q, _, sigma, log_mass = integral.closely(_NODES_FOR_SHARES)
@@ -197,10 +195,8 @@ class NestedModel(NormalModel):
         self.methods.at_tau(tau)
         level = self.parent_level
         tau_parent = float(level.tau.quantile(np.array(0.5))) if self.proper else self._plugin.tau_parent
-        settings, (targets, centre) = (
-            Settings(prior=self._settings.prior, level=self._settings.level),
-            self._about_zero(),
-        )
+        settings = Settings(prior=self._settings.prior, level=self._settings.level)
+        (targets, centre) = self._about_zero()
         for _ in range(datasets):
             ((likelihood, truth),) = self.likelihood.simulate(tau, 1, random)
             effects = tau_parent * random.standard_normal(self._parent.max() + 1)[self._parent]
