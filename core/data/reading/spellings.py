@@ -1,7 +1,6 @@
 """What columns are usually called. A spelling is a header without its case, spaces or punctuation."""
 
 import contextlib
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -105,8 +104,9 @@ _CLUES = {
     "events": f"{EVENTS.spellings} r x y k d e ri dead died killed mortality pos infected made wins won "
     "correct yes responded responses resp converted num numerator errors accidents affected incidents claims "
     "casos eventos cas fälle",
-    "others": "others failures fail failed nonevents noncases non neg negative misses survivors "
+    "others": "others failures fail failed nonevents noncases non not neg negative misses survivors "
     "survived alive healthy no without controls",
+    "negation": "non not without nonevents noncases",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
     "d risk exposed randomized randomised enrolled anzahl effectif tamaño tamanho размер",
     "trials": TRIALS,
@@ -120,7 +120,8 @@ _CLUES = {
     "herd ward district state country player experiment variety gen genotype treatment trt",
     "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude "
     "pmid doi",
-    "background": "age sex gender time days dose population pop bmi baseline row col column block rep",
+    "background": "age sex gender time days dose population pop bmi baseline row col column block rep "
+    "pvalue pval",
     "ratio": RATIO.spellings,
     "log": "log ln",
     "r": f"{CORRELATION.spellings} rho",
@@ -140,6 +141,7 @@ _LONGEST = 200
 _SHORT_WORD = 4
 
 
+@lru_cache(maxsize=4096)
 def key(header: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())
 
@@ -164,8 +166,8 @@ def role_of(header: str) -> str | None:
 @lru_cache(maxsize=4096)
 def spells(header: str) -> frozenset[str]:
     """Its roles in any form, whether or not the rest of that form is there."""
-    roles = role_of(header), _IN_OTHER_FORMS.get(word(header)), "others" * (word(header) in _NON_EVENTS)
-    return frozenset(filter(None, roles))
+    others = "others" if word(header) in _NON_EVENTS else None
+    return frozenset(filter(None, (role_of(header), _IN_OTHER_FORMS.get(word(header)), others)))
 
 
 def known_as(header: str) -> str | None:
@@ -198,12 +200,9 @@ def _tail_area(header: str) -> float | None:
 
 def quantile_bounds(headers: Sequence[str]) -> tuple[int, int, float] | None:
     """The outermost pair of columns headed by matching tail areas, and the level between them."""
-    areas = {area: column for column, header in enumerate(headers) if (area := _tail_area(header))}
-    pairs = [(low, high) for low in areas for high in areas if low < high and math.isclose(low + high, 1)]
-    if not pairs:
-        return None
-    low, high = min(pairs)
-    return areas[low], areas[high], round(high - low, 9)
+    areas = {round(area, 9): column for column, header in enumerate(headers) if (area := _tail_area(header))}
+    low = min((area for area in areas if area < 0.5 and round(1 - area, 9) in areas), default=None)
+    return None if low is None else (areas[low], areas[round(1 - low, 9)], round(1 - 2 * low, 9))
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from .profile import Profile
 
 type Words = tuple[str, ...]
 
-_MOST_WORDS, _MOST_ARMS = 6, 40
+_MOST_WORDS, _MOST_PAIRS, _MOST_SHARED = 6, 30, 12
 # A header with no parts, such as "xt" or "tpos", may have a letter for its arm if it is this short.
 _SHORT = 7
 # The cells of a 2×2 table. Capital letters are left to be groups, which A, B, C and D more often are.
@@ -44,16 +44,14 @@ def pairs_of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[t
         cell = _CELLS.get(column.header.lower() if column.header[1:] else column.header)
         for name, rest in [cell] if cell and named_rows else splits:
             arms[name].setdefault(rest, column)
-    for one, other in combinations([name for name in arms if len(arms[name]) > 1][:_MOST_ARMS], 2):
+    pairs = []
+    for one, other in combinations([name for name in arms if len(arms[name]) > 1], 2):
         if comes_before(*map(_told_by, (other, one))):
             one, other = other, one
-        shared = [
-            Stacked(rest, column, arms[other][rest])
-            for rest, column in arms[one].items()
-            if rest in arms[other]
-        ]
-        if shared[1:]:
-            yield shared, bool(one) and comes_before(*map(_told_by, (one, other)))
+        if (shared := [rest for rest in arms[one] if rest in arms[other]])[1:]:
+            pairs.append((bool(one) and comes_before(*map(_told_by, (one, other))), one, other, shared))
+    for ordered, one, other, shared in sorted(pairs, key=lambda pair: not pair[0])[:_MOST_PAIRS]:
+        yield [Stacked(rest, arms[one][rest], arms[other][rest]) for rest in shared[:_MOST_SHARED]], ordered
 
 
 def _splits(parts: Words) -> Iterator[tuple[Words, Words]]:

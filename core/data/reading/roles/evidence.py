@@ -69,7 +69,12 @@ def alone(role: str, column: Profile) -> float:
     describes = column.suggests("background") or column.mostly_counts_up
     return header + points(
         (_as_measurement(column, silent=header <= 0), role in ("mean", "value")),
-        (-STRONG, describes and (role in ("mean", "value", "ratio", "r") or (role == "events" and silent))),
+        (
+            -STRONG,
+            describes
+            and (silent or role in ("mean", "value", "ratio", "r"))
+            and role not in ("n", "exposure"),
+        ),
         (-STRONG, silent and column.is_codes and not (role == "value" and column.is_binary)),
     )
 
@@ -92,6 +97,8 @@ def _by_header(role: str, column: Profile) -> float:
     worth = _HEADER[role]
     if role in {*spells(column.header), known_as(column.header)} or (role == "group" and column.names_groups):
         return worth.spelled
+    if role in ("events", "n") and column.suggests("negation"):
+        return -DECISIVE
     if column.statistic == role or (column.suggests(role) and column.statistic in ("", "n")):
         return worth.with_a_word
     if column.statistic:

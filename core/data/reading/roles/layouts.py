@@ -78,8 +78,8 @@ LAYOUTS = (
     _with_error(("margin",), "{mean} with {margin} as the margin of error"),
     _with_spread("sd", "sd", "sample_variance"),
     _with_spread("sample_variance", "variance"),
-    *(layout for form, arms in _ARMS.items() for layout in _two_arms(form, arms)),
     MEANS_AND_SIZES,
+    *(layout for form, arms in _ARMS.items() for layout in _two_arms(form, arms)),
     RAW_ROWS,
     Layout(("events", "n"), "{events} events out of {n}", ("arm",), form=PROPORTIONS),
     Layout(

@@ -35,7 +35,7 @@ def match(assignment: Assignment) -> Layout:
         layout = layout_of(assignment.roles)
     assignment.form, assignment.raw = layout.form, layout is RAW_ROWS
     if not (assignment.raw or "group" in said.roles or said.rest_unused):
-        codes = [p for p in assignment.free if p.could_group and (p.column == 0 or p.suggests("group"))]
+        codes = [p for p in assignment.free if (p.column == 0 or p.suggests("group")) and p.could_group]
         labels = [p for p in assignment.free if p.is_text or (layout.form and p in codes)]
         assignment.name_candidates = [profile.column for profile in found.get("group") or labels]
     return layout
@@ -56,7 +56,7 @@ def _refuse_if_outweighed(assignment: Assignment, layout: Layout, named: Mapping
     doubtful_mean = role == "mean" and (layout is MEANS_AND_SIZES or outcome.suggests("background"))
     doubtful = role == "value" or (doubtful_mean and len(outcome.cells) >= _FEWEST_ROWS)
     doubtful &= role_of(outcome.header) != role
-    if role in _OF_ARMS or not (doubtful or any(profile.could_be_measured for profile in free)):
+    if not (doubtful or (role in ("mean", "events") and any(profile.could_be_measured for profile in free))):
         return
     if is_plain_mean(outcome.header) and any(
         p.statistic == role and comes_before("", p.subject) for p in free

@@ -61,7 +61,7 @@ class Profile:
         values = np.fromiter(map(rough_value, self.rows), float, len(self.rows))
         if self._all_whole:
             for row in np.flatnonzero(np.isfinite(values)).tolist():
-                if _in_thousands(cell := self.rows[row]):
+                if not (cell := self.rows[row]).isdecimal() and _in_thousands(cell):
                     values[row] = float(re.sub(r"\D", "", plain_digits(cell)))
         return np.where(np.isfinite(values), values, np.nan).clip(-LARGEST, LARGEST)
 
@@ -97,7 +97,7 @@ class Profile:
 
     @cached_property
     def _all_whole(self) -> bool:
-        cells = set(filter(is_number, self.rows))
+        cells = [cell for cell in set(self.rows) if cell.isdecimal() or is_number(cell)]
         return all(map(_is_whole, cells)) and not all(re.fullmatch(r"\d+\.\d{3}", c.strip()) for c in cells)
 
     @cached_property
@@ -206,6 +206,6 @@ def _in_thousands(cell: str) -> bool:
 
 
 def _is_whole(cell: str) -> bool:
-    if _in_thousands(cell):
+    if cell.isdecimal() or _in_thousands(cell):
         return True
     return (value := rough_value(cell)) >= 0 and value.is_integer() and "%" not in cell

@@ -18,7 +18,8 @@ from .profile import Profile
 
 type Roles = Mapping[str, Profile]
 
-_MOST_COLUMNS = 60
+# Readings are looked for among this many columns, and this many of them that hold numbers.
+_MOST_COLUMNS, _MOST_NUMBERS = 100, 40
 # For each role beside an outcome, this many columns are tried.
 _RUNNERS_UP = 3
 # The roles that any reading may have beside its own.
@@ -52,9 +53,9 @@ def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
     given = {role: assignment.profiles[column] for role, column in named.items()}
     fixed = {role: column for role, column in given.items() if role not in _EXTRAS}
     refused = {role for role, name in assignment.said.roles.items() if not name}
-    free = assignment.without(given.values())
-    numbers = [p for p in fixed.values() if p.is_numeric] + [p for p in free if p.could_be_measured]
-    numbers = sorted(numbers[:_MOST_COLUMNS], key=lambda profile: profile.column)
+    free = assignment.without(given.values())[:_MOST_COLUMNS]
+    numbers = [p for p in free if p.could_be_measured][:_MOST_NUMBERS]
+    numbers = sorted([*numbers, *(p for p in fixed.values() if p.is_numeric)], key=lambda p: p.column)
     arms = list(_of_arms(numbers, named_rows=any(p.names_rows for p in [*free, *given.values()])))
     # A ratio's standard error is that of its log, so the two are never a mean and its own.
     ratios = [column for each in arms for column in each.explains if column not in given.values()]
@@ -63,7 +64,7 @@ def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
         for each in (
             *_of_groups(numbers, fixed, OF_GROUPS),
             *arms,
-            *_of_observations([*numbers, *(p for p in free if p.is_yes_no)], free[:_MOST_COLUMNS], given),
+            *_of_observations([*numbers, *(p for p in free if p.is_yes_no)], free, given),
             *_of_replicates(free, by_columns=not given),
         )
         if each.evidence >= _LEAST_PLAUSIBLE
@@ -137,6 +138,8 @@ def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candid
             outcomes = "mean" in stacked and roles["n1"].rows == roles["n2"].rows and not ordered
             evidence = points((-CLEAR if outcomes else STRONG, True), (CLEAR, ordered), (STRONG, ratios))
             plain = all(p.suggests(role) and not p.suggests("background") for role, p in stacked.items())
+            # The "number of survivors" is no size, for all its first word.
+            plain &= not ("n" in stacked and any(map(stacked["n"].suggests, ("events", "others"))))
             yield Candidate(each.evidence + evidence, layout_of(roles), roles, ratios, ordered and plain)
 
 

@@ -110,7 +110,7 @@ def with_longer_headers(assignment: Assignment, found: Found, *, means: bool) ->
         role_of(p.header) or p.column in assignment.roles.values() for p in spreads
     ):
         return found
-    longer = [p for p in assignment.free if p.is_numeric and not role_of(p.header) and role_within(p.header)]
+    longer = [p for p in assignment.free if role_within(p.header) and not role_of(p.header) and p.is_numeric]
     estimates = found.get("mean") or [p for p in longer if p.statistic == "mean" and means]
     subjects = {subject for p in estimates for subject in (p.subject, "".join(words(p.header)))}
     own: Found = {"mean": estimates}

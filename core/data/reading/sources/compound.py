@@ -1,4 +1,4 @@
-"""Columns made from others: the parts of 12 (3), 12 ± 3 or 0.5 (0.2, 0.8), and names of several cells."""
+"""Columns made from others: the parts of 12 (3), 12 ± 3, 3/12 or 0.5 (0.2, 0.8), and joined names."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ....numbers import percent, plain_digits
-from ..spellings import level_in, role_of
+from ..spellings import is_sign_of, level_in, role_of
 from .batch import Cells
 from .cells import is_missing, is_number
 
@@ -18,10 +18,12 @@ _SHAPES = {
     "spread": rf"{_NUMBER}(?:\s*{_PLUS_MINUS}\s*|\s+[(\[]{_PLUS_MINUS}?\s*){_NUMBER}[)\]]?",
     "tight spread": rf"{_NUMBER}\({_NUMBER}\)",
     "interval": rf"{_NUMBER}\s*[(\[]\s*{_RANGE}\s*[)\]]",
+    # The cell stays as it is, since 3/12 may also be a date or a dilution.
+    "fraction": r"((\d+) ?/ ?(\d+)(?: \([\d.,]+ ?%?\))?)",
     "bounds": rf"[(\[]?\s*{_RANGE}\s*[)\]]?",
 }
 _SECOND_PART = rf"(.*?)\s*(?:{_PLUS_MINUS}\s*(.+)|[(\[]([^()\[\]]+)[)\]])\s*"
-_INTERVAL_WORDS = re.compile(r"\b(ci|cri|cl|confidence|credible|hdi|hpd)\b", re.IGNORECASE)
+_INTERVAL_WORDS = re.compile(r"(?<![a-z])(ci|cri|cl|confidence|credible|hdi|hpd)(?![a-z])", re.IGNORECASE)
 _LONGEST = 100
 
 
@@ -35,8 +37,12 @@ def _may_be_compound(cell: str) -> bool:
 
 def holds_numbers(cell: str) -> bool:
     return is_number(cell) or (
-        _may_be_compound(cell) and any(_match(s, cell) for s in _SHAPES if s != "bounds")
+        _may_be_compound(cell) and any(_match(s, cell) for s in _SHAPES if s not in ("fraction", "bounds"))
     )
+
+
+def is_fraction(cell: str) -> bool:
+    return _match("fraction", cell) is not None
 
 
 class Compound(NamedTuple):
@@ -68,13 +74,21 @@ def compound_in(column: int, header: str, cells: Iterable[str]) -> Compound | No
         return None
     for shape in _SHAPES:
         if 2 * sum(bool(_match(shape, cell)) for cell in present) > len(present):
+            if shape == "fraction" and (is_sign_of(header, "time") or not all(map(_is_proper, present))):
+                return None
             headers = _headers(shape, header)
             return Compound(column, shape, headers) if headers else None
     return None
 
 
+def _is_proper(cell: str) -> bool:
+    return not (found := _match("fraction", cell)) or int(found[2]) <= int(found[3])
+
+
 def _headers(shape: str, header: str) -> list[str]:
     """A part gets a header that we know only if the column's own header says what the part is."""
+    if shape == "fraction":
+        return [header, f"{header}: events", f"{header}: total"]
     found = re.fullmatch(_SECOND_PART, header[: 2 * _LONGEST])
     first, second = (found[1], found[2] or found[3]) if found and found[1] else (header, "")
     last_word = re.split(r"[\s,:]+", first)[-1]

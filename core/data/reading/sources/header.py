@@ -8,7 +8,7 @@ from ..instructions import Instructions
 from ..spellings import known_as, quantile_bounds
 from .batch import Cells
 from .cells import is_missing, is_number
-from .compound import holds_numbers
+from .compound import holds_numbers, is_fraction
 
 # A header is looked for among this many rows that are not empty, and this many of their cells.
 SEARCHED_ROWS = 200
@@ -45,6 +45,9 @@ class _Opening:
         self.widths = [filled(row) for row in rows[:SEARCHED_ROWS]]
         self.lengths = [len(row) for row in rows[:SEARCHED_ROWS]]
         self.patterns = [tuple(map(holds_numbers, row)) for row in self.rows]
+        if not any(map(any, self.patterns)):
+            # Beside other numbers, 1/10 is as likely a heading.
+            self.patterns = [tuple(map(is_fraction, row)) for row in self.rows]
         self.numeric = [any(pattern) for pattern in self.patterns]
         # Numbers that this separator failed to part still mark a row of data.
         self.data = [
@@ -88,7 +91,7 @@ class _Opening:
         row = self.rows[index]
         cells = zip(row, self.patterns[index], strict=True)
         names = {(not numeric and known_as(cell)) or said.names(cell) for cell, numeric in cells} - {None}
-        if quantile_bounds(row) and not (row[0].strip() or any(self.numeric[:index])):
+        if not (row[0].strip() or any(self.numeric[:index])) and quantile_bounds(row):
             return len(names) + 2
         like_another = self.numeric[index] and self.patterns.count(self.patterns[index]) > 1
         if not names or like_another or self._is_like_a_neighbour(index):

@@ -313,3 +313,22 @@ def test_an_infinite_df_is_read():
     assert table("diet,emmean,SE,df\nA,2.1,0.06,Inf\nB,2.4,0.05,Inf\n").reading.endswith(
         "degrees of freedom."
     )
+
+
+def test_a_number_not_affected_is_no_size():
+    header = ",".join(
+        f"Number{what} {arm}" for arm in ("treated", "control") for what in (" ill", " not ill")
+    )
+    cells = [[a, n - a, c, m - c] for a, n, c, m in COUNTS]
+    assert given(first(studies(header, cells)), "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_counts_written_as_fractions():
+    rows = [[f"{a}/{n} ({100 * a / n:.1f}%)", f"{c} / {m}"] for a, n, c, m in COUNTS]
+    assert given(first(studies("Drug,Placebo", rows)), "events1", "n1", "events2", "n2") == COUNTS
+    assert table("dilution,value\n1/2,1\n1/2,2\n1/4,4\n", columns="group=dilution").names == ["1/2", "1/4"]
+
+
+def test_bounds_under_a_header_with_an_underscore():
+    groups = table("trial,HR,CI_90\nA,0.5,0.25-1.00\nB,2,1.00-4.00\n")
+    assert given(groups, "lower", "level") == [[0.25, 0.9], [1, 0.9]]
