@@ -59,7 +59,7 @@ class Trials:
         except InputError as error:
             choices = error.choices if isinstance(error, Doubt) else {}
             if not (choices or self.first_failure or self._seen):
-                self.first_failure = f'. Reading it as "{meaning}" fails too: {error}'
+                self.first_failure = f'. Reading it as "{meanings[0]}" fails too: {error}'
             for choice in choices.items() if len(meanings) < _DEEPEST else ():
                 yield from self._following(*choice, further, meanings)
             return

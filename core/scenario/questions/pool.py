@@ -6,7 +6,10 @@ from functools import partial
 from ...analysis.basis import basis_of_intervals, basis_record
 from ...analysis.checked import CheckedFit
 from ...analysis.checks import Checks, check, with_failed_checks
+from ...analysis.explanation import Explanation, explain
 from ...analysis.probabilities import Comparison, Exceedance
+from ...analysis.ranking import Ranks, ranks
+from ...analysis.sensitivity import Sensitivity, prior_sensitivity
 from ...analysis.sorting import order_for
 from ...charts.chart import Charts
 from ...data.segments import Segments
@@ -17,9 +20,6 @@ from ...records import Columns, Record, named
 from ...result import Result
 from ..entries import Entries
 from ..request import Request
-lazy from ...analysis.explanation import Explanation, explain
-lazy from ...analysis.ranking import Ranks, ranks
-lazy from ...analysis.sensitivity import Sensitivity, prior_sensitivity
 lazy from ...fit.segments import Fits, Mapper
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from string import ascii_letters
 
 import numpy as np
 
@@ -126,8 +127,9 @@ def _fill_in(assignment: Assignment, body: Body) -> None:
     outcomes = [column for role, column in values.items() if role.rstrip("12") in _OUTCOMES]
     needed = [column for role, column in values.items() if role != "level"]
     lacking = np.isnan(outcomes).any(axis=0) | (body.marked & np.isnan(needed).any(axis=0))
-    if "exposure" in values:
-        lacking |= (values["exposure"] == 0) & (values["events"] == 0)
+    for size in values.keys() & {"exposure", "exposure1", "exposure2", "n1", "n2"}:
+        events = values.get("events" + size.lstrip(ascii_letters), 0)
+        lacking |= (values[size] == 0) & (events == 0)
     for column in values.values():
         column[lacking] = np.nan
 

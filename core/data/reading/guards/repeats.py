@@ -47,6 +47,8 @@ def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Cho
         for p in sorted(completing, key=lambda profile: not profile.is_time)
     }
     choices = _as_arms(assignment, names)
+    if names.distinct == 2:
+        choices |= assignment.each_as("group", [p for p in assignment.free if p.names_rows][:1])
     for treatment in treatments(assignment, names):
         meaning, choice = joins.get(treatment, *own.items())
         choices[f"{meaning}, adjusted for {treatment.label}"] = choice | {"factor": treatment.handle}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from ..spellings import comes_before, words
+from ..spellings import comes_before, spells, words
 from .profile import Profile
 
 type Words = tuple[str, ...]
@@ -13,10 +13,11 @@ type Words = tuple[str, ...]
 _MOST_WORDS, _MOST_PAIRS, _MOST_SHARED = 6, 30, 12
 # A header with no parts, such as "xt" or "tpos", may have a letter for its arm if it is this short.
 _SHORT = 7
+_BOTH_ARMS = {"all", "overall", "combined"}
 # The cells of a 2×2 table. Capital letters are left to be groups, which A, B, C and D more often are.
 _CELLS = {
     header: ((arm,), (role,))
-    for headers in ("a b c d", "ai bi ci di", "tp fp fn tn")
+    for headers in ("a b c d", "tp fp fn tn")
     for header, arm, role in zip(headers.split(), "ppqq", ("events", "others") * 2, strict=True)
 }
 
@@ -41,11 +42,15 @@ def pairs_of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[t
         seen[parts := words(column.header)] += 1
         # A header that repeats, as in a review's forest plot, belongs to the next arm.
         splits = list(_splits(parts)) if seen[parts] == 1 else [((str(seen[parts]),), parts)]
+        # A known spelling, such as ai, says outright which arm it is.
+        splits[:0] = [((role[-1],), (role[:-1],)) for role in spells(column.header) if role[-1].isdigit()]
         cell = _CELLS.get(column.header.lower() if column.header[1:] else column.header)
         for name, rest in [cell] if cell and named_rows else splits:
             arms[name].setdefault(rest, column)
     pairs = []
-    for one, other in combinations([name for name in arms if len(arms[name]) > 1], 2):
+    for one, other in combinations(
+        [name for name in arms if len(arms[name]) > 1 and _BOTH_ARMS.isdisjoint(name)], 2
+    ):
         if comes_before(*map(_told_by, (other, one))):
             one, other = other, one
         if (shared := [rest for rest in arms[one] if rest in arms[other]])[1:]:

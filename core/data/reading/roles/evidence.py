@@ -48,8 +48,12 @@ _MISNAMED = {
     ("value", "mean"): 0,
 }
 _AFFIXES = {"se": "se", "sd": "sd", "variance": "var"}
+_NEGATIONS = ("no", "non", "not", "un", "dis")
+_STEM = 3  # letters
 # A measurement takes this many values, and a grouping this many groups, where there are the rows for it.
 _MANY = 10
+# So few codes are a status, even under a plural.
+_FEW = 3
 
 
 def points(*rules: tuple[float, object]) -> float:
@@ -64,18 +68,23 @@ def alone(role: str, column: Profile) -> float:
     header = _by_header(role, column)
     if role == "group":
         return header + _as_grouping(column)
-    silent = header <= SLIGHT
+    silent = header <= 0
     # An age, a dose or a pupil's number only describes the subjects.
     describes = column.suggests("background") or column.mostly_counts_up
     return header + points(
-        (_as_measurement(column, silent=header <= 0), role in ("mean", "value")),
+        (_as_measurement(column, silent=silent), role in ("mean", "value")),
         (
             -STRONG,
             describes
             and (silent or role in ("mean", "value", "ratio", "r"))
             and role not in ("n", "exposure"),
         ),
-        (-STRONG, silent and column.is_codes and not (role == "value" and column.is_binary)),
+        (
+            -STRONG,
+            (silent or (header <= SLIGHT and column.distinct <= _FEW))
+            and column.is_codes
+            and not (role == "value" and column.is_binary),
+        ),
     )
 
 
@@ -151,13 +160,13 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
         return nearness + _as_size(role, column, outcome)
     if role == "n":
         own = column.subject == outcome.subject != ""
-        return nearness / 2 + points((FAIR, own), (NEVER, not column.is_positive))
+        return nearness / 2 + points(
+            (FAIR, own), (-CLEAR, _by_header(role, column) < 0), (NEVER, not column.is_positive)
+        )
     if role in ("lower", "upper"):
         low, high = (column, outcome) if role == "lower" else (outcome, column)
         return (nearness + _belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER
-    own_name, affix = key(outcome.header), _AFFIXES.get(role)
-    if affix and own_name and key(column.header) in (affix + own_name, own_name + affix):
-        # As in selogor, whose header was taken to be silent.
+    if not column.statistic and _is_affixed(key(column.header), _AFFIXES.get(role, ""), key(outcome.header)):
         return nearness + _HEADER[role].spelled - _HEADER[role].silent
     return (nearness + _belonging(column, outcome)) + points(
         # Only a plain mean has a spread of single observations.
@@ -166,23 +175,31 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
     )
 
 
+def _is_affixed(header: str, affix: str, stem: str) -> bool:
+    """As selogor is to logor, and vareff to effect."""
+    rests = {header.removeprefix(affix), header.removesuffix(affix)} - {header}
+    return any(rest[:_STEM] == stem[:_STEM] != "" for rest in rests)
+
+
 def _belonging(spread: Profile, estimate: Profile) -> float:
     """X SE, X sd and var_X belong to X. A bare SE may belong to anything."""
-    ours, theirs = spread.subject, estimate.subject
     if not spread.statistic:
         return points((-CLEAR, spread.is_whole))
-    if ours in (theirs, "".join(words(estimate.header))):
+    ours, whole = spread.subject, "".join(words(estimate.header))
+    if ours in (estimate.subject, whole):
         return CLEAR
     if not ours:
         return 0
-    return SLIGHT if ours in theirs or (theirs and theirs in ours) else -STRONG
+    theirs = estimate.subject or whole
+    return SLIGHT if ours in theirs or theirs in ours or ours[:_STEM] == theirs[:_STEM] else -STRONG
 
 
 def _as_size(role: str, size: Profile, events: Profile) -> float:
     shared = set(words(events.header)) & set(words(size.header))
     alike = points((SLIGHT, shared or key(events.header)[:2] == key(size.header)[:2]))
     if role == "others":
-        return alike + points((DECISIVE, relations.have_planned_totals(events, size)))
+        negated = words(size.header) in {(prefix + key(events.header),) for prefix in _NEGATIONS}
+        return alike + points((DECISIVE, negated or relations.have_planned_totals(events, size)))
     if ((size.values == 0) & (events.values > 0)).any():
         return NEVER
     of_counts = points((FAIR, events.numbers.min() == 0), (FAIR, relations.rise_together(events, size)))

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from ....errors import field_error
 from ..asking import Choice, Doubt, Unplaced
-from ..spellings import ROLES, comes_before, is_plain_mean, role_of
+from ..spellings import ROLES, comes_before, is_effect_size, is_plain_mean, role_of
 from .assignment import Assignment
 from .evidence import STRONG
 from .layouts import LAYOUTS, MEANS_AND_SIZES, RAW_ROWS, SPREAD_ROLES, Layout, layout_of
@@ -56,6 +56,8 @@ def _refuse_if_outweighed(assignment: Assignment, layout: Layout, named: Mapping
     doubtful_mean = role == "mean" and (layout is MEANS_AND_SIZES or outcome.suggests("background"))
     doubtful = role == "value" or (doubtful_mean and len(outcome.cells) >= _FEWEST_ROWS)
     doubtful &= role_of(outcome.header) != role
+    # An effect size is seldom given without its error.
+    bare_effect = layout is MEANS_AND_SIZES and is_effect_size(outcome.header)
     if not (doubtful or (role in ("mean", "events") and any(profile.could_be_measured for profile in free))):
         return
     if is_plain_mean(outcome.header) and any(
@@ -66,6 +68,8 @@ def _refuse_if_outweighed(assignment: Assignment, layout: Layout, named: Mapping
         if outcome in map(first.roles.get, _OF_ARMS):
             raise Unplaced("the columns may be two arms")
         displaced = doubtful and first.evidence >= STRONG and first.roles.get(role) is not outcome
+        if bare_effect and first.roles.keys() & SPREAD_ROLES:
+            raise Unplaced(f"no column is known to give the error of {outcome.label}")
         if displaced or outcome in first.explains:
             raise Unplaced(f"column {outcome.label} may not be {ROLES[role][0]}")
 

@@ -45,7 +45,7 @@ class Candidate(NamedTuple):
     def could_replace(self, first: Candidate) -> bool:
         """One that is far behind the first is no real alternative, unless it is about the same outcome."""
         same_outcome = bool(self.roles) and next(iter(self.roles.items())) in first.roles.items()
-        return self.evidence >= min(0 if same_outcome else first.evidence / 2, first.evidence - CLEAR)
+        return self.evidence >= min(first.evidence / (3 if same_outcome else 2), first.evidence - CLEAR)
 
 
 def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:

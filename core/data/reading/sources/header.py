@@ -68,7 +68,8 @@ class _Opening:
     def header_at(self, index: int, *, known: bool) -> Header:
         width = self.widths[index]
         shorter = width - (len(self.rows[index]) - len(without_lead_in(self.rows[index])))
-        width = max((width, shorter), key=partial(self.fit, index + 1))
+        # A sheet may have notes beside its table, in columns with no header.
+        width = max((width, shorter, self.lengths[index]), key=partial(self.fit, index + 1))
         return Header(index, index + 1, width, known, self.fit(index + 1, width))
 
     def run_below(self, index: int) -> int:

@@ -332,3 +332,30 @@ def test_counts_written_as_fractions():
 def test_bounds_under_a_header_with_an_underscore():
     groups = table("trial,HR,CI_90\nA,0.5,0.25-1.00\nB,2,1.00-4.00\n")
     assert given(groups, "lower", "level") == [[0.25, 0.9], [1, 0.9]]
+
+
+def test_a_study_with_an_empty_arm_has_no_data():
+    groups = table(studies("events1,n1,events2,n2", [*COUNTS, [0, 0, 2, 30]]))
+    assert groups.observed.tolist() == [True] * 4 + [False]
+
+
+@pytest.mark.parametrize("header", ["agree,disagree", "reuse,noreuse", "cured,uncured"])
+def test_a_negated_header_holds_the_non_events(header):
+    rows = [[a, n - a] for a, n, _, _ in COUNTS]
+    assert given(first(studies(header, rows)), "events", "n") == [row[:2] for row in COUNTS]
+
+
+@pytest.mark.parametrize("header", ["effectsize,vareffsize", "effect.size,var.eff.size"])
+def test_an_effect_size_does_not_go_without_its_variance(header):
+    assert first(studies(f"N,{header}", [[16, 0.5, 0.04], [20, 0.8, 0.09]])).se == pytest.approx([0.2, 0.3])
+
+
+def test_notes_in_columns_with_no_header():
+    groups = table("study,mean,se,,\nA,1,0.5,,\nB,2,0.5,,checked\nC,4,1,see B,\n")
+    assert groups.mean.tolist() == [1, 2, 4]
+    assert groups.reading.endswith("Not used: columns 4, 5.")
+
+
+def test_a_score_with_no_spread_gives_way_to_arms():
+    rows = [[k % 2 + 3.5, n + m, a, n, c, m] for k, (a, n, c, m) in enumerate(COUNTS)]
+    assert given(first(studies("score,ni,ai,n1i,ci,n2i", rows)), "events1", "n1", "events2", "n2") == COUNTS
