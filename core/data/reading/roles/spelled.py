@@ -157,7 +157,11 @@ def _measured(assignment: Assignment, besides: list[Profile]) -> list[Profile]:
 def _implied_values(assignment: Assignment, found: Found) -> list[Profile]:
     """The table's only measurement, unless that is part of some other form."""
     parts = [column for role in ("events", "ratio", "r") for column in found.get(role, ())]
-    if found.keys() & _OF_SUMMARIES or not all(column.is_binary for column in parts):
+    if (
+        "value" in assignment.said.roles
+        or found.keys() & _OF_SUMMARIES
+        or not all(p.is_binary for p in parts)
+    ):
         return []
     values = _measured(assignment, []) or [p for p in assignment.free if p.is_yes_no]
     if values[1:] and "group" not in found:
@@ -167,12 +171,13 @@ def _implied_values(assignment: Assignment, found: Found) -> list[Profile]:
 
 def _groupings(assignment: Assignment, names: list[Profile], values: list[Profile]) -> list[Profile]:
     """A column groups raw rows if its header says so, or if the table has nothing else but the values."""
-    named = assignment.roles.keys()
-    if recurring := [p for p in names if p.may_recur or word(p.header) == "group" or "group" in named]:
+    if "group" in assignment.said.roles:
+        return names
+    if recurring := [p for p in names if p.may_recur or word(p.header) == "group"]:
         return recurring
     others = [p for p in assignment.free if not (p.is_empty or p.is_index or p in values)]
     if len(others) == 1:
-        coded = others[0].is_codes and ("value" in named or not all(p.is_whole for p in values))
+        coded = others[0].is_codes and ("value" in assignment.roles or not all(p.is_whole for p in values))
         if others[0].is_text or coded:
             return others
     return [] if any(p.could_group for p in others) else names[:1]

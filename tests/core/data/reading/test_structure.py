@@ -359,3 +359,9 @@ def test_notes_in_columns_with_no_header():
 def test_a_score_with_no_spread_gives_way_to_arms():
     rows = [[k % 2 + 3.5, n + m, a, n, c, m] for k, (a, n, c, m) in enumerate(COUNTS)]
     assert given(first(studies("score,ni,ai,n1i,ci,n2i", rows)), "events1", "n1", "events2", "n2") == COUNTS
+
+
+@pytest.mark.parametrize("role", ["group", "value"])
+def test_a_role_that_was_refused_is_not_implied(role):
+    with pytest.raises(InputError):
+        table("feed,mass\na,1.5\na,2.5\nb,4\nb,3\n", columns=f"{role}=")
