@@ -124,7 +124,7 @@ _CLUES = {
     "pvalue pval",
     "ratio": RATIO.spellings,
     "log": "log ln",
-    "r": f"{CORRELATION.spellings} rho",
+    "r": f"{CORRELATION.spellings} rho rxy",
 }
 _CLUE_WORDS = {clue: frozenset(words.split()) for clue, words in _CLUES.items()}
 _HINTS = {
@@ -272,6 +272,9 @@ _FIRST_ARMS = (
 _SECOND_ARMS = "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham"
 # Codes that say which comes first only beside each other.
 _ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), ("i", "c"))
+
+
+ARM_NAMES = [name for name in f"{_FIRST_ARMS} {_SECOND_ARMS}".split() if len(name) >= _SHORT_WORD]
 
 
 def comes_before(one: str, other: str) -> bool:

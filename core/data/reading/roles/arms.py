@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from ..spellings import comes_before, spells, words
+from ..spellings import ARM_NAMES, comes_before, spells, words
 from .profile import Profile
 
 type Words = tuple[str, ...]
@@ -66,6 +66,10 @@ def _splits(parts: Words) -> Iterator[tuple[Words, Words]]:
         # metafor's users write xti and nci.
         for place in sorted({0, len(word) - 1, *([1] if word[2:] == "i" else [])}):
             yield (word[place],), (word[:place] + word[place + 1 :],)
+    for name in ARM_NAMES if len(parts) == 1 else ():
+        # As in dtreat and ncontrol.
+        if parts[0] != name and parts[0].endswith(name):
+            yield (name,), (parts[0].removesuffix(name),)
     for start, end in combinations(range(len(parts) + 1), 2) if len(parts) <= _MOST_WORDS else ():
         if end - start < len(parts):
             yield parts[start:end], parts[:start] + parts[end:]

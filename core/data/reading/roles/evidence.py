@@ -114,8 +114,9 @@ def _by_header(role: str, column: Profile) -> float:
         return _MISNAMED.get((role, column.statistic), NEVER)
     if role not in ("events", "n"):
         return worth.silent
-    # A total is not the events, nor are non-responders the trials.
-    if column.suggests("others") or (role == "events" and column.suggests("trials")):
+    # Some group's total is not the events, nor are non-responders the trials. A bare total may be anything's.
+    subtotal = role == "events" and column.suggests("trials") and key(column.header) != "total"
+    if subtotal or column.suggests("others"):
         return -DECISIVE
     return worth.silent + points((FAIR, _is_counted(column) and not column.suggests("events")))
 

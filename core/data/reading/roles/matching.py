@@ -56,6 +56,8 @@ def _refuse_if_outweighed(assignment: Assignment, layout: Layout, named: Mapping
     doubtful_mean = role == "mean" and (layout is MEANS_AND_SIZES or outcome.suggests("background"))
     doubtful = role == "value" or (doubtful_mean and len(outcome.cells) >= _FEWEST_ROWS)
     doubtful &= role_of(outcome.header) != role
+    # Beside a total, a "response" may be a count of them.
+    doubtful |= role == "value" and outcome.is_whole and any(p.suggests("trials") for p in free)
     # An effect size is seldom given without its error.
     bare_effect = layout is MEANS_AND_SIZES and is_effect_size(outcome.header)
     if not (doubtful or (role in ("mean", "events") and any(profile.could_be_measured for profile in free))):
@@ -153,6 +155,4 @@ def _incomplete(assignment: Assignment, columns: Mapping[Layout, Found]) -> Unpl
     choices: dict[str, Choice] = {}
     if assignment.roles.keys() & _OF_ARMS:
         choices = assignment.each_as(lacking[0], (p for p in assignment.free if p.could_be_measured))
-    return Unplaced(
-        f"no column gives {' or '.join(f'{ROLES[role][0]} ({role})' for role in lacking[:4])}", choices
-    )
+    return Unplaced(f"no column gives {' or '.join(ROLES[role][0] for role in lacking[:4])}", choices)

@@ -37,6 +37,7 @@ def studies(header, rows):
         "Events (drug),N (drug),Events (placebo),N (placebo)",
         "R.1,N.1,R.2,N.2",
         "rt,nt,rc,nc",
+        "dtreat,ntreat,dcontrol,ncontrol",
         "x1,t1,x2,t2",
         "f_cases,f_n,m_cases,m_n",
         "Events,Total,Events,Total",
@@ -130,7 +131,16 @@ def test_a_spread_belongs_to_its_estimate(header):
 
 
 @pytest.mark.parametrize(
-    "header", ["n,r", "d,n", "Pupils,Passed", "patients,relapsed", "Population,Tumours", "at risk,fell"]
+    "header",
+    [
+        "n,r",
+        "d,n",
+        "Pupils,Passed",
+        "patients,relapsed",
+        "Population,Tumours",
+        "at risk,fell",
+        "population,total",
+    ],
 )
 def test_the_smaller_whole_numbers_are_events(header):
     rows = "North,Ash,1070,23\nNorth,Elm,440,12\nSouth,Fir,510,19\nSouth,Oak,1390,2\n"
@@ -365,3 +375,8 @@ def test_a_score_with_no_spread_gives_way_to_arms():
 def test_a_role_that_was_refused_is_not_implied(role):
     with pytest.raises(InputError):
         table("feed,mass\na,1.5\na,2.5\nb,4\nb,3\n", columns=f"{role}=")
+
+
+def test_a_response_beside_its_total_is_a_count():
+    rows = "".join(f"{c},{m},placebo,{k}\n{a},{n},drug,{k}\n" for k, (a, n, c, m) in enumerate(COUNTS))
+    assert given(first(f"Response,Total,Drug,Site\n{rows}"), "events1", "n1", "events2", "n2") == COUNTS
