@@ -161,9 +161,7 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
         return nearness + _as_size(role, column, outcome)
     if role == "n":
         own = column.subject == outcome.subject != ""
-        return nearness / 2 + points(
-            (FAIR, own), (-CLEAR, _by_header(role, column) < 0), (NEVER, not column.is_positive)
-        )
+        return nearness / 2 + points((FAIR, own), (NEVER, not column.is_positive))
     if role in ("lower", "upper"):
         low, high = (column, outcome) if role == "lower" else (outcome, column)
         return (nearness + _belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER

@@ -12,7 +12,7 @@ from ..asking import WIDE_CHOICES, Choice
 from . import relations
 from .arms import Stacked, pairs_of_arms
 from .assignment import Assignment
-from .evidence import CLEAR, DECISIVE, NEVER, SLIGHT, STRONG, alone, beside, points
+from .evidence import CLEAR, DECISIVE, FAIR, NEVER, SLIGHT, STRONG, alone, beside, points
 from .layouts import MEANS_AND_SIZES, OF_GROUPS, RAW_ROWS, STACKED, Layout, layout_of
 from .profile import Profile
 
@@ -25,6 +25,8 @@ _RUNNERS_UP = 3
 # The roles that any reading may have beside its own.
 _EXTRAS = ("group", "weight", "repeats", "arm", "df", "level", "k")
 _LEAST_PLAUSIBLE = -8
+# As a share of their width: bounds this well centred on a column are not so by chance.
+_CENTRED = 0.02
 
 
 class Candidate(NamedTuple):
@@ -105,16 +107,29 @@ def _of_groups(numbers: Sequence[Profile], fixed: Roles, layouts: Sequence[Layou
 
 
 def _as_a_whole(layout: Layout, roles: Roles, evidence: float, numbers: Sequence[Profile]) -> Candidate:
+    outcome = roles[layout.needs[0]]
     size = roles.get("n") or roles.get("exposure")
     explains = relations.following_from(roles["events"], size, numbers) if size and "events" in roles else []
-    if "ratio" in roles:
-        on_logs = relations.is_centred_on_logs(roles["lower"], roles["ratio"], roles["upper"])
-        evidence += points((SLIGHT, on_logs), (NEVER, not (on_logs or roles["ratio"].suggests("ratio"))))
+    if "lower" in roles:
+        plain, logged = (
+            relations.off_centre(roles["lower"], outcome, roles["upper"], on_logs=each)
+            for each in (False, True)
+        )
+        evidence += points((STRONG, min(plain, logged) < _CENTRED and not roles["lower"].statistic))
+        if "ratio" in roles:
+            evidence += points(
+                (FAIR, logged < plain), (NEVER, logged >= plain and not outcome.suggests("ratio"))
+            )
     # With no word in their headers to go by, some columns among many will fit by chance.
     unnamed = sum(not column.suggests(role) for role, column in roles.items())
-    evidence -= unnamed * min(len(numbers) - len(roles) - len(explains), CLEAR) / 2
+    all_whole = all(column.is_whole for column in roles.values())
+    left_over = len(numbers) - len(roles) - len(explains)
+    evidence -= unnamed * min(left_over, CLEAR) / 2
     evidence += points(
         (-CLEAR, layout is MEANS_AND_SIZES),
+        (-CLEAR, left_over and "mean" in roles and size and alone("n", size) < 0),
+        # A whole number seldom has an error with decimals.
+        (-CLEAR, "mean" in roles and outcome.is_whole and not (outcome.suggests("mean") or all_whole)),
         (STRONG, explains),
         (-STRONG, "events" in roles and roles["events"].is_binary),
     )
@@ -171,6 +186,7 @@ def _of_replicates(free: Sequence[Profile], *, by_columns: bool) -> Iterator[Can
         (DECISIVE + STRONG, means),
         (-CLEAR, any(label.could_group for label in labels)),
         (-SLIGHT, labels and not numbered),
+        (-CLEAR, labels and len(replicates) == 2 and not replicates[0].header),
     )
     for wide in ("rows", "columns") if labels else ("columns", "rows"):
         if by_columns or wide == "rows":

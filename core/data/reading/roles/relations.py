@@ -70,11 +70,13 @@ def is_ratio_of(estimate: Profile, events: Array, sizes: Array) -> bool:
     return bool(2 * close.sum(axis=-1).max() > estimate.numbers.size)
 
 
-def is_centred_on_logs(lower: Profile, middle: Profile, upper: Profile) -> bool:
-    """As a ratio is, between its bounds."""
-    low, mid, high = lower.values, middle.values, upper.values
-    on_logs = np.nansum(np.abs(np.sqrt(np.abs(low * high)) - mid))
-    return lower.is_positive and bool(on_logs < np.nansum(np.abs((low + high) / 2 - mid)))
+def off_centre(lower: Profile, middle: Profile, upper: Profile, *, on_logs: bool) -> float:
+    """As a share of the bounds' width. A ratio is centred on the log scale."""
+    low, high = lower.values, upper.values
+    if on_logs and not lower.is_positive:
+        return math.inf
+    centre = np.sqrt(np.abs(low * high)) if on_logs else (low + high) / 2
+    return float(np.nansum(np.abs(centre - middle.values)) / (np.nansum(np.abs(high - low)) or 1))
 
 
 def is_mean_of(mean: Profile, replicates: Sequence[Profile]) -> bool:

@@ -133,7 +133,7 @@ def _with_known_names(opening: _Opening, said: Instructions) -> Header | None:
             score and any(opening.numeric[index + 1 : index + 3]) and not _follows_data(opening, index)
         ):
             header = opening.header_at(index, known=True)
-            candidates.append(((header.fit > 0.5, score, -index), header))
+            candidates.append(((header.fit > 0.5, header.width <= width, score, -index), header))
     return max(candidates)[1] if candidates else None
 
 

@@ -380,3 +380,19 @@ def test_a_role_that_was_refused_is_not_implied(role):
 def test_a_response_beside_its_total_is_a_count():
     rows = "".join(f"{c},{m},placebo,{k}\n{a},{n},drug,{k}\n" for k, (a, n, c, m) in enumerate(COUNTS))
     assert given(first(f"Response,Total,Drug,Site\n{rows}"), "events1", "n1", "events2", "n2") == COUNTS
+
+
+@pytest.mark.parametrize("header", ["", "koulu,koko,keskiarvo,hajonta\n"])
+def test_three_columns_with_no_known_header_are_n_mean_and_sd(header):
+    groups = first(f"{header}A,10,2.9,3.1\nB,12,1.6,2.9\nC,25,0.4,3.3\nD,7,-1.2,2.2\n")
+    assert given(groups, "n", "mean", "sd")[0] == [10, 2.9, 3.1]
+
+
+def test_bounds_with_no_header_show_by_their_centre():
+    groups = first("A,5.1,3.14,7.06\nB,4.2,3.22,5.18\nC,6.5,4.54,8.46\n")
+    assert groups.se == pytest.approx([1, 0.5, 1], abs=1e-3)
+
+
+def test_a_padded_title_is_no_header():
+    text = "Details,Values,,,\n" + studies("dead_trt,n_trt,dead_ctrl,n_ctrl", COUNTS)
+    assert given(table(text), "events1", "n1", "events2", "n2") == COUNTS
