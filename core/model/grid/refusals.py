@@ -64,7 +64,7 @@ def refuse_unusable(groups: Groups, pooled: Array, settings: Settings, estimator
 
 def refuse_far_apart(names: Sequence[str], counts: Likelihood) -> None:
     if np.ptp(counts.peak) > np.log(_WIDEST_FACTOR):
-        low, high = (quoted(names[row]) for row in (counts.peak.argmin(), counts.peak.argmax()))
+        low, high = (quoted(names[int(row)]) for row in (counts.peak.argmin(), counts.peak.argmax()))
         raise InputError(f"groups {low} and {high} differ by more than the limit, a factor of 1e40")
 
 

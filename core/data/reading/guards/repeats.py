@@ -34,7 +34,7 @@ def _is_kind(names: Profile) -> bool:
 def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Choice]:
     """The likeliest first."""
     form, group, keys = assignment.form, {"group": names.handle}, _with_data(assignment, names)
-    own = {"each row is a group of its own": {"group": ""}}
+    own: dict[str, Choice] = {"each row is a group of its own": {"group": ""}}
     if len(set(keys)) == len(keys):
         return own
     completing = [
