@@ -31,8 +31,9 @@ class StretchedGrid:
     """
 
     def __init__(
-        self, low: float, high: float, centre: float, finest: float, patches: Sequence[Patch]
+        self, low: float, high: float, centre: float, finest: float, patches: Sequence[Patch], most: int
     ) -> None:
+        """It is an `OverflowError` to need more than the `most` points."""
         self._centre, self._scale = centre, _POINTS_AN_E_FOLD * finest
         starts, ends, steps = np.array(patches).T
         self._middles = (starts + ends) / 2
@@ -46,9 +47,9 @@ class StretchedGrid:
         self._origin = 0.0
         positions = self.position(table)
         self._origin = positions[0]
-        self.x = self._solved(
-            np.arange(math.ceil(positions[-1] - positions[0]) + 1), positions - positions[0], table
-        )
+        if (count := math.ceil(positions[-1] - positions[0]) + 1) > most:
+            raise OverflowError(f"the grid needs {count:,} points")
+        self.x = self._solved(np.arange(count), positions - positions[0], table)
 
     def position(self, x: Array) -> Array:
         """In steps from the first point."""

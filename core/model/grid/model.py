@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from . import diagnostics, many_datasets
 from .adjusted_methods import AdjustedMethods
 from .likelihoods import Binomial, Poisson, RateRatio
 from .methods import NO_POOLING, CountPosterior, LatticeMethods, Methods, refuse_vast_tau
-from .refusals import refuse_far_apart, refuse_separated, refuse_unusable
+from .refusals import refuse_separated, refuse_unusable
 from .two_by_two import OddsRatio, RiskRatio
 
 _LIKELIHOODS = {kind.name: kind for kind in (Binomial, Poisson, OddsRatio, RiskRatio, RateRatio)}
@@ -48,7 +47,6 @@ class GridModel:
         self._order = np.concatenate([np.flatnonzero(pooled), np.flatnonzero(groups.observed & ~pooled)])
         kind = _LIKELIHOODS[groups.measure.likelihood]
         self.likelihood = kind(np.array([groups.given[name][self._order] for name in kind.columns]))
-        refuse_far_apart(list(compress(groups.names, pooled)), self.likelihood.take(slice(pooled.sum())))
         self.fixed = design_of(groups, pooled, intercept=settings.mu is None)._replace(
             centre=settings.mu or 0.0
         )

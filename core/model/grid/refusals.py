@@ -19,8 +19,6 @@ MAX_COUNTED_GROUPS, MAX_COUNTED_COLUMNS = 100_000, 30
 # Beyond this the logs of factorials have lost too many digits.
 LARGEST_ARM = 1e9
 _NONE = 1e-6
-# Rates or ratios further apart than this would need a τ past its limit.
-_WIDEST_FACTOR = 1e40
 
 
 def refuse_unusable(groups: Groups, pooled: Array, settings: Settings, estimators: Sequence[str]) -> None:
@@ -60,12 +58,6 @@ def refuse_unusable(groups: Groups, pooled: Array, settings: Settings, estimator
             raise InputError(
                 f"group {quoted(groups.names[row])}: {arm} is over {LARGEST_ARM:,.0f}{instead}", arm, row
             )
-
-
-def refuse_far_apart(names: Sequence[str], counts: Likelihood) -> None:
-    if np.ptp(counts.peak) > np.log(_WIDEST_FACTOR):
-        low, high = (quoted(names[int(row)]) for row in (counts.peak.argmin(), counts.peak.argmax()))
-        raise InputError(f"groups {low} and {high} differ by more than the limit, a factor of 1e40")
 
 
 def refuse_separated(groups: Groups, pooled: Array, counts: Likelihood, fixed: FixedPart) -> NoReturn:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...errors import InputError
 from ...numerics.arrays import Array, blocks
 from ...numerics.stretched_grid import EvenGrids, Patch, StretchedGrid
 from ...numerics.tabulated import share_below
@@ -30,6 +31,8 @@ _FEW_WIDTH, _OWN_GRID_WIDTH = 0.5, 0.75
 # The longest step, in τs, that still sums a normal well; and the share by which a step may overrun.
 _STEPS_IN_TAU, _SLACK = 1.3, 1.1
 _CHUNK = 2**18
+# Nodes × points, which must fit in memory.
+_MOST_CELLS = 60_000_000
 _TINY = 1e-300
 
 
@@ -94,7 +97,14 @@ class ThetaRule:
             patches.append(Patch(narrowest[0], narrowest[-1], _STEPS_IN_TAU * tau[0]))
         start = min(float((mu - _REACH * tau).min()), float((mode - _REACH * sd).min()))
         end = max(float((mu + _REACH * tau).max()), float((mode + _REACH * sd).max()))
-        self.shared_grid = StretchedGrid(start, end, float(narrowest.mean()), tau[0], patches)
+        try:
+            self.shared_grid = StretchedGrid(
+                start, end, float(narrowest.mean()), tau[0], patches, _MOST_CELLS // mu.size
+            )
+        except OverflowError:
+            raise InputError(
+                "the groups' rates are too far apart to pool; check the counts and their sizes"
+            ) from None
         self._too_sharp = (self.shared_grid.step(mode) > _SLACK * fineness * self._width) & (
             counts.width < _OWN_GRID_WIDTH
         )

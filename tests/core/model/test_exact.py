@@ -251,5 +251,5 @@ def test_a_scenario_keeps_its_subgroups_and_its_approximation(command, data, tmp
 
 def test_ratios_too_far_apart_are_refused():
     assert fit_of("irr", [[1, 1e-30, 3, 41], [9, 52, 12, 50], [4, 9, 2, 11]]).integrated.upper[1] < 2
-    with pytest.raises(InputError, match="groups '2' and '1' differ by more than the limit"):
-        fit_of("irr", [[1, 1e-99, 3, 41], [9, 52, 12, 50], [4, 9, 2, 11]])
+    with pytest.raises(InputError, match="too far apart to pool"):
+        fit_of("irr", [[1, 1e-99, 3, 41], [9, 52, 12, 50], [0, 9, 2, 11]]).plugin.at(0)
