@@ -32,7 +32,7 @@ _FEW_WIDTH, _OWN_GRID_WIDTH = 0.5, 0.75
 _STEPS_IN_TAU, _SLACK = 1.3, 1.1
 _CHUNK = 2**18
 # Nodes × points, which must fit in memory.
-_MOST_CELLS = 60_000_000
+_MOST_CELLS = 80_000_000
 _TINY = 1e-300
 
 

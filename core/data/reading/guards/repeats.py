@@ -51,7 +51,7 @@ def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Cho
         choices |= assignment.each_as("group", [p for p in assignment.free if p.names_rows][:1])
     for treatment in treatments(assignment, names):
         meaning, choice = joins.get(treatment, *own.items())
-        choices[f"{meaning}, adjusted for {treatment.label}"] = choice | {"factor": treatment.handle}
+        choices[f"{meaning}, adjusted for {treatment.label}"] = {**choice, "factor": treatment.handle}
     if len(set(keys)) >= _MOSTLY_DISTINCT * len(keys):
         choices |= dict(join for profile, join in joins.items() if profile.is_time)
     summed = {"add up the rows that share a name": group | {"repeats": "sum"}}
