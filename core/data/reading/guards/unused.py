@@ -58,7 +58,9 @@ def _is(risk: str, profile: Profile, assignment: Assignment) -> bool:
     if risk == "repeats" and not assignment.raw and "n" in (*assignment.roles, *assignment.said.roles):
         return False
     if risk == "flag":
-        return is_sign_of(profile.header, risk) and 0 < profile.distinct <= _MOST_MARKS
+        # "Rejected" may also count something, but any words there are reasons.
+        counts = profile.is_numeric and profile.distinct > _MOST_MARKS
+        return is_sign_of(profile.header, risk) and not (profile.is_empty or counts)
     if risk == "level":
         one_level = profile.distinct == 1 < len(profile.cells) and holds_levels(profile)
         # The default needs no question, and a half is more often something else.

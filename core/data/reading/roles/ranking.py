@@ -179,7 +179,9 @@ def _of_replicates(free: Sequence[Profile], *, by_columns: bool) -> Iterator[Can
     # Headers that differ only in a number, as Trial1 and Trial2 do, are one measurement.
     numbered = len({p.stem for p in replicates}) == 1 and bool(replicates[0].header)
     labels = [p for p in free if p.is_text or (p.names_groups and not p.could_be_measured)]
-    means = [p for p in numbers if p.statistic == "mean" and numbered and relations.is_mean_of(p, replicates)]
+    # Their mean says as much as they do, if it has its size or its error.
+    bare = numbered and not any(p.statistic in ("n", "se", "lower", "margin") for p in free)
+    means = [p for p in numbers if bare and p.statistic == "mean" and relations.is_mean_of(p, replicates)]
     evidence = (min(len(replicates), 4) if relations.are_alike(replicates) else -4) + points(
         (CLEAR, numbered),
         (CLEAR, len(replicates) == len(free) > 3),

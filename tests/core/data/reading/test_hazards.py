@@ -24,6 +24,7 @@ def test_labels_that_spell_roles_do_not_make_a_header(row):
         ("group,n,mean,sd,n_control,mean_control\nA,5,1,1,5,2\nB,5,3,1,5,1\n", "may be two arms"),
         ("group,value,survey_weight\nA,1,2\nA,2,3\n", "may weight the rows"),
         ("group,value,exclude\nA,1,\nA,2,x\n", "rows to leave out"),
+        ("group,value,exclude\nA,1,spilt\nA,2,late\nB,3,lost\nB,5,broken\nB,4,\n", "rows to leave out"),
         ("group,mean,lower,upper,DenDF\nA,5,3,7,3\nB,6,4,8,3\n", "degrees of freedom"),
         ("group,mean,lower,upper,prob\nA,5,3,7,.9\nB,6,4,8,.9\n", "may give the level"),
         ("group,mean (g),se (mg)\nA,10.1,120\n", "another unit"),
@@ -65,6 +66,12 @@ def test_subtotals_and_whole_footers_are_left_out(text, columns):
 def test_replicates_are_offered_before_their_own_mean_and_sd():
     text = "sample,rep1,rep2,rep3,mean,sd\nA,1.1,2.1,3.1,2.1,1\nB,4.5,6.5,8.5,6.5,2\n"
     assert offered(text, question(text).offers[0]).sd == pytest.approx([1, 2])
+
+
+@pytest.mark.parametrize(("header", "cell"), [("se", 0.5), ("n", 3)])
+def test_a_mean_with_its_own_precision_stands_beside_its_replicates(header, cell):
+    rows = f"A,1.1,2.1,3.1,2.1,{cell}\nB,4.5,6.5,8.5,6.5,{cell}\nC,3.5,4.5,5.5,4.5,{cell}\n"
+    assert table(f"sample,rep1,rep2,rep3,mean,{header}\n{rows}").given[header].tolist() == [cell] * 3
 
 
 def test_a_count_can_be_what_was_measured():
