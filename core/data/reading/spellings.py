@@ -138,6 +138,7 @@ _WITH_LEVEL = ("lower", "upper", "margin")
 _PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)", re.IGNORECASE)
 _QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
 _LONGEST = 200
+# Fewer letters than this turn up inside other words by chance.
 _SHORT_WORD = 4
 
 

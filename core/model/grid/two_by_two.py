@@ -71,7 +71,7 @@ class OddsRatio(_TwoByTwo):
 
     def _likeliest(self, theta: Array) -> tuple[Array, Array]:
         """About how many more events arm 1 would most likely have, and the sd of that (Cornfield 1956)."""
-        (a, b, c, d) = self.table + 0.5
+        a, b, c, d = self.table + 0.5
         ratio = np.exp(np.clip(theta, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
         mixed = 2 * ratio * ((a + d) * (b + c) + 2 * (a * d + b * c))
         root = np.sqrt((a - d) ** 2 + (ratio * (b - c)) ** 2 + mixed)
@@ -175,7 +175,7 @@ def _ratio_below(a: Array, b: Array, c: Array, d: Array, theta: Array) -> Array:
     """P(Beta(a, b + 1)/Beta(c + 1, d) ≤ exp θ). The sum runs over the sharper, and reads the other's area."""
     top, bottom = np.array([np.maximum(a, 1), b + 1]), np.array([c + 1, d])
     over_top = top[1] / (top[0] * top.sum(axis=0)) < bottom[1] / (bottom[0] * bottom.sum(axis=0))
-    (events, others) = np.where(over_top, top, bottom)[..., None]
+    events, others = np.where(over_top, top, bottom)[..., None]
     read = np.where(over_top, bottom, top)[..., None]
     some = np.maximum(others, 1)
     logit = np.log(events / some) + np.sqrt(1 / events + 1 / some) * _NODES

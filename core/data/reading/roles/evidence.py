@@ -71,21 +71,11 @@ def alone(role: str, column: Profile) -> float:
     silent = header <= 0
     # An age, a dose or a pupil's number only describes the subjects.
     describes = column.suggests("background") or column.mostly_counts_up
-    return header + points(
-        (_as_measurement(column, silent=silent), role in ("mean", "value")),
-        (
-            -STRONG,
-            describes
-            and (silent or role in ("mean", "value", "ratio", "r"))
-            and role not in ("n", "exposure"),
-        ),
-        (
-            -STRONG,
-            (silent or (header <= SLIGHT and column.distinct <= _FEW))
-            and column.is_codes
-            and not (role == "value" and column.is_binary),
-        ),
-    )
+    unlikely = role in ("mean", "value", "ratio", "r") or (silent and role not in ("n", "exposure"))
+    codes = column.is_codes and not (role == "value" and column.is_binary)
+    unnamed = silent or (header <= SLIGHT and column.distinct <= _FEW)
+    measured = _as_measurement(column, silent=silent) if role in ("mean", "value") else 0
+    return header + (measured + points((-STRONG, describes and unlikely), (-STRONG, codes and unnamed)))
 
 
 def _numbers_allow(role: str, column: Profile) -> bool:

@@ -1,6 +1,7 @@
 """From a table's columns to their roles: the user's word first, then known spellings, and never a guess."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import permutations
 
 from ....errors import field_error
@@ -22,12 +23,14 @@ _OF_ARMS = ("mean1", "mean2", "events1", "events2")
 def match(assignment: Assignment) -> Layout:
     """Fills in the assignment, or raises a doubt whose choices are the readings by structure."""
     named, found, said = dict(assignment.roles), spelled(assignment), assignment.said
+    # Ranking is slow, and most tables do not need it.
+    ranking = cache(lambda: ranked(assignment, named))
     try:
         layout = _by_headers(assignment, found)
         if layout.needs[0] not in named:
-            _refuse_if_outweighed(assignment, layout, named)
+            _refuse_if_outweighed(assignment, layout, ranking)
     except Unplaced as doubt:
-        candidates = ranked(assignment, named)
+        candidates = ranking()
         if named.keys() - {"group"} or said.rest_unused or not _are_surely_arms(candidates):
             doubt.choices = dict(candidate.offer for candidate in candidates) | doubt.choices
             raise
@@ -48,7 +51,9 @@ def _are_surely_arms(candidates: list[Candidate]) -> bool:
     return bool(close) and close[0].certain and outcomes <= set(close[0].roles.values())
 
 
-def _refuse_if_outweighed(assignment: Assignment, layout: Layout, named: Mapping[str, int]) -> None:
+def _refuse_if_outweighed(
+    assignment: Assignment, layout: Layout, ranking: Callable[[], list[Candidate]]
+) -> None:
     """Any outcome may be one arm's, or follow from other columns."""
     role, free = layout.needs[0], assignment.free
     outcome = assignment.profile(role)
@@ -66,7 +71,7 @@ def _refuse_if_outweighed(assignment: Assignment, layout: Layout, named: Mapping
         p.statistic == role and comes_before("", p.subject) for p in free
     ):
         raise Unplaced("the columns may be two arms")
-    for first in ranked(assignment, named)[:1]:
+    for first in ranking()[:1]:
         if outcome in map(first.roles.get, _OF_ARMS):
             raise Unplaced("the columns may be two arms")
         displaced = doubtful and first.evidence >= STRONG and first.roles.get(role) is not outcome

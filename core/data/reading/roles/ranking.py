@@ -25,6 +25,7 @@ _RUNNERS_UP = 3
 # The roles that any reading may have beside its own.
 _EXTRAS = ("group", "weight", "repeats", "arm", "df", "level", "k")
 _LEAST_PLAUSIBLE = -8
+_MANY_LEFT_OVER = 3  # columns
 # As a share of their width: bounds this well centred on a column are not so by chance.
 _CENTRED = 0.02
 
@@ -42,7 +43,8 @@ class Candidate(NamedTuple):
         if not self.layout:
             return next(each for each in WIDE_CHOICES.items() if each[1]["wide"] == self.wide)
         meaning = self.layout.meaning.format_map({role: each.label for role, each in self.roles.items()})
-        return meaning, {role: self.roles[role].handle for role in sorted(self.roles, key="group".__ne__)}
+        group_first = sorted(self.roles, key=lambda role: role != "group")
+        return meaning, {role: self.roles[role].handle for role in group_first}
 
     def could_replace(self, first: Candidate) -> bool:
         """One that is far behind the first is no real alternative, unless it is about the same outcome."""
@@ -124,7 +126,7 @@ def _as_a_whole(layout: Layout, roles: Roles, evidence: float, numbers: Sequence
     unnamed = sum(not column.suggests(role) for role, column in roles.items())
     all_whole = all(column.is_whole for column in roles.values())
     left_over = len(numbers) - len(roles) - len(explains)
-    evidence -= unnamed * min(left_over, CLEAR) / 2
+    evidence -= unnamed * min(left_over, _MANY_LEFT_OVER) / 2
     evidence += points(
         (-CLEAR, layout is MEANS_AND_SIZES),
         (-CLEAR, left_over and "mean" in roles and size and alone("n", size) < 0),
@@ -151,7 +153,7 @@ def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candid
                 ratios = [column for column in numbers if relations.is_ratio_of(column, events, sizes)]
             # Several outcomes of the same subjects have the same sizes, and arms seldom do.
             outcomes = "mean" in stacked and roles["n1"].rows == roles["n2"].rows and not ordered
-            evidence = points((-CLEAR if outcomes else STRONG, True), (CLEAR, ordered), (STRONG, ratios))
+            evidence = (-CLEAR if outcomes else STRONG) + points((CLEAR, ordered), (STRONG, ratios))
             plain = all(p.suggests(role) and not p.suggests("background") for role, p in stacked.items())
             # The "number of survivors" is no size, for all its first word.
             plain &= not ("n" in stacked and any(map(stacked["n"].suggests, ("events", "others"))))
