@@ -69,8 +69,8 @@ def _read_or_ask(
         assignment = Assignment(source.table(said), said)
         segments = read_table(assignment)
     except Doubt as doubt:
-        trials, spelled = Trials(source, said), as_keyword if frame else as_flag
-        offers, cause = trials.offers(doubt), str(doubt)
+        trials, spelled = Trials(source, said, doubt), as_keyword if frame else as_flag
+        offers, cause = trials.offers(), str(doubt)
         if assignment and isinstance(doubt, Unplaced) and not offers:
             columns = assignment.table.labels(range(len(assignment.table.header)))
             cause += f", and no reading is plausible{trials.first_failure}. The columns are {columns}. "

@@ -23,7 +23,7 @@ SETTINGS = {
     "totals": ("skip", "keep"),
     "comments": ("skip", "keep"),
     "hidden": ("skip", "keep"),
-    "bounds": ("normal", "t"),
+    "bounds": ("normal", "t", "width"),
     "header": ("first", "none"),
     "binary": ("normal",),
     "sheet": (),

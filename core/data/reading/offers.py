@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ...errors import InputError
 from ..groups import Groups
-from .asking import Choice, Doubt, Offer
+from .asking import Choice, Doubt, Offer, Unplaced
 from .instructions import Instructions
 from .roles.assignment import Assignment
 from .sources.table import FileTable
@@ -22,22 +22,24 @@ class Source(Protocol):
 
 
 class Trials:
-    def __init__(self, source: Source | None, said: Instructions) -> None:
+    def __init__(self, source: Source | None, said: Instructions, doubt: Doubt) -> None:
         self._source, self._said, self._left, self.first_failure = source, said, _MOST_TRIALS, ""
-        self._seen: set[object] = set()
-        try:
-            self._tried(said)
-        except Doubt:
-            return
-        except InputError:
-            pass
-        # The doubt arose further down, so the opening rows have nothing to say of its choices.
-        self._source = None
+        self._doubt, self._seen = doubt, set[object]()
+        # The opening rows have nothing to say of a doubt that arose further down.
+        if not (isinstance(doubt, Unplaced) or self._doubts_the_opening()):
+            self._source = None
 
-    def offers(self, doubt: Doubt) -> list[Offer]:
+    def _doubts_the_opening(self) -> bool:
+        try:
+            self._tried(self._said)
+        except InputError as error:
+            return isinstance(error, Doubt)
+        return False
+
+    def offers(self) -> list[Offer]:
         """Each choice gets one offer before any gets a second."""
         offers: list[Offer] = []
-        waiting = [self._following(*choice, self._said, ()) for choice in doubt.choices.items()]
+        waiting = [self._following(*choice, self._said, ()) for choice in self._doubt.choices.items()]
         while waiting and len(offers) < MOST_OFFERS:
             following = waiting.pop(0)
             if found := list(islice(following, 1)):

@@ -98,33 +98,37 @@ _PHRASES = {
     r"\b(standard|std|st) err(or)?\b": "se",
     r"\b(standard|std|st) dev(iation)?\b": "sd",
     "of error": "",
+    r"\bno of\b": "number of",
 }
 # Words that make a reading likelier, but are never enough to go on without asking.
 _CLUES = {
     "events": f"{EVENTS.spellings} r x y k d e ri dead died killed mortality pos infected made wins won "
     "correct yes responded responses resp converted num numerator errors accidents affected incidents claims "
+    "readmissions recurrences complications w pass passed approved accepted admitted upvotes tp "
     "casos eventos cas fälle",
-    "others": "others failures fail failed nonevents noncases non not neg negative misses survivors "
-    "survived alive healthy no without controls",
+    "others": "others failures fail failed nonevents noncases non not neg negative misses survivors fn l "
+    "survived alive healthy no without controls lost losses rejected denied incorrect wrong downvotes",
     "negation": "non not without nonevents noncases",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
     "d risk exposed randomized randomised enrolled anzahl effectif tamaño tamanho размер",
     "trials": TRIALS,
-    "exposure": f"{EXPOSURE.spellings} e py pyr years months days followup miles",
-    "mean": f"{_STATISTICS['mean']} {EFFECT_SIZES} m mi xbar y diff media média moyenne mittelwert среднее",
-    "sd": f"{_STATISTICS['sd']} s sdi dp desvio desviación écart standardabweichung откл отклонение",
-    **dict.fromkeys(("variance", "sample_variance"), f"{_STATISTICS['variance']} v"),
-    **{role: _STATISTICS[role] for role in ("se", "lower", "upper", "margin")},
+    "exposure": f"{EXPOSURE.spellings} e py pys pyr years months days followup miles",
+    "mean": f"{_STATISTICS['mean']} {EFFECT_SIZES} m mi xbar y diff beta "
+    "media média moyenne mittelwert среднее",
+    "sd": f"{_STATISTICS['sd']} s sdi σ sigma dp desvio desviación écart standardabweichung откл отклонение",
+    **dict.fromkeys(("variance", "sample_variance"), f"{_STATISTICS['variance']} v sigma2"),
+    **{role: _STATISTICS[role] for role in ("se", "margin")},
+    **{role: f"{_STATISTICS[role]} {role[0]}" for role in ("lower", "upper")},
     "value": f"{ROLES['value'][1]} log conc concentration gain weight strength rt rating",
     "group": f"{ROLES['group'][1]} student pupil child worker operator animal litter brood plot block farm "
     "herd ward district state country player experiment variety gen genotype treatment trt",
     "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude "
     "pmid doi",
     "background": "age sex gender time days dose population pop bmi baseline row col column block rep "
-    "pvalue pval",
+    "pre before p pvalue pval median min max",
     "ratio": RATIO.spellings,
     "log": "log ln",
-    "r": f"{CORRELATION.spellings} rho rxy",
+    "r": f"{CORRELATION.spellings} rho rxy pearson spearman",
 }
 _CLUE_WORDS = {clue: frozenset(words.split()) for clue, words in _CLUES.items()}
 _HINTS = {
@@ -137,6 +141,8 @@ _WITH_LEVEL = ("lower", "upper", "margin")
 # As R, Stan, ArviZ, statsmodels and INLA head a quantile: 2.5 %, X2.5.., Q2.5, hdi_3%, [0.025, 0.025quant.
 _PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)", re.IGNORECASE)
 _QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
+# A laboratory's 2σ, and the US Census Bureau's B19013_001M.
+_MARGIN = re.compile(r"(?:^|[(±] ?)2 ?(?:σ|sigma|se)\b|_\d{3,4}P?M$", re.IGNORECASE)
 _LONGEST = 200
 # Fewer letters than this turn up inside other words by chance.
 _SHORT_WORD = 4
@@ -218,9 +224,9 @@ def words(header: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2**14)
 def has_clue(parts: tuple[str, ...], clue: str) -> bool:
-    """Of a header's words. A single letter counts only if it is the whole of them, or is n."""
+    """Of a header's words. A single letter counts only if it is all of them, or n, σ or a final r."""
     whole, known = "".join(parts), _CLUE_WORDS[clue]
-    telling = {whole, *(part for part in parts if len(part) > 1 or part == "n")}
+    telling = {whole, *(part for part in parts if len(part) > 1 or part in "nσ"), *{clue} & {*parts[-1:]}}
     # A longer word counts in either number, and at the end of another, as in ncases or maletotal.
     ends = {part[start:] for part in parts for start in range(len(part) - _SHORT_WORD)}
     return not known.isdisjoint(
@@ -249,11 +255,13 @@ def statistic_in(header: str) -> tuple[str, str]:
     within = role_within(header)
     if (role := role_of(header)) in (*_STATISTICS, "sample_variance", "df"):
         return within if within and within[0] == role == "mean" else (role, "")
-    if word(header) == "ci":
+    if word(header) == "ci" or _MARGIN.search(header):
         return "margin", ""
     if (area := _tail_area(header)) and area != 0.5:
         return "lower" if area < 0.5 else "upper", ""
-    uncertain = hints_at(header, "uncertainty") and not has_clue(words(header), "events")
+    uncertain = hints_at(header, "uncertainty") and (
+        word(header) == "error" or not has_clue(words(header), "events")
+    )
     return within or (("se", "") if uncertain else ("", "".join(words(header))))
 
 
@@ -272,10 +280,7 @@ _FIRST_ARMS = (
 )
 _SECOND_ARMS = "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham"
 # Codes that say which comes first only beside each other.
-_ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), ("i", "c"))
-
-
-ARM_NAMES = [name for name in f"{_FIRST_ARMS} {_SECOND_ARMS}".split() if len(name) >= _SHORT_WORD]
+_ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), ("i", "c"), ("ti", "ci"))
 
 
 def comes_before(one: str, other: str) -> bool:

@@ -225,6 +225,8 @@ def _uses(assignment: Assignment, source: str, precision: Precision) -> list[str
         levels = listed([percent(level) for level in np.unique(precision.level[precision.level > 0])], 3)
         made = f"{levels} {'normal' if np.isinf(precision.df).all() else 't'}"
         meanings |= {"lower": f"the lower {made} bound", "upper": "the upper", "margin": f"the {made} margin"}
+    if assignment.said.settings.get("bounds") == "width":
+        meanings["upper"] += ", by their width alone"
     if assignment.said.settings.get("units") == "relative":
         meanings |= {role: f"{meanings[role]}, in percent of the mean" for role in SCALES}
     giving = ("lower", "upper") if source == "lower" else (source,)

@@ -14,6 +14,7 @@ from ....numerics.normal import t_value, z_value
 from ..asking import Choice, Doubt
 from ..roles.assignment import Assignment
 from ..roles.levels import states_factor
+from ..roles.relations import is_centred
 from ..sources.cells import last_place
 from ..spellings import ROLES, is_effect_size
 
@@ -27,7 +28,8 @@ _SMALL = 25
 _UNKNOWN_DF = 10
 # Bounds are those of a ratio if the squares of their misfit are this many times smaller on the log scale.
 _BETTER_ON_LOGS = 3
-_INTERVALS = ("lower", "margin")
+_INTERVALS, _BOUNDED = ("lower", "margin"), ("mean", "lower", "upper")
+_ROWS_FOR_PLACES = 200
 
 
 @dataclass(frozen=True)
@@ -129,22 +131,26 @@ class Precision:
                 )
 
     def _check_bounds(self) -> None:
-        mean, lower, upper = (self.values[role] for role in ("mean", "lower", "upper"))
+        mean, lower, upper = map(self.values.__getitem__, _BOUNDED)
         if (wrong := upper <= lower).any():
             raise InputError(
                 f"{self._at('upper', int(wrong.argmax()))}: the upper bound is not above the lower"
             )
-        ratios = "For odds or risk ratios, give the logs of the estimate and its bounds"
+        # Rounding may put an estimate on a bound, but not beyond it.
+        if (wrong := (mean < lower) | (mean > upper)).any() and not self._other_spreads:
+            raise InputError(f"{self._at('mean', int(wrong.argmax()))}: the estimate is outside its bounds")
+        if self.assignment.said.settings.get("bounds") == "width":
+            return
         off_centre, width = (lower + upper) / 2 - mean, upper - lower
         excess = np.abs(off_centre) - _OFF_CENTRE * width
         for row in np.flatnonzero(excess > 0).tolist():
-            if excess[row] > 2 * min(self._rounding(role, row) for role in ("mean", "lower", "upper")):
-                others = [role for role in ("se", "variance", "sd") if role in self.assignment.roles]
+            of_bounds = min(self._rounding(role, row) for role in ("lower", "upper"))
+            if excess[row] > max(2 * min(of_bounds, self._rounding("mean", row)), self._finest_rounding):
                 raise Doubt(
                     f"{self.assignment.table.place(self.lines[row])}: the bounds {lower[row]:g} and "
                     f"{upper[row]:g} are not centred on the estimate {mean[row]:g}, "
-                    f"so they are on another scale or not a normal interval. {ratios}",
-                    dict(map(self._choice, others)),
+                    "so they are on another scale or not a normal interval",
+                    dict(map(self._choice, self._other_spreads)) or self._readings_of_lopsided_bounds(),
                 )
         # Coarse rounding can hide a ratio's lopsided bounds in every row, but not in all of them together.
         if (
@@ -156,8 +162,34 @@ class Precision:
             all_lean_up = (off_centre > _OFF_CENTRE * width).sum() == (excess > 0).sum() > 2
             needed = 1 if all_lean_up else _BETTER_ON_LOGS
             if np.nansum((off_centre / width) ** 2) > needed * np.nansum((on_logs / width) ** 2):
-                cause = f"the bounds are better centred on the log scale, as a ratio's are. {ratios}"
-                raise Doubt(cause, {"they are not ratios, only rounded": {"bounds": "normal"}})
+                cause = "the bounds are better centred on the log scale, as a ratio's are"
+                raise Doubt(
+                    cause, self._as_ratio() | {"they are not ratios, only rounded": {"bounds": "normal"}}
+                )
+
+    @property
+    def _other_spreads(self) -> list[str]:
+        return [role for role in ("se", "variance", "sd") if role in self.assignment.roles]
+
+    @cached_property
+    def _finest_rounding(self) -> float:
+        """A cell that ends in 0 may have lost it, so the others show how many places its column has."""
+        rows = np.flatnonzero(~np.isnan(sum(self.values[role] for role in _BOUNDED)))[:_ROWS_FOR_PLACES]
+        mean, *bounds = (min(self._rounding(role, row) for row in rows) for role in _BOUNDED)
+        return mean + min(bounds)
+
+    def _as_ratio(self) -> dict[str, Choice]:
+        undone = {"mean": ""} if "mean" in self.assignment.said.roles else {}
+        return {
+            f"{self.assignment.label('mean')} is a ratio": {"ratio": self.assignment.handle("mean"), **undone}
+        }
+
+    def _readings_of_lopsided_bounds(self) -> dict[str, Choice]:
+        mean, lower, upper = map(self.assignment.profile, _BOUNDED)
+        by_width: dict[str, Choice] = {"take half their width as the margin": {"bounds": "width"}}
+        if is_centred(lower, mean, upper, on_logs=True):
+            return self._as_ratio()
+        return by_width | self._as_ratio()
 
     def _refuse_unknown_distribution(self, role: str) -> None:
         """Bounds for a mean of few observations are usually Student's, and much wider than the normal's."""

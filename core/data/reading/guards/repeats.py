@@ -47,11 +47,13 @@ def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Cho
         for p in sorted(completing, key=lambda profile: not profile.is_time)
     }
     choices = _as_arms(assignment, names)
-    if names.distinct == 2:
-        choices |= assignment.each_as("group", [p for p in assignment.free if p.names_rows][:1])
     for treatment in treatments(assignment, names):
         meaning, choice = joins.get(treatment, *own.items())
         choices[f"{meaning}, adjusted for {treatment.label}"] = {**choice, "factor": treatment.handle}
+    if names.distinct == 2 or "events" in assignment.roles:
+        # Players with names of their own are the groups, and not their teams.
+        named = [p for p in assignment.free if p.names_rows and not (p.is_time or p.is_identifier)]
+        choices |= assignment.each_as("group", named[:1])
     if len(set(keys)) >= _MOSTLY_DISTINCT * len(keys):
         choices |= dict(join for profile, join in joins.items() if profile.is_time)
     summed = {"add up the rows that share a name": group | {"repeats": "sum"}}

@@ -44,7 +44,7 @@ def ask_about_unused(assignment: Assignment, layout: Layout) -> None:
     if said.rest_unused:
         return
     for profile in assignment.free:
-        if profile.column in assignment.name_candidates or (profile.is_empty and assignment.table.complete):
+        if profile.column in assignment.name_candidates or (assignment.table.complete and profile.is_empty):
             continue
         for risk in (*layout.risks, "flag"):
             if risk not in said.roles and risk not in assignment.roles and _is(risk, profile, assignment):
@@ -52,15 +52,15 @@ def ask_about_unused(assignment: Assignment, layout: Layout) -> None:
 
 
 def _is(risk: str, profile: Profile, assignment: Assignment) -> bool:
+    if risk in ("arm", "measure", "flag") and not is_sign_of(profile.header, risk):
+        return False
     if risk in ("arm", "measure"):
-        varies = profile.distinct > 1 or not assignment.table.complete
-        return is_sign_of(profile.header, risk) and varies and (risk == "arm" or profile.is_text)
+        return (profile.distinct > 1 or not assignment.table.complete) and (risk == "arm" or profile.is_text)
     if risk == "repeats" and not assignment.raw and "n" in (*assignment.roles, *assignment.said.roles):
         return False
     if risk == "flag":
         # "Rejected" may also count something, but any words there are reasons.
-        counts = profile.is_numeric and profile.distinct > _MOST_MARKS
-        return is_sign_of(profile.header, risk) and not (profile.is_empty or counts)
+        return not (profile.is_empty or (profile.is_numeric and profile.distinct > _MOST_MARKS))
     if risk == "level":
         one_level = profile.distinct == 1 < len(profile.cells) and holds_levels(profile)
         # The default needs no question, and a half is more often something else.

@@ -1,23 +1,23 @@
-"""Two sets of columns that differ by one word or number are arms: treated.deaths, Control N, R.1, xt."""
+"""Two sets of columns are arms if their headers differ in one way, or if they stand in the same order."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from heapq import nlargest
+from itertools import combinations, product
 
-from ..spellings import ARM_NAMES, comes_before, spells, words
+from ..spellings import comes_before, role_of, spells, words
 from .profile import Profile
+from .relations import are_alike
 
 type Words = tuple[str, ...]
 
-_MOST_WORDS, _MOST_PAIRS, _MOST_SHARED = 6, 30, 12
-# A header with no parts, such as "xt" or "tpos", may have a letter for its arm if it is this short.
-_SHORT = 7
-_BOTH_ARMS = {"all", "overall", "combined"}
+_MOST_SETS, _MOST_SHARED = 12, 12
+_BOTH_ARMS = {"all", "overall", "combined", "total"}
 # The cells of a 2×2 table. Capital letters are left to be groups, which A, B, C and D more often are.
 _CELLS = {
-    header: ((arm,), (role,))
-    for headers in ("a b c d", "tp fp fn tn")
+    header: (role, arm)
+    for headers in ("a b c d", "tp fp fn tn", "n11 n12 n21 n22")
     for header, arm, role in zip(headers.split(), "ppqq", ("events", "others") * 2, strict=True)
 }
 
@@ -25,56 +25,103 @@ _CELLS = {
 class Stacked(Profile):
     """One arm's column on top of the other's, under what their headers share."""
 
-    def __init__(self, shared: Words, *arms: Profile) -> None:
-        super().__init__(arms[0].table, arms[0].column)
-        self.header, self.arms = " ".join(shared), arms
+    def __init__(self, shared: Words, *arms: tuple[Words, Profile]) -> None:
+        """Each arm's column comes with the rest of its header."""
+        self.names, self.arms = zip(*arms, strict=True)
+        super().__init__(self.arms[0].table, self.arms[0].column)
+        self.header = " ".join(shared)
 
     @cached_property
     def rows(self) -> list[str]:
         return [cell for arm in self.arms for cell in arm.rows]
 
+    def puts_first(self, arm: int) -> bool:
+        """Whether the headers say that this is the treated arm, or that the other is the control."""
+        ours, theirs = self.names[arm], self.names[1 - arm]
+        return any(comes_before(*pair) for pair in product(ours or [""], theirs or [""]))
 
-def pairs_of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[tuple[list[Stacked], bool]]:
-    """The columns of each pair, and whether the headers say which arm is the first."""
-    arms: dict[Words, dict[Words, Profile]] = defaultdict(dict)
-    seen = Counter[Words]()
-    for column in numbers:
-        seen[parts := words(column.header)] += 1
-        # A header that repeats, as in a review's forest plot, belongs to the next arm.
-        splits = list(_splits(parts)) if seen[parts] == 1 else [((str(seen[parts]),), parts)]
-        # A known spelling, such as ai, says outright which arm it is.
-        splits[:0] = [((role[-1],), (role[:-1],)) for role in spells(column.header) if role[-1].isdigit()]
-        cell = _CELLS.get(column.header.lower() if column.header[1:] else column.header)
-        for name, rest in [cell] if cell and named_rows else splits:
-            arms[name].setdefault(rest, column)
-    pairs = []
-    for one, other in combinations(
-        [name for name in arms if len(arms[name]) > 1 and _BOTH_ARMS.isdisjoint(name)], 2
-    ):
-        if comes_before(*map(_told_by, (other, one))):
-            one, other = other, one
-        if (shared := [rest for rest in arms[one] if rest in arms[other]])[1:]:
-            pairs.append((bool(one) and comes_before(*map(_told_by, (one, other))), one, other, shared))
-    for ordered, one, other, shared in sorted(pairs, key=lambda pair: not pair[0])[:_MOST_PAIRS]:
-        yield [Stacked(rest, arms[one][rest], arms[other][rest]) for rest in shared[:_MOST_SHARED]], ordered
+    @property
+    def is_ordered(self) -> bool:
+        return self.puts_first(0) != self.puts_first(1)
 
 
-def _splits(parts: Words) -> Iterator[tuple[Words, Words]]:
-    """Each way to part a header into the name of an arm and the rest."""
-    yield (), parts
-    if len(parts) == 1 and 1 < len(word := parts[0]) <= _SHORT:
-        # metafor's users write xti and nci.
-        for place in sorted({0, len(word) - 1, *([1] if word[2:] == "i" else [])}):
-            yield (word[place],), (word[:place] + word[place + 1 :],)
-    for name in ARM_NAMES if len(parts) == 1 else ():
-        # As in dtreat and ncontrol.
-        if parts[0] != name and parts[0].endswith(name):
-            yield (name,), (parts[0].removesuffix(name),)
-    for start, end in combinations(range(len(parts) + 1), 2) if len(parts) <= _MOST_WORDS else ():
-        if end - start < len(parts):
-            yield parts[start:end], parts[:start] + parts[end:]
+def sets_of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[list[Stacked]]:
+    sets = [
+        pairs[:_MOST_SHARED] for pairs in (*_by_name(numbers, named_rows), *_by_place(numbers)) if pairs[1:]
+    ]
+    sets = nlargest(_MOST_SETS, sets, key=_promise)
+    # The means of a treatment and a control may have one n between them.
+    sizes = [Stacked(("n",), ((), p), ((), p)) for p in numbers if role_of(p.header) == "n"]
+    for pairs in map(_without_common_words, sets):
+        statistics = {pair.statistic for pair in pairs}
+        lacks_sizes = "mean" in statistics and "n" not in statistics
+        yield pairs + sizes if lacks_sizes and pairs[0].is_ordered and len(sizes) == 1 else pairs
 
 
-def _told_by(name: Words) -> str:
-    """The word that tells an arm from the other."""
-    return "".join(part for part in name if part not in ("group", "grp", "arm"))
+def _promise(pairs: list[Stacked]) -> tuple[int, bool]:
+    """How many roles the headers speak of, and whether they name a control."""
+    roles = {role for pair in pairs for role in ("events", "n", "mean", "sd") if pair.suggests(role)}
+    return len(roles), pairs[0].is_ordered
+
+
+def _by_name(numbers: Sequence[Profile], named_rows: bool) -> Iterable[list[Stacked]]:
+    """As in treated.deaths, Control N, R.1 and xt."""
+    sets: dict[tuple[Words, ...], list[Stacked]] = defaultdict(list)
+    partings = {p: _partings(p.header, named_rows) for p in numbers}
+    for one, other in combinations(numbers, 2):
+        for shared, ours, theirs in dict.fromkeys(_comparisons(partings[one], partings[other])):
+            if ours != theirs and _BOTH_ARMS.isdisjoint(ours + theirs):
+                pair = Stacked(shared, *sorted([(ours, one), (theirs, other)]))
+                sets[pair.names].append(pair)
+    return sets.values()
+
+
+def _by_place(numbers: Sequence[Profile]) -> Iterable[list[Stacked]]:
+    """As in Drug, N, Placebo, N: each column is as far as the others are from one that is like it."""
+    sets: dict[int, list[Stacked]] = defaultdict(list)
+    for one, other in combinations(numbers, 2):
+        shared, ours, theirs = _compared(words(one.header), words(other.header))
+        pair = Stacked(shared, (ours, one), (theirs, other))
+        if (shared or pair.is_ordered) and _BOTH_ARMS.isdisjoint(ours + theirs) and are_alike([one, other]):
+            sets[other.column - one.column].append(pair)
+    return [pairs for pairs in sets.values() if len({pair.header for pair in pairs}) > 1]
+
+
+def _without_common_words(pairs: list[Stacked]) -> list[Stacked]:
+    """A word in every header, as in "M Diet" and "s No Diet", tells no role from another."""
+    common = set.intersection(*(set(pair.header.split()) for pair in pairs))
+    for pair in pairs if len({pair.header for pair in pairs}) > 1 else ():
+        pair.header = " ".join(part for part in pair.header.split() if part not in common)
+    return pairs
+
+
+def _partings(header: str, named_rows: bool) -> list[Words]:
+    """The ways to part a header. A known spelling, such as ai, says outright which arm it is."""
+    partings = [*((role[:-1], role[-1]) for role in spells(header) if role[-1].isdigit()), words(header)]
+    cell = _CELLS.get(header.lower() if header[1:] else header)
+    return [cell, *partings] if cell and named_rows else partings
+
+
+def _comparisons(ours: list[Words], theirs: list[Words]) -> Iterator[tuple[Words, Words, Words]]:
+    for one, other in product(ours, theirs):
+        yield _compared(one, other)
+        if len(one) == len(other) == 1:
+            # Words that run together, as in xt and xc, or tpos and cpos.
+            (a,), (b,) = one, other
+            for size in range(1, min(len(a), len(b))):
+                if a[:size] == b[:size]:
+                    yield (a[:size],), (a[size:],), (b[size:],)
+                if a[-size:] == b[-size:]:
+                    yield (a[-size:],), (a[:-size],), (b[:-size],)
+
+
+def _compared(one: Words, other: Words) -> tuple[Words, Words, Words]:
+    """The words that they share, and those that each has alone."""
+    shared, ours, theirs = [], [], list(other)
+    for part in one:
+        if part in theirs:
+            theirs.remove(part)
+            shared.append(part)
+        else:
+            ours.append(part)
+    return tuple(shared), tuple(ours), tuple(theirs)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spellings import is_effect_size, key, known_as, spells, words
+from ..spellings import has_clue, is_effect_size, key, known_as, spells, words
 from . import relations
 from .profile import Profile
 
@@ -30,7 +30,7 @@ _HEADER = {
     **dict.fromkeys(("variance", "sample_variance"), _Worth(8, 6, -5)),
     **dict.fromkeys(("lower", "upper"), _Worth(5, 4, -2)),
     **dict.fromkeys(("events", "n", "ratio"), _Worth(5, 3, -1)),
-    **dict.fromkeys(("margin", "r"), _Worth(6, 4, NEVER)),
+    **dict.fromkeys(("margin", "r"), _Worth(7, 6, NEVER)),
     **dict.fromkeys(("value", "group"), _Worth(4, 3, 0)),
     "exposure": _Worth(5, 3, -4),
     "others": _Worth(5, 3, -6),
@@ -40,6 +40,7 @@ _HEADER = {
 _MISNAMED = {
     ("se", "sd"): 4,
     ("margin", "se"): -3,
+    ("upper", "se"): -2,
     ("sample_variance", "variance"): 4,
     ("events", "n"): 0,
     ("others", "n"): -4,
@@ -47,7 +48,7 @@ _MISNAMED = {
     ("value", "n"): -2,
     ("value", "mean"): 0,
 }
-_AFFIXES = {"se": "se", "sd": "sd", "variance": "var"}
+_AFFIXES = {"se": ("se",), "sd": ("sd",), "variance": ("var", "v")}
 _NEGATIONS = ("no", "non", "not", "un", "dis")
 _STEM = 3  # letters
 # A measurement takes this many values, and a grouping this many groups, where there are the rows for it.
@@ -80,7 +81,7 @@ def alone(role: str, column: Profile) -> float:
 
 def _numbers_allow(role: str, column: Profile) -> bool:
     if role == "group":
-        return column.could_group and not column.is_time
+        return column.could_group and (column.is_codes or not column.is_time)
     if not column.is_numeric:
         return role == "value" and column.is_yes_no
     if role in ("events", "others", "n"):
@@ -98,22 +99,30 @@ def _by_header(role: str, column: Profile) -> float:
         return worth.spelled
     if role in ("events", "n") and column.suggests("negation"):
         return -DECISIVE
-    if column.statistic == role or (column.suggests(role) and column.statistic in ("", "n")):
+    if role in ("events", "n") and has_clue(words(column.header)[-1:], "exposure") and column.header[1:]:
+        return -STRONG
+    if column.statistic == role or (column.suggests(role) and (column.statistic in ("", "n") or role == "r")):
         return worth.with_a_word
+    if any(each[-1].isdigit() and each[:-1] != role for each in spells(column.header)):
+        return NEVER
     if column.statistic:
         return _MISNAMED.get((role, column.statistic), NEVER)
+    # A header that has a meaning, and not this one, is worse than one that says nothing.
+    otherwise = points((-STRONG, spells(column.header) and role not in ("group", "value", "n")))
     if role not in ("events", "n"):
-        return worth.silent
+        return worth.silent + otherwise
     # Some group's total is not the events, nor are non-responders the trials. A bare total may be anything's.
     subtotal = role == "events" and column.suggests("trials") and key(column.header) != "total"
-    if subtotal or column.suggests("others"):
+    if subtotal:
         return -DECISIVE
-    return worth.silent + points((FAIR, _is_counted(column) and not column.suggests("events")))
+    if column.suggests("others"):
+        return FAIR if role == "events" else -DECISIVE
+    return worth.silent + otherwise + points((FAIR, _is_counted(column) and not column.suggests("events")))
 
 
 def _is_counted(column: Profile) -> bool:
     """What is counted is named in the plural, or by what befell it: awards, relapsed."""
-    return column.suggests("events") or re.search(r"..([^s]s|ed)$", column.header.lower()) is not None
+    return column.suggests("events") or re.search(r"..([^s]s|ed)$|count", column.header.lower()) is not None
 
 
 def _as_grouping(column: Profile) -> float:
@@ -122,9 +131,11 @@ def _as_grouping(column: Profile) -> float:
     many = FAIR * min(column.distinct / _MANY, 1) - 1 / column.distinct
     return (many + FAIR * min(math.log2(rows_in_each), 2) - CLEAR) + points(
         (SLIGHT, column.is_text),
+        (FAIR, column.stands_in_runs),
         (-STRONG, rows_in_each < 2),
         # Two sets are more often sexes or arms.
-        (-CLEAR, column.distinct == 2 or column.suggests("background") or column.mostly_counts_up),
+        (-CLEAR, column.distinct == 2 or column.suggests("background") or column.is_time),
+        (-CLEAR, column.mostly_counts_up),
         (-STRONG, not (column.is_text or column.is_codes or column.names_groups)),
     )
 
@@ -155,7 +166,7 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
     if role in ("lower", "upper"):
         low, high = (column, outcome) if role == "lower" else (outcome, column)
         return (nearness + _belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER
-    if not column.statistic and _is_affixed(key(column.header), _AFFIXES.get(role, ""), key(outcome.header)):
+    if not column.statistic and _is_affixed(key(column.header), _AFFIXES.get(role, ()), key(outcome.header)):
         return nearness + _HEADER[role].spelled - _HEADER[role].silent
     return (nearness + _belonging(column, outcome)) + points(
         # Only a plain mean has a spread of single observations.
@@ -164,16 +175,17 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
     )
 
 
-def _is_affixed(header: str, affix: str, stem: str) -> bool:
+def _is_affixed(header: str, affixes: tuple[str, ...], stem: str) -> bool:
     """As selogor is to logor, and vareff to effect."""
-    rests = {header.removeprefix(affix), header.removesuffix(affix)} - {header}
+    rests = {*map(header.removeprefix, affixes), *map(header.removesuffix, affixes)} - {header}
     return any(rest[:_STEM] == stem[:_STEM] != "" for rest in rests)
 
 
 def _belonging(spread: Profile, estimate: Profile) -> float:
     """X SE, X sd and var_X belong to X. A bare SE may belong to anything."""
     if not spread.statistic:
-        return points((-CLEAR, spread.is_whole))
+        unnamed = estimate.statistic and spread.column != estimate.column + 1
+        return points((-CLEAR, spread.is_whole), (-FAIR, unnamed))
     ours, whole = spread.subject, "".join(words(estimate.header))
     if ours in (estimate.subject, whole):
         return CLEAR
@@ -188,13 +200,21 @@ def _as_size(role: str, size: Profile, events: Profile) -> float:
     alike = points((SLIGHT, shared or key(events.header)[:2] == key(size.header)[:2]))
     if role == "others":
         negated = words(size.header) in {(prefix + key(events.header),) for prefix in _NEGATIONS}
-        return alike + points((DECISIVE, negated or relations.have_planned_totals(events, size)))
+        return alike + points(
+            (DECISIVE, negated or relations.have_planned_totals(events, size)),
+            (CLEAR, events.suggests("events") and size.suggests("others")),
+        )
     if ((size.values == 0) & (events.values > 0)).any():
         return NEVER
-    of_counts = points((FAIR, events.numbers.min() == 0), (FAIR, relations.rise_together(events, size)))
+    together = relations.rise_together(events, size)
+    of_counts = points((FAIR, events.numbers.min() == 0), (FAIR, together))
     if role == "exposure":
         # Beside a time, whole numbers are more often a subject's measurements.
-        return alike + of_counts + points((-STRONG, size.suggests("background") and not _is_counted(events)))
+        return (
+            alike
+            + of_counts
+            + points((-STRONG, size.suggests("background") and not (together or _is_counted(events))))
+        )
     if not relations.never_exceeds(events, size):
         return NEVER
     return alike + min(of_counts + relations.surprise_at_order(events, size), STRONG)

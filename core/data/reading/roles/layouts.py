@@ -54,7 +54,10 @@ def _two_arms(form: Form, arms: dict[tuple[str, ...], str]) -> list[Layout]:
 
 _SPREADS = {"sd": "sd", "se": "standard error", "sample_variance": "variance"}
 _ARMS: dict[Form, dict[tuple[str, ...], str]] = {
-    ARM_MEANS: {("mean", role, "n"): f"{{mean}} with {word} {{{role}}}" for role, word in _SPREADS.items()},
+    ARM_MEANS: {
+        ("mean", role, "n"): f"{{mean}} with {word} {{{role}}} and size {{n}}"
+        for role, word in _SPREADS.items()
+    },
     ARM_COUNTS: {
         ("events", "n"): "{events} out of {n}",
         ("events", "others"): "{events} with non-events {others}",

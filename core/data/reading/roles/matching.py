@@ -8,7 +8,7 @@ from ....errors import field_error
 from ..asking import Choice, Doubt, Unplaced
 from ..spellings import ROLES, comes_before, is_effect_size, is_plain_mean, role_of
 from .assignment import Assignment
-from .evidence import STRONG
+from .evidence import STRONG, alone
 from .layouts import LAYOUTS, MEANS_AND_SIZES, RAW_ROWS, SPREAD_ROLES, Layout, layout_of
 from .profile import Profile
 from .spelled import Found, for_layout, spelled, with_longer_headers
@@ -65,7 +65,11 @@ def _refuse_if_outweighed(
     doubtful |= role == "value" and outcome.is_whole and any(p.suggests("trials") for p in free)
     # An effect size is seldom given without its error.
     bare_effect = layout is MEANS_AND_SIZES and is_effect_size(outcome.header)
-    if not (doubtful or (role in ("mean", "events") and any(profile.could_be_measured for profile in free))):
+    if not (
+        doubtful
+        or bare_effect
+        or (role in ("mean", "events") and any(profile.could_be_measured for profile in free))
+    ):
         return
     if is_plain_mean(outcome.header) and any(
         p.statistic == role and comes_before("", p.subject) for p in free
@@ -75,9 +79,11 @@ def _refuse_if_outweighed(
         if outcome in map(first.roles.get, _OF_ARMS):
             raise Unplaced("the columns may be two arms")
         displaced = doubtful and first.evidence >= STRONG and first.roles.get(role) is not outcome
-        if bare_effect and first.roles.keys() & SPREAD_ROLES:
+        spreads = {each: first.roles[each] for each in first.roles.keys() & SPREAD_ROLES}
+        lettered = any(p.suggests(each) and not p.statistic for each, p in spreads.items())
+        if (bare_effect and spreads) or (lettered and layout is MEANS_AND_SIZES):
             raise Unplaced(f"no column is known to give the error of {outcome.label}")
-        if displaced or outcome in first.explains:
+        if displaced or first.roles.get("r") is outcome or (role != "events" and outcome in first.explains):
             raise Unplaced(f"column {outcome.label} may not be {ROLES[role][0]}")
 
 
@@ -130,6 +136,8 @@ def _taken(assignment: Assignment, layout: Layout, found: Found) -> Layout:
 
 
 def _rivals(assignment: Assignment, layout: Layout, role: str, columns: list[Profile]) -> Doubt:
+    if role == "group":
+        columns = sorted(columns, key=lambda column: -alone(role, column))
     choices = assignment.each_as(role, columns)
     if role != "group":
         doubt = Unplaced if role in layout.needs else Doubt

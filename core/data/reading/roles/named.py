@@ -27,7 +27,9 @@ def take_instructions(assignment: Assignment) -> None:
             named[role] = _find(table, name, "columns")
     covariates = [(_find(table, name, "covariates"), name) for name in said.covariates]
     assignment.by = [_find(table, name, "by") for name in said.by]
-    taken = [*named.values(), *(column for column, _ in covariates), *assignment.by, *assignment.outcomes]
+    # Two arms may have one column of sizes.
+    single = [column for role, column in named.items() if not (role == "n2" and column == named.get("n1"))]
+    taken = [*single, *(column for column, _ in covariates), *assignment.by, *assignment.outcomes]
     assignment.parent = named.pop("parent", None)
     assignment.roles = named | ({"value": assignment.outcomes[0]} if assignment.outcomes else {})
     assignment.covariates = dict(covariates)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _MOST_GAP_TEXTS = 4
 _MOSTLY = 0.6
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '’]\d{3})+")
 # Whole numbers that all have this many digits, and as many as each other, are serial numbers.
-_SERIAL_DIGITS = 7
+_SERIAL_DIGITS, _CODE_DIGITS = 7, 4
 
 
 class Profile:
@@ -121,6 +122,11 @@ class Profile:
         return self.distinct < len(self.cells)
 
     @property
+    def stands_in_runs(self) -> bool:
+        """Rows with the same cell are next to each other."""
+        return sum(1 for _ in groupby(self.cells)) == self.distinct
+
+    @property
     def may_recur(self) -> bool:
         return self.recurs or not (self.table.complete or self.is_index)
 
@@ -175,13 +181,19 @@ class Profile:
     @cached_property
     def is_identifier(self) -> bool:
         """By its header, as "Phone Number" is, or by its digits."""
-        parts = words(self.header)
-        if role_of(self.header) == "group" or (parts and has_clue(parts[-1:], "identifier")):
+        parts, lengths = words(self.header), set(map(len, self.cells))
+        numbered = bool(parts[1:]) and parts[-1] in ("number", "no", "nr")
+        if role_of(self.header) == "group" or has_clue(parts[-1 - numbered :], "identifier"):
             return True
-        if parts[1:] and parts[-1] in ("number", "no", "nr") and not self.suggests("events"):
+        # A "Placebo number" may be a count, but counts seldom only rise.
+        numbered |= self.column == 0 and key(self.header).startswith("id")
+        if numbered and not self.suggests("events") and (np.diff(self.numbers) >= 0).all():
             return True
-        lengths = set(map(len, self.cells))
-        serial = len(lengths) == 1 and min(lengths) >= _SERIAL_DIGITS and len(self.cells) > 3
+        serial = (
+            len(lengths) == 1
+            and min(lengths) >= (_CODE_DIGITS if numbered else _SERIAL_DIGITS)
+            and len(self.cells) > 3
+        )
         padded = any(len(cell) > 2 and cell[0] == "0" for cell in self.cells)
         return all(map(str.isdecimal, self.cells)) and (serial or padded)
 

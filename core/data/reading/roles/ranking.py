@@ -5,12 +5,14 @@ Each layout is tried with each column as its outcome, and with the columns that 
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
+from heapq import nlargest
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..asking import WIDE_CHOICES, Choice
 from . import relations
-from .arms import Stacked, pairs_of_arms
+from .arms import Stacked, sets_of_arms
 from .assignment import Assignment
 from .evidence import CLEAR, DECISIVE, FAIR, NEVER, SLIGHT, STRONG, alone, beside, points
 from .layouts import MEANS_AND_SIZES, OF_GROUPS, RAW_ROWS, STACKED, Layout, layout_of
@@ -22,12 +24,14 @@ type Roles = Mapping[str, Profile]
 _MOST_COLUMNS, _MOST_NUMBERS = 100, 40
 # For each role beside an outcome, this many columns are tried.
 _RUNNERS_UP = 3
+# Of one set of arms' readings, this many are weighed further.
+_MOST_OF_A_SET = 8
 # The roles that any reading may have beside its own.
 _EXTRAS = ("group", "weight", "repeats", "arm", "df", "level", "k")
 _LEAST_PLAUSIBLE = -8
 _MANY_LEFT_OVER = 3  # columns
-# As a share of their width: bounds this well centred on a column are not so by chance.
-_CENTRED = 0.02
+# As a share of their width: no interval's centre is this far from its estimate.
+_ASKEW = 0.25
 
 
 class Candidate(NamedTuple):
@@ -76,7 +80,7 @@ def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
         and refused.isdisjoint(each.roles)
         and each.roles.get("mean") not in ratios
     ]
-    found.sort(key=lambda candidate: -candidate.evidence)
+    found.sort(key=attrgetter("evidence"), reverse=True)
     return [each for each in found if each.could_replace(found[0])]
 
 
@@ -113,15 +117,14 @@ def _as_a_whole(layout: Layout, roles: Roles, evidence: float, numbers: Sequence
     size = roles.get("n") or roles.get("exposure")
     explains = relations.following_from(roles["events"], size, numbers) if size and "events" in roles else []
     if "lower" in roles:
-        plain, logged = (
-            relations.off_centre(roles["lower"], outcome, roles["upper"], on_logs=each)
-            for each in (False, True)
+        bounded, of_ratio = (roles["lower"], outcome, roles["upper"]), "ratio" in roles
+        plain, logged = (relations.off_centre(*bounded, on_logs=each) for each in (False, True))
+        evidence += points(
+            (STRONG, relations.is_centred(*bounded, on_logs=of_ratio)),
+            (NEVER, min(plain, logged) > _ASKEW),
+            (FAIR, of_ratio and logged < plain),
+            (NEVER, of_ratio and logged >= plain and not outcome.suggests("ratio")),
         )
-        evidence += points((STRONG, min(plain, logged) < _CENTRED and not roles["lower"].statistic))
-        if "ratio" in roles:
-            evidence += points(
-                (FAIR, logged < plain), (NEVER, logged >= plain and not outcome.suggests("ratio"))
-            )
     # With no word in their headers to go by, some columns among many will fit by chance.
     unnamed = sum(not column.suggests(role) for role, column in roles.items())
     all_whole = all(column.is_whole for column in roles.values())
@@ -140,24 +143,36 @@ def _as_a_whole(layout: Layout, roles: Roles, evidence: float, numbers: Sequence
 
 def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candidate]:
     """Stacked, two arms read as a table of groups does."""
-    for columns, ordered in pairs_of_arms(numbers, named_rows=named_rows):
-        for each in _of_groups(columns, {}, STACKED):
+    for columns in sets_of_arms(numbers, named_rows=named_rows):
+        for each in nlargest(_MOST_OF_A_SET, _of_groups(columns, {}, STACKED), key=attrgetter("evidence")):
             stacked = {role: p for role, p in each.roles.items() if isinstance(p, Stacked)}
-            roles = {f"{role}{arm + 1}": p.arms[arm] for arm in (0, 1) for role, p in stacked.items()}
-            if len(set(roles.values())) < len(roles):
+            pairs, outcome = stacked.values(), next(iter(stacked.values()))
+            firsts = [arm for arm in (0, 1) if any(pair.puts_first(arm) for pair in pairs)]
+            ordered, one_difference = len(firsts) == 1, len({pair.names for pair in pairs}) == 1
+            first = firsts[0] if ordered else int(outcome.arms[0].column > outcome.arms[1].column)
+            roles = {f"{role}{arm + 1}": p.arms[arm ^ first] for arm in (0, 1) for role, p in stacked.items()}
+            if len({*roles.values()}) < sum(len({*pair.arms}) for pair in pairs):
                 continue
             ratios = []
             if "events" in stacked:
                 events, sizes = (column.values.reshape(2, -1) for column in stacked.values())
                 sizes = sizes + events if "others" in stacked else sizes
-                ratios = [column for column in numbers if relations.is_ratio_of(column, events, sizes)]
+                ratios = [p for p in numbers if not p.is_whole and relations.is_ratio_of(p, events, sizes)]
             # Several outcomes of the same subjects have the same sizes, and arms seldom do.
             outcomes = "mean" in stacked and roles["n1"].rows == roles["n2"].rows and not ordered
-            evidence = (-CLEAR if outcomes else STRONG) + points((CLEAR, ordered), (STRONG, ratios))
+            evidence = (-CLEAR if outcomes else STRONG if one_difference else CLEAR) + points(
+                (CLEAR, ordered), (STRONG, ratios)
+            )
             plain = all(p.suggests(role) and not p.suggests("background") for role, p in stacked.items())
             # The "number of survivors" is no size, for all its first word.
             plain &= not ("n" in stacked and any(map(stacked["n"].suggests, ("events", "others"))))
-            yield Candidate(each.evidence + evidence, layout_of(roles), roles, ratios, ordered and plain)
+            yield Candidate(
+                each.evidence + evidence,
+                layout_of(roles),
+                roles,
+                ratios,
+                ordered and plain and one_difference and all(outcome.names),
+            )
 
 
 def _of_observations(values: Sequence[Profile], free: Sequence[Profile], given: Roles) -> Iterator[Candidate]:

@@ -11,6 +11,8 @@ from .profile import Profile
 _FEWEST_ROWS, _ENOUGH_ROWS, _NEARLY_ALL = 3, 6, 0.8
 # These leave room for rounding: in powers of ten, on the log scale, and as a share.
 _SAME_RATE, _SAME_RATIO, _SAME_MEAN = 0.01, 0.1, 0.05
+# As a share of their width: bounds this well centred on a column are not so by chance.
+_CENTRED = 0.02
 # Counts of events have at least this correlation with their sizes, where those vary much.
 _TOGETHER = 0.7
 # Columns of one measurement have typical sizes within this factor of each other, or overlap.
@@ -77,6 +79,10 @@ def off_centre(lower: Profile, middle: Profile, upper: Profile, *, on_logs: bool
         return math.inf
     centre = np.sqrt(np.abs(low * high)) if on_logs else (low + high) / 2
     return float(np.nansum(np.abs(centre - middle.values)) / (np.nansum(np.abs(high - low)) or 1))
+
+
+def is_centred(lower: Profile, middle: Profile, upper: Profile, *, on_logs: bool) -> bool:
+    return off_centre(lower, middle, upper, on_logs=on_logs) < _CENTRED
 
 
 def is_mean_of(mean: Profile, replicates: Sequence[Profile]) -> bool:

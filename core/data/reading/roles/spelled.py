@@ -10,6 +10,7 @@ from .assignment import Assignment
 from .layouts import RAW_ROWS, SPREAD_ROLES, Layout
 from .levels import holds_levels
 from .profile import Profile
+from .relations import is_mostly_below
 
 type Found = dict[str, list[Profile]]
 
@@ -80,6 +81,12 @@ def _follow_conventions(assignment: Assignment, found: Found) -> None:
     # In meta's tables, Se and Sc are the sds of the experimental and control arms.
     if "sc" in by_word:
         found["se"] = [column for column in found.get("se", ()) if word(column.header) != "se"]
+    # Beside l, u is no uncertainty.
+    if {"l", "u"} <= by_word.keys() and is_mostly_below(by_word["l"], by_word["u"]):
+        found |= {
+            role: [p for p in found.get(role, ()) if p is not by_word["u"]] for role in ("se", "margin")
+        }
+        found |= {"lower": [by_word["l"]], "upper": [by_word["u"]]}
     for spread, estimate in _PARTNERS.items():
         if spread in by_word and by_word.get(estimate) in found.get("mean", ()):
             # Any other value or sd describes the data that the estimate was made from.

@@ -88,6 +88,7 @@ class FileTable:
         self.first = self._evened(body)
         if not self.first.rows:
             raise InputError("the table has a header but no rows")
+        self._uses = Counter(self.header)
         self._split_compounds()
 
     def _opening(self) -> Batch:
@@ -154,6 +155,7 @@ class FileTable:
     def _derive(self, how: Compound | Joined, headers: Sequence[str]) -> None:
         self._derived.append(how)
         self.header += headers
+        self._uses = Counter(self.header)
         self.first = Batch(list(map(how.extended, self.first.rows)), self.first.lines)
 
     def _extended(self, batch: Batch) -> Batch:
@@ -282,7 +284,7 @@ class FileTable:
     def label(self, column: int) -> str:
         """How a message names a column."""
         name = self.header[column]
-        if name and self.header.count(name) > 1:
+        if name and self._uses[name] > 1:
             return f"{column + 1} ({quoted(name)})"
         return quoted(name) if name else str(column + 1)
 
@@ -292,7 +294,7 @@ class FileTable:
     def handle(self, column: int) -> str:
         """How `columns` names a column."""
         name = self.header[column]
-        usable = name.isprintable() and name and self.header.count(name) == 1 and not set(name) & set(",=")
+        usable = name.isprintable() and name and self._uses[name] == 1 and not set(name) & set(",=")
         return name if usable else str(column + 1)
 
     def preview(self, roles: Mapping[int, str]) -> Preview:

@@ -104,7 +104,7 @@ def test_bounds_are_95_percent_unless_said():
         "group,value\nnorth,1\nNorth,2\nsouth,3\n",
         "group;value\nA;1.545\nA;1.440\n",
         'group,value\nA,"1,545"\nA,"1,440"\n',
-        "Reaction,Days,Subject\n250,0,a\n260,5,a\n",
+        "Reaction,Drift,Subject\n250.5,0.5,a\n260,5,a\n241,1.5,b\n255,4,b\n",
         "group,value,weight\nA,1,9\nA,2,1\nB,4,2\nB,7,3\n",
         "group,value,Freq\nA,1,9\nA,2,1\nB,4,2\nB,7,3\n",
         "site,arm,outcome\nA,0,1\nA,1,2\nB,0,4\nB,1,7\nB,1,6\n",

@@ -42,13 +42,27 @@ def studies(header, rows):
         "f_cases,f_n,m_cases,m_n",
         "Events,Total,Events,Total",
         "strokesAspirin,nAspirin,strokesUsual,nUsual",
+        "Surgery (n),Surgery (N),Medical (n),Medical (N)",
+        "Robotic,Robotic total,Open,Open total",
+        "Intervention,N,Control,N",
+        "Steroid deaths,Number on steroid,Deaths on placebo,Placebo number",
+        "cases exposed,total cases,controls exposed,total controls",
     ],
 )
 def test_arms_of_counts(header):
     assert given(first(studies(header, COUNTS)), "events1", "n1", "events2", "n2") == COUNTS
 
 
-@pytest.mark.parametrize("header", ["a,b,c,d", "TP,FP,FN,TN"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "a,b,c,d",
+        "TP,FP,FN,TN",
+        "n11,n12,n21,n22",
+        "Drug Yes,Drug No,Placebo Yes,Placebo No",
+        "smoking_yes_ill_yes,smoking_yes_ill_no,smoking_no_ill_yes,smoking_no_ill_no",
+    ],
+)
 def test_the_four_cells_of_a_table(header):
     cells = [[a, n - a, c, m - c] for a, n, c, m in COUNTS]
     assert given(first(studies(header, cells)), "events1", "n1", "events2", "n2") == COUNTS
@@ -93,7 +107,9 @@ def test_the_control_arm_is_second_wherever_it_stands():
             "Experimental mean,Experimental SD,Experimental N,Control mean,Control SD,Control N",
             lambda sd, n: sd,
         ),
-        ("M No Diet,s No Diet,n No Diet,M Diet,s Diet,n Diet", lambda sd, n: sd),
+        ("M Diet,s Diet,n Diet,M No Diet,s No Diet,n No Diet", lambda sd, n: sd),
+        ("TreatMean,TreatSD,TreatN,ControlMean,CtrlSD,ControlN", lambda sd, n: sd),
+        ("Treatment,Treatment SD,Treatment n,Control,Control SD,Control n", lambda sd, n: sd),
         ("mean_a,var_a,n_a,mean_b,var_b,n_b", lambda sd, n: sd**2),
         ("mean1,se1,n1,mean2,se2,n2", lambda sd, n: sd / n**0.5),
     ],
@@ -124,7 +140,9 @@ def test_a_ratio_beside_its_arms_is_no_mean():
         assert first(studies(header, rows)).form.name == "arm-counts"
 
 
-@pytest.mark.parametrize("header", ["Rent,Rent SE", "rent,sd_rent", "logOR,selogOR", "shift,Std. Error"])
+@pytest.mark.parametrize(
+    "header", ["Rent,Rent SE", "rent,sd_rent", "logOR,selogOR", "d,vd", "Zr,VZr", "shift,Std. Error"]
+)
 def test_a_spread_belongs_to_its_estimate(header):
     groups = first(f"Place,Phone Number,Homes,{header}\nA,5550101,310,2.5,0.5\nB,5550188,120,3.5,0.25\n")
     assert groups.mean.tolist() == [2.5, 3.5]
@@ -140,6 +158,9 @@ def test_a_spread_belongs_to_its_estimate(header):
         "Population,Tumours",
         "at risk,fell",
         "population,total",
+        "Tested,Failed",
+        "No. of patients,No. of recurrences",
+        "Number of Discharges,Number of Readmissions",
     ],
 )
 def test_the_smaller_whole_numbers_are_events(header):
@@ -396,3 +417,68 @@ def test_bounds_with_no_header_show_by_their_centre():
 def test_a_padded_title_is_no_header():
     text = "Details,Values,,,\n" + studies("dead_trt,n_trt,dead_ctrl,n_ctrl", COUNTS)
     assert given(table(text), "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_arms_after_treatment_come_before_those_at_baseline():
+    arm = "pre_mean_{0},pre_sd_{0},post_mean_{0},post_sd_{0},n_{0}"
+    rows = [[20.5, 4.5, *row[:3], 20.25, 3.5, *row[3:]] for row in MEANS]
+    groups = first(studies(f"{arm.format('int')},{arm.format('con')}", rows))
+    assert given(groups, "mean1", "sd1", "n1", "mean2", "sd2", "n2") == MEANS
+
+
+def test_two_arms_with_one_column_of_sizes():
+    groups = first(studies("mean_exp,sd_exp,n,mean_ctrl,sd_ctrl", [row[:5] for row in MEANS]))
+    assert given(groups, "mean1", "sd1", "n1", "mean2", "sd2", "n2") == [[*r[:5], r[2]] for r in MEANS]
+
+
+def test_players_are_not_added_up_into_teams():
+    rows = "Ash,BOS,120,150\nBay,LAL,80,130\nCox,BOS,300,340\nDee,NYK,20,31\n"
+    assert first(f"Player,Team,FTM,FTA\n{rows}").names == ["Ash", "Bay", "Cox", "Dee"]
+
+
+def test_days_are_an_exposure():
+    groups = first(studies("Bed days,CDI count", [[30 * n, a] for a, n, _, _ in COUNTS]))
+    assert given(groups, "events", "exposure")[0] == [3, 1200]
+
+
+def test_trials_are_not_the_groups_where_they_count_up_within_subjects():
+    rows = "".join(f"{s},{t},{400 + 7 * s + t * t}.5\n" for s in (1, 2, 3) for t in range(1, 7))
+    assert first(f"Subject,Trial,RT\n{rows}").n.tolist() == [6, 6, 6]
+
+
+def test_an_s_beside_a_mean_is_not_passed_over():
+    assert first(studies("xbar,s,size", [row[:3] for row in MEANS])).sd.tolist() == [3, 2, 5]
+
+
+@pytest.mark.parametrize("header", ["mean,l,u", "ES,L,U"])
+def test_u_beside_l_is_a_bound(header):
+    assert table(studies(header, [[5, 3.04, 6.96], [4, 3.02, 4.98]])).se == pytest.approx([1, 0.5], abs=1e-4)
+
+
+@pytest.mark.parametrize("header", ["B19013_001E,B19013_001M", "Mass (g),2σ"])
+def test_margins_by_the_custom_of_a_field(header):
+    offer = question(studies(header, [[62660, 4834], [64346, 2377], [36422, 2884]])).offers[0]
+    assert offer.roles == {0: "group", 1: "mean", 2: "margin"}
+
+
+def test_an_estimate_whose_bounds_are_centred_on_logs_is_a_ratio():
+    rows = [[1.5, 0.9, 2.5], [0.8, 0.5, 1.28], [2.1, 1.2, 3.68]]
+    assert given(first(studies("estimate,lower,upper", rows)), "ratio", "lower", "upper") == rows
+
+
+def test_lopsided_bounds_are_taken_by_their_width_only_if_that_is_said():
+    text = studies("mean,lower,upper", [[0.05, 0.016, 0.114], [0.41, 0.31, 0.506], [0.9, 0.82, 0.95]])
+    groups = offered(text, question(text).offers[0])
+    assert groups.se[:2] == pytest.approx([0.025, 0.05], abs=1e-5)
+    assert "by their width alone" in groups.reading
+    with pytest.raises(InputError, match=r"line 5.*outside"):
+        table(text + "S3,0.7,0.1,0.2\n", columns="bounds=width")
+
+
+def test_bounds_may_have_fewer_places_than_their_estimate():
+    assert len(table(studies("mean,lower,upper", [[0.379, 0.24, 0.51], [-0.103, -0.64, 0.44]]))) == 2
+
+
+def test_a_header_with_another_meaning_is_not_offered_as_events():
+    offers = question(studies("d,n1,n2", [[0.3, 20, 22], [0.5, 30, 31], [0.1, 50, 50]])).offers
+    assert all("events" not in offer.roles.values() for offer in offers)
