@@ -7,7 +7,7 @@ import numpy as np
 
 from ..numerics.arrays import Array
 
-_BY_ROW = ("values", "lines", "weights", "repeats", "arms")
+_BY_ROW = ("values", "lines", "weights", "repeats")
 
 
 class Rows(NamedTuple):
@@ -19,7 +19,6 @@ class Rows(NamedTuple):
     covariates: Sequence[Any] = ()
     weights: Array | None = None
     repeats: Array | None = None
-    arms: Sequence[str] | Array | None = None
     # Where the labels are only the distinct ones: each row's place among them.
     places: Array | None = None
 

@@ -59,7 +59,7 @@ class Tally:
         self._code(labels, lambda row: f"{self._unit} {lines[row]}")
 
     def add(self, batch: Rows) -> None:
-        _, values, lines, covariates, weights, repeats, _, places = batch
+        _, values, lines, covariates, weights, repeats, places = batch
 
         def where(row: int) -> str:
             return f"{self._unit} {lines[row]}"

@@ -1,26 +1,86 @@
-"""Raw rows by group and arm, folded into each arm's summary."""
+"""A study's two arms, from groups that are each one arm."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import chain
 
 import numpy as np
 
-from ....errors import InputError, field_error, listed, quoted
-from ....records import Note
-from ...forms import ARM_COUNTS, ARM_MEANS
+from ....errors import InputError, listed, quoted
+from ....numerics.arrays import Array
+from ...forms import ARM_COUNTS, ARM_MEANS, ARM_RATES, PROPORTIONS, RATES
 from ...groups import Groups, summaries
-from ...rows import Rows
-from ...tally import Tally
 from ..asking import Doubt
 from ..roles.assignment import Assignment
-from ..sources.cells import is_missing
-from ..sources.labels import Labels, Pairs
 from ..spellings import comes_before
+from .sums import refuse_varying
 
 
-def first_arms(pairs: Collection[Sequence[str]], label: str, said: str | None) -> set[str]:
-    """The codes of arm 1, from each segment's or study's two. None is first here and second there."""
+def in_pairs(
+    assignment: Assignment,
+    rows: Groups,
+    usable: Array,
+    cells: Mapping[str, list[str]],
+    place: Callable[[int], str],
+) -> tuple[Groups, str]:
+    """`cells` are each row's group, arm and any parent. With what the arms are.
+
+    A study with one usable arm has no data.
+    """
+    label, codes, parents = assignment.label("arm"), cells["arm"], cells.get("parent")
+    keys = list(zip(parents or cells["group"], cells["group"], strict=True))
+    studies = _rows_by_study(keys, codes, lambda row: f"{place(row)}, column {label}")
+    pairs = {frozenset(arms): list(arms) for arms in studies.values() if len(arms) == 2}
+    if not pairs:
+        raise InputError(f"no study has two arms in column {label}")
+    firsts = _first_arms(pairs.values(), label, assignment.said.settings.get("first"))
+    ordered = [sorted(arms.values(), key=lambda row: codes[row] not in firsts) for arms in studies.values()]
+    one, other = np.array([(arms[0], arms[-1]) for arms in ordered]).T
+    whole = (one != other) & usable[one] & usable[other]
+    form = {PROPORTIONS.name: ARM_COUNTS, RATES.name: ARM_RATES}.get(rows.form.name, ARM_MEANS)
+    given = {**rows.given, "sd": np.where(rows.has_se, rows.se * np.sqrt(rows.n), rows.sd)}
+    columns = {
+        name: np.where(whole, given[name[:-1]][one if name.endswith("1") else other], np.nan)
+        for name in form.column_names
+    }
+    partner = np.arange(len(rows))
+    partner[other[whole]] = one[whole]
+    for name, values in rows.covariates.items():
+        refuse_varying(name, values, partner, place)
+    groups = summaries(
+        form,
+        columns,
+        names=[name for _, name in studies],
+        place=lambda study: place(one[study]),
+        parent=parents and [parent for parent, _ in studies],
+    )
+    covariates = {
+        name: values[np.where(rows.observed[one], one, other)] for name, values in rows.covariates.items()
+    }
+    first, second = (
+        listed(list(dict.fromkeys(quoted(codes[row]) for row in arm[one != other])), 3)
+        for arm in (one, other)
+    )
+    use = f"{label} as the arm (arm 1 is {first}, arm 2 is {second})"
+    return replace(groups, covariates=covariates, baselines=rows.baselines), use
+
+
+def _rows_by_study(
+    keys: list[tuple[str, str]], codes: list[str], place: Callable[[int], str]
+) -> dict[tuple[str, str], dict[str, int]]:
+    """By (parent, name), and then by arm."""
+    studies: dict[tuple[str, str], dict[str, int]] = {}
+    for row, (study, code) in enumerate(zip(keys, codes, strict=True)):
+        arms = studies.setdefault(study, {})
+        if not code or code in arms or len(arms) == 2:
+            fault = f"{quoted(code)} {'repeats' if code in arms else 'is a third'}" if code else "is missing"
+            raise InputError(f"{place(row)}: the arm {fault}; give each study two arms")
+        arms[code] = row
+    return studies
+
+
+def _first_arms(pairs: Collection[Sequence[str]], label: str, said: str | None) -> set[str]:
+    """The codes of arm 1, from each study's two. None is first here and second there."""
     codes = list(dict.fromkeys(chain(*pairs)))
     if said is None:
         firsts = {one for pair in pairs for one, other in (pair, pair[::-1]) if comes_before(one, other)}
@@ -36,80 +96,3 @@ def first_arms(pairs: Collection[Sequence[str]], label: str, said: str | None) -
         for one in in_all
     }
     raise Doubt(f"which of the arms in column {label} comes first must be said", choices)
-
-
-class Arms:
-    def __init__(
-        self, assignment: Assignment, groups: Labels | Pairs, arms: Labels, both: Tally | None
-    ) -> None:
-        """`both` takes the rows of both arms, where there are covariates."""
-        if "weight" in assignment.roles:
-            raise field_error("columns", "arm cannot be used with weights")
-        self._both, self._place = both, assignment.table.place
-        self._label, self._tidy = assignment.label("arm"), arms
-        self.codes = list[str]()
-        self._tallies = [Tally((), groups.group_name, assignment.table.line_word) for _ in range(2)]
-
-    def add(self, rows: Rows) -> None:
-        assert rows.arms is not None
-        cells, place, rows = list(rows.arms), {}, Rows.joined([rows])
-        for cell in dict.fromkeys(cells):
-            where = f"{self._place(rows.lines[cells.index(cell)])}, column {self._label}"
-            if is_missing(cell) and cell.strip().casefold() != "none":
-                raise InputError(f"{where}: the arm is missing")
-            if (code := self._tidy(cell)) not in self.codes:
-                self.codes.append(code)
-            if len(self.codes) > 2:
-                raise InputError(f"{where}: {quoted(code)} is a third arm; keep the rows of two")
-            place[cell] = self.codes.index(code)
-        arm = np.fromiter(map(place.__getitem__, cells), int, len(cells))
-        if self._both:
-            self._both.add(rows)
-        for number, tally in enumerate(self._tallies):
-            # Both meet every group, so that they list them in one order.
-            tally.meet(rows.labels, rows.lines)
-            if (own := arm == number).any():
-                tally.add(rows.take(own)._replace(covariates=[]))
-
-    @property
-    def binary(self) -> bool:
-        return all(tally.binary for tally in self._tallies)
-
-    def groups(self, firsts: Collection[str], *, counted: bool) -> tuple[Groups, str]:
-        """With what the arms are."""
-        if len(self.codes) < 2:
-            raise InputError(f"column {self._label} has only one arm")
-        first = int(self.codes[1] in firsts)
-        arms = [self._tallies[at].means() for at in (first, 1 - first)]
-        least = 1 if counted else 2
-        enough, form = (arms[0].n >= least) & (arms[1].n >= least), ARM_COUNTS if counted else ARM_MEANS
-        columns = {
-            f"{name}{number}": np.where(enough, values, np.nan)
-            for number, arm in enumerate(arms, 1)
-            for name, values in {
-                "n": arm.n,
-                "mean": arm.mean,
-                "sd": arm.sd,
-                "events": np.round(arm.n * arm.mean),
-            }.items()
-        }
-        groups = summaries(form, {name: columns[name] for name in form.column_names}, names=arms[0].names)
-        if self._both:
-            if (whole := self._both.means()).within is not None:
-                raise field_error("covariates", "with two arms, each must be the same throughout a group")
-            groups = replace(groups, covariates=whole.covariates, baselines=whole.baselines)
-        notes = [
-            note._replace(text=f"Arm {number}: {note.text}")
-            for number, arm in enumerate(arms, 1)
-            for note in arm.notes
-            if note.code == "missing-values"
-        ]
-        if not enough.all():
-            names = listed(list(compress(groups.names, ~enough)), 3)
-            notes.append(
-                Note("short-arm", f"With under {least} rows in an arm, {names} cannot give an effect.")
-            )
-        one, other = (quoted(self.codes[at]) for at in (first, 1 - first))
-        return replace(
-            groups, notes=(*notes, *groups.notes)
-        ), f"{self._label} as the arm (arm 1 is {one}, arm 2 is {other})"

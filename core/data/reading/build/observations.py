@@ -1,15 +1,19 @@
 """A table with one row an observation, streamed."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
-from ....errors import InputError
+from ....errors import InputError, field_error, listed, quoted
 from ....numerics.arrays import Array
+from ....records import Note
 from ....vocabulary import Kind
 from ...groups import Groups
+from ...nesting import Nesting
 from ...rows import Rows
 from ...segments import OUTCOME, Segment
 from ...tally import Tally, are_counts
@@ -18,13 +22,17 @@ from ..guards.totals import without_totals
 from ..roles.assignment import Assignment
 from ..sources.batch import Batch, Coded
 from ..sources.cells import YES_NO
-from ..sources.labels import Labels, Pairs
+from ..sources.labels import Keys, Labels, is_level
 from ..spellings import ROLES
-from .arms import Arms, first_arms
+from .arms import in_pairs
 from .segmenting import Segmenter, attempted, members
 
 # Rows wait until there are this many cells of them, so that each segment gets many at a time.
 _CELLS_HELD = 2_000_000
+
+
+def _is_blank(role: str, cell: str) -> bool:
+    return not (is_level(cell) if role == "arm" else cell.strip())
 
 
 class _Columns:
@@ -49,8 +57,8 @@ class _Columns:
         }
         numbers = (measured | slopes) - self.worded - {roles.get("repeats")}
         used = {*roles.values(), *self.outcomes, *self.covariates, *self.labelled, *assignment.by}
-        self._parent = assignment.parent
-
+        naming = {"parent": assignment.parent, "group": roles["group"], "arm": roles.get("arm")}
+        self.naming = {role: column for role, column in naming.items() if column is not None}
         if self.reader.takes_as_python_does(Kind.SIGNED):
             self._table.expect(used - numbers, numbers)
 
@@ -60,25 +68,28 @@ class _Columns:
         cells = [YES_NO.get(cell.strip().casefold(), cell) for cell in batch.column(column)]
         return self.reader.column(cells, batch.lines, self._table.label(column))
 
-    def _pairs(self, batch: Batch, column: int) -> Coded:
-        """Each row's (parent, group)."""
-        parents, groups = batch.coded(column), batch.coded(self._roles["group"])
-        if blank := [code for code, label in enumerate(parents.labels) if not label.strip()]:
-            line = batch.lines[(parents.codes == blank[0]).argmax()]
-            raise InputError(
-                f"{self._table.place(line)}, column {self._table.label(column)}: the parent is missing"
-            )
-        pairs, places = Coded.of((parents.codes * len(groups.labels) + groups.codes).tolist())
-        each = (divmod(pair, len(groups.labels)) for pair in pairs)
-        return Coded([(parents.labels[parent], groups.labels[group]) for parent, group in each], places)
+    def _keys(self, batch: Batch) -> Coded:
+        """Each row's group, or its cells in all the columns that name it."""
+        coded = {column: batch.coded(column) for column in self.naming.values()}
+        if len(coded) == 1:
+            return coded.popitem()[1]
+        places = np.zeros(len(batch), np.intp)
+        for role, column in self.naming.items():
+            labels, codes = coded[column]
+            if blank := [code for code, cell in enumerate(labels) if _is_blank(role, cell)]:
+                place = self._table.place(batch.lines[(codes == blank[0]).argmax()])
+                raise InputError(f"{place}, column {self._table.label(column)}: the {role} is missing")
+            places = places * len(labels) + codes
+        places = Coded.of(places.tolist()).codes
+        firsts = np.unique(places, return_index=True)[1]
+        cells = (map(labels.__getitem__, codes[firsts].tolist()) for labels, codes in coded.values())
+        return Coded(list(zip(*cells, strict=True)), places)
 
     def rows(self, batch: Batch) -> list[Rows]:
         roles, values = self._roles, [self._numbers(batch, column) for column in self.outcomes]
         for column, each in zip(self.outcomes, values, strict=True):
             self.nonzero[self._table.label(column)] += int(np.count_nonzero(np.abs(each) > 0))
-        labels, places = (
-            batch.coded(roles["group"]) if self._parent is None else self._pairs(batch, self._parent)
-        )
+        labels, places = self._keys(batch)
         shared = Rows(
             labels=labels,
             places=places,
@@ -87,7 +98,6 @@ class _Columns:
             covariates=[covariate.of(batch, c, self.reader) for c, covariate in self.covariates.items()],
             weights=self._numbers(batch, roles["weight"]) if "weight" in roles else None,
             repeats=self._numbers(batch, roles["repeats"], Kind.COUNT) if "repeats" in roles else None,
-            arms=batch.column(roles["arm"]) if "arm" in roles else None,
         )
         return [shared._replace(values=each) for each in values]
 
@@ -98,17 +108,12 @@ class _Tallies:
     def __init__(self, assignment: Assignment, columns: _Columns) -> None:
         self._assignment, self._several = assignment, bool(assignment.by or assignment.outcomes)
         spelling = assignment.said.settings.get("spelling")
-        self._labels: Labels | Pairs = Labels(assignment.label("group"), spelling)
-        if assignment.parent is not None:
-            self._labels = Pairs(Labels(assignment.table.label(assignment.parent), spelling), self._labels)
+        labels = {role: Labels(assignment.table.label(c), spelling) for role, c in columns.naming.items()}
+        self._labels = Keys(labels) if len(labels) > 1 else labels["group"]
         self._covariates = list(map(assignment.table.name, columns.covariates))
-        self._each: dict[tuple[int, int], Tally | Arms | InputError] = {}
+        self._each: dict[tuple[int, int], Tally | InputError] = {}
         self._held: list[tuple[Array, list[Rows]]] = []
         self._room = self._held_at_once = _CELLS_HELD // (3 + len(columns.outcomes) + len(self._covariates))
-
-    @cached_property
-    def _arm_labels(self) -> Labels:
-        return Labels(self._assignment.label("arm"), self._assignment.said.settings.get("spelling"))
 
     def add(self, segments: Array, outcomes: list[Rows]) -> None:
         if not self._assignment.by:
@@ -131,18 +136,11 @@ class _Tallies:
 
     def _give(self, segment: int, outcome: int, rows: Rows) -> None:
         if (segment, outcome) not in self._each:
-            whole = Tally(
+            self._each[segment, outcome] = Tally(
                 self._covariates,
                 self._labels.group_name,
                 self._assignment.table.line_word,
                 self._assignment.category_orders,
-            )
-            self._each[segment, outcome] = (
-                whole
-                if rows.arms is None
-                else Arms(
-                    self._assignment, self._labels, self._arm_labels, whole if self._covariates else None
-                )
             )
         try:
             if not isinstance(tally := self._each[segment, outcome], InputError):
@@ -153,28 +151,43 @@ class _Tallies:
             self._each[segment, outcome] = error
 
     def settle(self, outcomes: int) -> None:
-        """The form and the order of arms hold for the whole table, whatever one segment looks like."""
-        settings, binary, pairs = self._assignment.said.settings, [True] * outcomes, {}
+        """The form holds for the whole table, whatever one segment looks like."""
+        binary = [True] * outcomes
         for (_, outcome), tally in self._each.items():
-            if not isinstance(tally, InputError):
-                binary[outcome] &= tally.binary
-            if isinstance(tally, Arms) and len(tally.codes) == 2:
-                pairs[frozenset(tally.codes)] = tally.codes
-        self._counted = are_counts(binary, as_normal="binary" in settings)
-        label = self._assignment.label("arm") if pairs else ""
-        self._first_arms = first_arms(pairs.values(), label, settings.get("first"))
+            binary[outcome] &= isinstance(tally, InputError) or tally.binary
+        self._counted = are_counts(binary, as_normal="binary" in self._assignment.said.settings)
 
     def groups(self, segment: int, outcome: int) -> tuple[Groups, list[str]]:
         """With what they add to the account of the columns."""
         tally = self._each.pop((segment, outcome), InputError("there are no observations with a value"))
         if isinstance(tally, InputError):
             raise tally
-        if isinstance(tally, Arms):
-            groups, use = tally.groups(self._first_arms, counted=self._counted[outcome])
-            uses = [use]
-        else:
-            groups, uses = tally.groups(counted=self._counted[outcome]), []
-        return self._labels.nested(groups) if isinstance(self._labels, Pairs) else groups, uses
+        groups = tally.groups(counted=self._counted[outcome])
+        if isinstance(self._labels, Labels):
+            return groups, []
+        parts = self._labels.parts(groups.names)
+        if "arm" in parts:
+            groups, use = _of_arms(self._assignment, groups, parts)
+            return groups, [use]
+        nesting = Nesting.of(parts["parent"], parts["group"], str)
+        renamed, rows = dict(zip(groups.names, nesting.names, strict=True)), groups.residuals
+        residuals = rows and replace(rows, names=[renamed[name] for name in rows.names])
+        return replace(groups, names=nesting.names, nesting=nesting, residuals=residuals), []
+
+
+def _of_arms(assignment: Assignment, arms: Groups, parts: Mapping[str, list[str]]) -> tuple[Groups, str]:
+    if "weight" in assignment.roles:
+        raise field_error("columns", "arm cannot be used with weights")
+    if arms.within is not None:
+        raise field_error("covariates", "with two arms, each must be the same throughout a group")
+    least, notes = 1 if arms.counted else 2, [note for note in arms.notes if note.code == "missing-values"]
+    groups, use = in_pairs(
+        assignment, arms, arms.n >= least, parts, lambda row: f"group {quoted(parts['group'][row])}"
+    )
+    if not groups.observed.all():
+        names = listed(list(compress(groups.names, ~groups.observed)), 3)
+        notes.append(Note("short-arm", f"With under {least} rows in an arm, {names} cannot give an effect."))
+    return replace(groups, notes=(*notes, *groups.notes)), use
 
 
 def read_raw(assignment: Assignment) -> list[Segment]:

@@ -21,10 +21,11 @@ from ..roles.layouts import SPREAD_ROLES, STAND_INS
 from ..roles.levels import stated_level
 from ..sources.columns import NumberReader
 from ..spellings import ROLES, is_effect_size, role_of
+from .arms import in_pairs
 from .body import Body, bodies
-from .names import group_names, parents_of
+from .names import group_names, labels_in, parents_of
 from .segmenting import attempted
-from .shared_names import in_pairs, summed
+from .sums import summed
 
 # The roles that are in the data's own unit.
 _MEASURED = ("mean", "se", "sd", "lower", "upper", "margin")
@@ -158,7 +159,13 @@ def _groups(
         parent=None if paired else parents,
     )
     if paired:
-        groups, use = in_pairs(assignment, groups, body, names, parents)
+        if names is None:
+            raise field_error("columns", "arm needs a column that names the studies (group)")
+        if not (groups.counted or (groups.n > 0).any()):
+            raise field_error("columns", "arm needs each row's size (n), with its mean and its spread")
+        cells = {"group": names, "arm": labels_in(assignment, body, assignment.roles["arm"])}
+        cells |= {"parent": parents} if parents else {}
+        groups, use = in_pairs(assignment, groups, groups.observed, cells, body.place)
         uses = [*(each for each in uses if not each.endswith(f" as {ROLES['arm'][0]}")), use]
     if assignment.sums:
         uses = [*uses, "and the rows that share a name added up"]

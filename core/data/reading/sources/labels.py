@@ -1,13 +1,13 @@
 """Cells as names: of groups, and of a covariate's levels."""
 
 import unicodedata
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 from ....errors import InputError, quoted
 from ....numerics.arrays import Array
-from ...groups import Groups
-from ...nesting import Nesting, joined_name
+from ...nesting import joined_name
 from ..asking import Doubt
 from .batch import Batch
 from .cells import Typed, is_missing, is_number
@@ -45,25 +45,22 @@ class Labels:
         return self(cell)
 
 
-class Pairs:
-    """Names of groups within parents."""
+class Keys:
+    """Names made of several cells: a group's own, with its parent's or its arm's."""
 
-    def __init__(self, parents: Labels, groups: Labels) -> None:
-        self._parents, self._groups, self._pairs = parents, groups, dict[str, tuple[str, str]]()
+    def __init__(self, labels: Mapping[str, Labels]) -> None:
+        """By role."""
+        self._labels, self._keys = labels, dict[str, tuple[str, ...]]()
 
-    def group_name(self, cells: tuple[str, str]) -> str:
-        pair = self._parents.group_name(cells[0]), self._groups.group_name(cells[1])
-        if self._pairs.setdefault(name := joined_name(*pair), pair) != pair:
+    def group_name(self, cells: tuple[str, ...]) -> str:
+        key = tuple(map(Labels.group_name, self._labels.values(), cells, strict=True))
+        if self._keys.setdefault(name := reduce(joined_name, key), key) != key:
             raise InputError(f"two groups would both be called {quoted(name)}; take the / out of their names")
-        return name if pair[1] else ""
+        return name if all(key) else ""
 
-    def nested(self, groups: Groups) -> Groups:
-        """Of groups that bear the names given here."""
-        parents, own_names = zip(*map(self._pairs.__getitem__, groups.names), strict=True)
-        nesting = Nesting.of(parents, own_names, str)
-        renamed, rows = dict(zip(groups.names, nesting.names, strict=True)), groups.residuals
-        residuals = rows and replace(rows, names=[renamed[name] for name in rows.names])
-        return replace(groups, names=nesting.names, nesting=nesting, residuals=residuals)
+    def parts(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """By role, of names that were given here."""
+        return {role: [self._keys[name][place] for name in names] for place, role in enumerate(self._labels)}
 
 
 class Covariate:
@@ -85,7 +82,7 @@ class Covariate:
 
     def read(self, cells: list[str], lines: Array, reader: NumberReader) -> Any:
         """An array of numbers, or a list of levels."""
-        if self.is_category is None and (first := next((cell for cell in cells if _is_level(cell)), None)):
+        if self.is_category is None and (first := next((cell for cell in cells if is_level(cell)), None)):
             self.is_category = not is_number(first)
         if not self.is_category:
             try:
@@ -95,12 +92,12 @@ class Covariate:
                 raise
         if not self._factor:
             self._refuse_mixture(cells, lines, reader)
-        tidy = {cell: self._labels(cell) if _is_level(cell) else "" for cell in dict.fromkeys(cells)}
+        tidy = {cell: self._labels(cell) if is_level(cell) else "" for cell in dict.fromkeys(cells)}
         return list(map(tidy.__getitem__, cells))
 
     def _refuse_mixture(self, cells: list[str], lines: Array, reader: NumberReader) -> None:
         odd = (
-            cell for cell in dict.fromkeys(cells) if _is_level(cell) and is_number(cell) == self.is_category
+            cell for cell in dict.fromkeys(cells) if is_level(cell) and is_number(cell) == self.is_category
         )
         if (cell := next(odd, None)) is not None:
             place = f"{reader.place(lines[cells.index(cell)])}, column {self._header}: {quoted(cell)}"
@@ -108,6 +105,6 @@ class Covariate:
             raise Doubt(f"{place} {cause}", {"the column is a category": {"factor": self._name}})
 
 
-def _is_level(cell: str) -> bool:
+def is_level(cell: str) -> bool:
     # "None" is as likely a level as a gap.
     return not is_missing(cell) or (cell.strip().lower() == "none" and not isinstance(cell, Typed))
