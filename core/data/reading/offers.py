@@ -45,6 +45,8 @@ class Trials:
             if found := list(islice(following, 1)):
                 offers += found
                 waiting.append(following)
+        if offers and offers[0].meaning.startswith(next(iter(self._doubt.choices))):
+            self.first_failure = ""
         return offers
 
     def _following(

@@ -78,6 +78,7 @@ _IN_OTHER_FORMS = {
     )
     for spelling in spellings.split()
 }
+_NEGATIONS = ("no", "non", "not", "un", "dis")
 _NON_EVENTS = ("failures", "nonevents", "misses", "survivors")
 # The words of a longer header that say which statistic it holds, as in "Divorce SE" or var_income.
 _STATISTICS = {
@@ -88,11 +89,11 @@ _STATISTICS = {
     "variance": "var variance vi",
     "margin": "moe margin",
     "lower": "lower low lo lb lcl lci ll",
-    "upper": "upper high hi ub ucl uci ul",
+    "upper": "upper higher high hi ub ucl uci ul",
 }
 _STATISTIC_OF = {word: role for role, words in _STATISTICS.items() for word in words.split()}
 _FILLERS = frozenset(
-    ["of", "the", "ci", "cl", "conf", "confidence", "interval", "limit", "bound", "95", "90"]
+    ["of", "the", "ci", "cl", "conf", "confidence", "interval", "limit", "bound", "estimate", "95", "90"]
 )
 _PHRASES = {
     r"\b(standard|std|st) err(or)?\b": "se",
@@ -125,7 +126,7 @@ _CLUES = {
     "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude "
     "pmid doi",
     "background": "age sex gender time days dose population pop bmi baseline row col column block rep "
-    "pre before p pvalue pval median min max",
+    "pre before p pvalue pval median min max sum sumsq",
     "ratio": RATIO.spellings,
     "log": "log ln",
     "r": f"{CORRELATION.spellings} rho rxy pearson spearman",
@@ -234,6 +235,16 @@ def has_clue(parts: tuple[str, ...], clue: str) -> bool:
     )
 
 
+def is_negation(event: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Of two headers' or cells' words: cured and "not cured", agree and disagree."""
+    return bool(event) and "".join(other) in {prefix + "".join(event) for prefix in _NEGATIONS}
+
+
+def is_opposite(event: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    named = has_clue(event, "events") and has_clue(other, "others") and not has_clue(event, "others")
+    return named or is_negation(event, other)
+
+
 def role_within(header: str) -> tuple[str, str] | None:
     """The role that one word of a longer header names, and the rest: ("sd", "score") for sd_score."""
     parts = words(header)
@@ -259,6 +270,8 @@ def statistic_in(header: str) -> tuple[str, str]:
         return "margin", ""
     if (area := _tail_area(header)) and area != 0.5:
         return "lower" if area < 0.5 else "upper", ""
+    if header.endswith("plus-minus"):
+        return "sd", key(header).removesuffix("plusminus")
     uncertain = hints_at(header, "uncertainty") and (
         word(header) == "error" or not has_clue(words(header), "events")
     )

@@ -21,7 +21,6 @@ from ..asking import Doubt
 from ..guards.totals import without_totals
 from ..roles.assignment import Assignment
 from ..sources.batch import Batch, Coded
-from ..sources.cells import YES_NO
 from ..sources.labels import Keys, Labels, is_level
 from ..spellings import ROLES
 from .arms import in_pairs
@@ -42,7 +41,7 @@ class _Columns:
         roles, self._table = assignment.roles, assignment.table
         self._roles, self.outcomes = roles, assignment.outcomes or [roles["value"]]
         self.covariates = assignment.covariate_readers()
-        self.worded = {column for column in self.outcomes if assignment.profiles[column].is_yes_no}
+        self.worded = {c: codes for c in self.outcomes if (codes := assignment.profiles[c].as_binary)}
         self.nonzero = Counter[str]()
         measured = {*self.outcomes, *(roles[role] for role in ("weight", "repeats") if role in roles)}
         self.reader = assignment.number_reader([*measured, *self.covariates])
@@ -55,7 +54,7 @@ class _Columns:
             for c, each in self.covariates.items()
             if not each.is_category and assignment.profiles[c].is_numeric
         }
-        numbers = (measured | slopes) - self.worded - {roles.get("repeats")}
+        numbers = (measured | slopes) - self.worded.keys() - {roles.get("repeats")}
         used = {*roles.values(), *self.outcomes, *self.covariates, *self.labelled, *assignment.by}
         naming = {"parent": assignment.parent, "group": roles["group"], "arm": roles.get("arm")}
         self.naming = {role: column for role, column in naming.items() if column is not None}
@@ -65,7 +64,7 @@ class _Columns:
     def _numbers(self, batch: Batch, column: int, kind: Kind = Kind.SIGNED) -> Array:
         if column not in self.worded:
             return self.reader.numbers(batch, column, self._table.label(column), kind)
-        cells = [YES_NO.get(cell.strip().casefold(), cell) for cell in batch.column(column)]
+        cells = [self.worded[column].get(cell.strip().casefold(), cell) for cell in batch.column(column)]
         return self.reader.column(cells, batch.lines, self._table.label(column))
 
     def _keys(self, batch: Batch) -> Coded:
@@ -217,7 +216,7 @@ def read_raw(assignment: Assignment) -> list[Segment]:
             *further,
         ]
         if groups.counted or "events1" in groups.given:
-            uses.append(f"each {'yes' if value in columns.worded else '1'} as an event")
+            uses.append(f"each {next(iter(columns.worded.get(value, '1')))} as an event")
         what = f"{groups.n.sum():,.0f} raw rows in {len(groups):,} groups"
         reading = assignment.account(what, uses, columns.covariates)
         return replace(groups, read_as=reading, notes=(*groups.notes, *notes[outcome]))

@@ -14,7 +14,7 @@ from ....numerics.normal import t_value, z_value
 from ..asking import Choice, Doubt
 from ..roles.assignment import Assignment
 from ..roles.levels import states_factor
-from ..roles.relations import is_centred
+from ..roles.relations import are_ratios
 from ..sources.cells import last_place
 from ..spellings import ROLES, is_effect_size
 
@@ -186,10 +186,9 @@ class Precision:
 
     def _readings_of_lopsided_bounds(self) -> dict[str, Choice]:
         mean, lower, upper = map(self.assignment.profile, _BOUNDED)
-        by_width: dict[str, Choice] = {"take half their width as the margin": {"bounds": "width"}}
-        if is_centred(lower, mean, upper, on_logs=True):
+        if are_ratios(lower, mean, upper):
             return self._as_ratio()
-        return by_width | self._as_ratio()
+        return {"take half their width as the margin": {"bounds": "width"}, **self._as_ratio()}
 
     def _refuse_unknown_distribution(self, role: str) -> None:
         """Bounds for a mean of few observations are usually Student's, and much wider than the normal's."""

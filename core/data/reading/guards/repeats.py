@@ -9,7 +9,7 @@ from ..asking import Choice
 from ..roles.assignment import Assignment
 from ..roles.layouts import SPREAD_ROLES
 from ..roles.profile import Profile
-from ..spellings import is_effect_size, is_sign_of, role_of
+from ..spellings import comes_before, is_effect_size, is_sign_of, role_of
 
 # With at least this share of its names distinct, a column is one of names that a year would complete.
 _MOSTLY_DISTINCT = 0.6
@@ -110,9 +110,13 @@ def _as_arms(assignment: Assignment, names: Profile) -> dict[str, Choice]:
             "group": study.handle,
             "arm": arm.handle,
         }
-        for study, arm in pairs
+        for study, arm in sorted(pairs, key=lambda pair: not _names_a_control(pair[1]))
         if _mostly_twice(_with_data(assignment, study)) and _completes(assignment, study, arm)
     }
+
+
+def _names_a_control(arms: Profile) -> bool:
+    return any(comes_before("", cell) for cell in set(arms.cells))
 
 
 def _mostly_twice(names: list[str]) -> bool:

@@ -16,7 +16,8 @@ from ..sources.table import FileTable
 _QUALIFIED = r"(?: \(.*\))?:?"
 # At the foot of a table, these are taken for totals without asking.
 _TOTAL = (
-    r"(?:.* )?(?:sub-?)?totals?|overall\b.*|\(all\)|(?:re|fe|ee|(?:random|fixed|common|equal).effects?) model"
+    r"(?:.* )?(?:sub-?)?totals?|total events|overall\b.*|\(all\)"
+    r"|(?:re|fe|ee|(?:random|fixed|common|equal).effects?) model"
     r"|(?:pooled|combined|summary|weighted|grand|consensus) (?:estimate|effect|mean|average|result|value).*"
 )
 _SUMMARY = (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spellings import has_clue, is_effect_size, key, known_as, spells, words
+from ..spellings import has_clue, is_effect_size, is_negation, is_opposite, key, known_as, spells, words
 from . import relations
 from .profile import Profile
 
@@ -49,7 +49,6 @@ _MISNAMED = {
     ("value", "mean"): 0,
 }
 _AFFIXES = {"se": ("se",), "sd": ("sd",), "variance": ("var", "v")}
-_NEGATIONS = ("no", "non", "not", "un", "dis")
 _STEM = 3  # letters
 # A measurement takes this many values, and a grouping this many groups, where there are the rows for it.
 _MANY = 10
@@ -158,6 +157,8 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
     # Any other outcome usually stands just before what describes it.
     step = column.column - outcome.column
     nearness = FAIR / step if step > 0 else SLIGHT / -step
+    # A column that is mostly blank beside the outcome does not describe it.
+    nearness -= points((STRONG, 2 * column.numbers.size < outcome.numbers.size))
     if outcome_role == "events":
         return nearness + _as_size(role, column, outcome)
     if role == "n":
@@ -199,10 +200,10 @@ def _as_size(role: str, size: Profile, events: Profile) -> float:
     shared = set(words(events.header)) & set(words(size.header))
     alike = points((SLIGHT, shared or key(events.header)[:2] == key(size.header)[:2]))
     if role == "others":
-        negated = words(size.header) in {(prefix + key(events.header),) for prefix in _NEGATIONS}
+        pair = words(events.header), words(size.header)
         return alike + points(
-            (DECISIVE, negated or relations.have_planned_totals(events, size)),
-            (CLEAR, events.suggests("events") and size.suggests("others")),
+            (DECISIVE, is_negation(*pair) or relations.have_planned_totals(events, size)),
+            (CLEAR, is_opposite(*pair)),
         )
     if ((size.values == 0) & (events.values > 0)).any():
         return NEVER

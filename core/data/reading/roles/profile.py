@@ -1,17 +1,19 @@
 """What a column's opening cells look like, which decides what it could be."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, permutations
 
 import numpy as np
 
 from ....numbers import LARGEST, plain_digits
 from ....numerics.arrays import Array
-from ..sources.cells import YES_NO, Typed, is_missing, is_number, rough_value
+from ..sources.cells import Typed, is_missing, is_number, rough_value
 from ..sources.table import FileTable
-from ..spellings import has_clue, is_sign_of, key, role_of, statistic_in, words
+from ..spellings import has_clue, is_opposite, is_sign_of, key, role_of, statistic_in, words
 
+_YES_NO = {"yes": "1", "no": "0", "y": "1", "n": "0", "true": "1", "false": "0"}
 _YEARS = 1800, 2100
 _MOST_GAP_TEXTS = 4
 _MOSTLY = 0.6
@@ -102,8 +104,19 @@ class Profile:
         return all(map(_is_whole, cells)) and not all(re.fullmatch(r"\d+\.\d{3}", c.strip()) for c in cells)
 
     @cached_property
+    def as_binary(self) -> Mapping[str, str]:
+        """Its words as 1 and 0, if they are an event's and its opposite: yes and no, Pass and Fail."""
+        texts = {cell.casefold() for cell in self.cells}
+        if texts and texts <= _YES_NO.keys():
+            return _YES_NO
+        for event, other in permutations(texts) if len(texts) == 2 else ():
+            if is_opposite(words(event), words(other)):
+                return {event: "1", other: "0"}
+        return {}
+
+    @property
     def is_yes_no(self) -> bool:
-        return bool(self.cells) and {cell.casefold() for cell in self.cells} <= YES_NO.keys()
+        return bool(self.as_binary)
 
     @cached_property
     def is_binary(self) -> bool:

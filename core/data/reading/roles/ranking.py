@@ -11,10 +11,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ..asking import WIDE_CHOICES, Choice
+from ..spellings import word
 from . import relations
 from .arms import Stacked, sets_of_arms
 from .assignment import Assignment
-from .evidence import CLEAR, DECISIVE, FAIR, NEVER, SLIGHT, STRONG, alone, beside, points
+from .evidence import CLEAR, DECISIVE, NEVER, SLIGHT, STRONG, alone, beside, points
 from .layouts import MEANS_AND_SIZES, OF_GROUPS, RAW_ROWS, STACKED, Layout, layout_of
 from .profile import Profile
 
@@ -118,12 +119,10 @@ def _as_a_whole(layout: Layout, roles: Roles, evidence: float, numbers: Sequence
     explains = relations.following_from(roles["events"], size, numbers) if size and "events" in roles else []
     if "lower" in roles:
         bounded, of_ratio = (roles["lower"], outcome, roles["upper"]), "ratio" in roles
-        plain, logged = (relations.off_centre(*bounded, on_logs=each) for each in (False, True))
         evidence += points(
             (STRONG, relations.is_centred(*bounded, on_logs=of_ratio)),
-            (NEVER, min(plain, logged) > _ASKEW),
-            (FAIR, of_ratio and logged < plain),
-            (NEVER, of_ratio and logged >= plain and not outcome.suggests("ratio")),
+            (NEVER, relations.off_centre(*bounded, on_logs=of_ratio) > _ASKEW),
+            (NEVER, of_ratio and not (outcome.suggests("ratio") or relations.are_ratios(*bounded))),
         )
     # With no word in their headers to go by, some columns among many will fit by chance.
     unnamed = sum(not column.suggests(role) for role, column in roles.items())
@@ -183,15 +182,19 @@ def _of_observations(values: Sequence[Profile], free: Sequence[Profile], given: 
         groups.items(), _options("value", values, given).items()
     ):
         evidence = SLIGHT + as_group + as_value + beside("group", group, "value", value)
-        evidence += points((-STRONG, signs - {group, value}))
+        # Beside how often each occurs, yes and no are a table of frequencies.
+        tallied = value.is_yes_no and any(word(p.header) in ("count", "freq", "frequency", "n") for p in free)
+        evidence += STRONG if tallied else points((-STRONG, signs - {group, value}))
         yield Candidate(evidence, RAW_ROWS, {"value": value, "group": group})
 
 
 def _of_replicates(free: Sequence[Profile], *, by_columns: bool) -> Iterator[Candidate]:
     """Columns that are alike may be one measurement, with a column or a row for each group."""
     numbers = [p for p in free if p.could_be_measured and not (p.is_codes and p.column == 0)]
-    replicates = [p for p in numbers if not p.statistic]
-    if len(replicates) < 2:
+    # A "Low dose" is no bound.
+    replicates = [p for p in numbers if not p.statistic or (p.statistic in ("lower", "upper") and p.subject)]
+    alike = len(replicates) > 1 and relations.are_alike(replicates)
+    if not (alike or replicates[2:]):
         return
     # Headers that differ only in a number, as Trial1 and Trial2 do, are one measurement.
     numbered = len({p.stem for p in replicates}) == 1 and bool(replicates[0].header)
@@ -199,7 +202,7 @@ def _of_replicates(free: Sequence[Profile], *, by_columns: bool) -> Iterator[Can
     # Their mean says as much as they do, if it has its size or its error.
     bare = numbered and not any(p.statistic in ("n", "se", "lower", "margin") for p in free)
     means = [p for p in numbers if bare and p.statistic == "mean" and relations.is_mean_of(p, replicates)]
-    evidence = (min(len(replicates), 4) if relations.are_alike(replicates) else -4) + points(
+    evidence = (min(len(replicates), 4) if alike else -4) + points(
         (CLEAR, numbered),
         (CLEAR, len(replicates) == len(free) > 3),
         (DECISIVE + STRONG, means),

@@ -13,6 +13,7 @@ _FEWEST_ROWS, _ENOUGH_ROWS, _NEARLY_ALL = 3, 6, 0.8
 _SAME_RATE, _SAME_RATIO, _SAME_MEAN = 0.01, 0.1, 0.05
 # As a share of their width: bounds this well centred on a column are not so by chance.
 _CENTRED = 0.02
+_LARGE_RATIO = 5
 # Counts of events have at least this correlation with their sizes, where those vary much.
 _TOGETHER = 0.7
 # Columns of one measurement have typical sizes within this factor of each other, or overlap.
@@ -83,6 +84,12 @@ def off_centre(lower: Profile, middle: Profile, upper: Profile, *, on_logs: bool
 
 def is_centred(lower: Profile, middle: Profile, upper: Profile, *, on_logs: bool) -> bool:
     return off_centre(lower, middle, upper, on_logs=on_logs) < _CENTRED
+
+
+def are_ratios(lower: Profile, middle: Profile, upper: Profile) -> bool:
+    """A small rate's bounds may be centred on the log scale too, but it is not near 1."""
+    near_one = 1 / _LARGE_RATIO < np.median(middle.numbers) < _LARGE_RATIO
+    return is_centred(lower, middle, upper, on_logs=True) and bool(near_one)
 
 
 def is_mean_of(mean: Profile, replicates: Sequence[Profile]) -> bool:

@@ -40,7 +40,7 @@ def spelled(assignment: Assignment) -> Found:
     found |= {role: [assignment.profile(role)] for role in named}
     # Beside a size or an error, a value is a group's mean.
     summary = {"mean", "n"} <= found.keys() if "arm" in named else found.keys() & _OF_SUMMARIES
-    if summary and "value" in found.keys() - named:
+    if summary and "value" in found.keys() - named and not found["value"][0].is_yes_no:
         found["mean"] = found.get("mean", []) + found.pop("value")
     return found
 

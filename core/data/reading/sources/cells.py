@@ -17,9 +17,6 @@ EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?")
 
 
-YES_NO = {"yes": "1", "no": "0", "y": "1", "n": "0", "true": "1", "false": "0"}
-
-
 class Typed(str):
     """A cell whose source knows its number, which is NaN if it has none. Its text is only for show."""
 

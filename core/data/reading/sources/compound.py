@@ -1,8 +1,8 @@
-"""Columns made from others: the parts of 12 (3), 12 ± 3, 3/12 or 0.5 (0.2, 0.8), and joined names."""
+"""Columns made from others: the parts of 12 (3), 12 ± 3, 3/12, $12 or 0.5 (0.2, 0.8), and whole names."""
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import compress, islice, takewhile
 from typing import NamedTuple
 
 from ....numbers import percent, plain_digits
@@ -13,6 +13,7 @@ from .cells import is_missing, is_number
 _NUMBER = r"([-+]?(?:\d[\d.,]*\d|\d|\.\d+)(?:e[-+]?\d+)?(?: ?%)?)"
 _PLUS_MINUS = r"(?:±|\+/-|\+-)"
 _RANGE = rf"{_NUMBER}(?:\s*(?:;|to|-)\s*|,\s+|,(?=[-+]?\d*\.)){_NUMBER}"
+_CURRENCIES = "$€£¥"
 # Left as text, since most tables need none of them compiled.
 _SHAPES = {
     "spread": rf"{_NUMBER}(?:\s*{_PLUS_MINUS}\s*|\s+[(\[]{_PLUS_MINUS}?\s*){_NUMBER}[)\]]?",
@@ -21,10 +22,13 @@ _SHAPES = {
     # The cell stays as it is, since 3/12 may also be a date or a dilution.
     "fraction": r"((\d+) ?/ ?(\d+)(?: \([\d.,]+ ?%?\))?)",
     "bounds": rf"[(\[]?\s*{_RANGE}\s*[)\]]?",
+    # A shape for each, so that a cell in another currency is refused.
+    **{sign: rf"(?=.*[{sign}])[{sign}]? ?{_NUMBER} ?[{sign}]?" for sign in _CURRENCIES},
 }
 _SECOND_PART = rf"(.*?)\s*(?:{_PLUS_MINUS}\s*(.+)|[(\[]([^()\[\]]+)[)\]])\s*"
 _INTERVAL_WORDS = re.compile(r"(?<![a-z])(ci|cri|cl|confidence|credible|hdi|hpd)(?![a-z])", re.IGNORECASE)
 _LONGEST = 100
+_MOST_NAMED = 0.6  # as a share of the rows
 
 
 def _match(shape: str, cell: str) -> re.Match[str] | None:
@@ -68,7 +72,55 @@ class Joined(NamedTuple):
         return [*row, " ".join(filter(None, (row[column].strip() for column in self.columns)))]
 
 
-def compound_in(column: int, header: str, cells: Iterable[str]) -> Compound | None:
+class Ditto:
+    """Leading columns whose names are written once, and stand for the rows below, as merged cells do."""
+
+    def __init__(self, width: int) -> None:
+        self._above = [""] * width
+
+    def extended(self, row: Cells) -> Cells:
+        if row[0].strip():
+            self._above = row[: len(self._above)]
+        return [
+            *(cell or above for cell, above in zip(row, self._above, strict=False)),
+            *row[len(self._above) :],
+        ]
+
+
+def ditto_in(header: str, rows: Sequence[Cells]) -> Ditto | None:
+    """Where no name in the first column recurs, and about half the rows or more have none."""
+    named = [bool(row[0].strip()) for row in rows]
+    names = [row[0] for row in compress(rows, named)]
+    are_names = role_of(header) == "group" or not any(map(holds_numbers, names))
+    if not (named[0] and are_names and 1 < len(set(names)) == len(names) <= _MOST_NAMED * len(rows)):
+        return None
+    alike = takewhile(
+        lambda column: [bool(cell.strip()) for cell in column] == named, zip(*rows, strict=True)
+    )
+    return Ditto(len(list(alike)))
+
+
+def compounds_in(headers: Sequence[str], rows: Sequence[Cells]) -> list[Compound]:
+    """Where there are several, as for two arms, each part's header says whose it is."""
+    each = (
+        _compound_in(column, header, (row[column] for row in rows)) for column, header in enumerate(headers)
+    )
+    found = list(filter(None, each))
+    if sum(len(compound.headers) > 1 for compound in found) > 1:
+        for compound in found:
+            subject = _subject(headers[compound.column])
+            compound.headers[:] = [
+                part if subject in part else f"{subject} {part}" for part in compound.headers
+            ]
+    return found
+
+
+def _subject(header: str) -> str:
+    """Drug, of "Drug, mean (SD)"."""
+    return re.split(r"[(\[±]|\bmean\b", header, flags=re.IGNORECASE)[0].strip(" ,:")
+
+
+def _compound_in(column: int, header: str, cells: Iterable[str]) -> Compound | None:
     present = list(islice((cell for cell in cells if not is_missing(cell)), 9))
     if not any(map(_may_be_compound, present)) or role_of(header) == "group":
         return None
@@ -89,7 +141,9 @@ def _headers(shape: str, header: str) -> list[str]:
     """A part gets a header that we know only if the column's own header says what the part is."""
     if shape == "fraction":
         return [header, f"{header}: events", f"{header}: total"]
-    found = re.fullmatch(_SECOND_PART, header[: 2 * _LONGEST])
+    if shape in _CURRENCIES:
+        return [header]
+    found = re.fullmatch(_SECOND_PART, re.sub(r"\((.*±.*)\)$", r"\1", header[: 2 * _LONGEST]))
     first, second = (found[1], found[2] or found[3]) if found and found[1] else (header, "")
     last_word = re.split(r"[\s,:]+", first)[-1]
     first = last_word if role_of(last_word) == "mean" else first

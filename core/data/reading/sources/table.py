@@ -12,7 +12,7 @@ from ..instructions import Instructions
 from ..spellings import role_of
 from .batch import Batch, Cells, ParsedBatch, Wanted
 from .cells import is_missing, is_number
-from .compound import Compound, Joined, compound_in, holds_numbers
+from .compound import Compound, Ditto, Joined, compounds_in, ditto_in, holds_numbers
 from .header import SEARCHED_ROWS, Header, filled, find_header, without_lead_in
 from .missing import Missing
 
@@ -23,6 +23,7 @@ _RULE = re.compile(r"[-=:+_─━ ]{3,}|```.*")
 _UNIT = re.compile(r"\(.*\)|\[.*\]|units?|", re.IGNORECASE)
 # A line that begins with # is a comment, but a spreadsheet's #N/A is a cell.
 _COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")
+_DITTO = Note("blank-names", "A blank in the first column is read as the name above it.")
 _LISTED_SKIPS = 6
 _PREVIEW_ROWS = 8
 
@@ -61,7 +62,7 @@ class FileTable:
         self._spaced = separator not in (",", ";", "\t", "|")
         self._skipped: list[tuple[int, str]] = []
         self._skipped_count = 0
-        self._derived: list[Compound | Joined] = []
+        self._derived: list[Compound | Ditto | Joined] = []
         self._names_have_hashes = False
         opening = self._opening()
         found = header or find_header(opening.rows, said)
@@ -89,7 +90,7 @@ class FileTable:
         if not self.first.rows:
             raise InputError("the table has a header but no rows")
         self._uses = Counter(self.header)
-        self._split_compounds()
+        self._make_cells_whole()
 
     def _opening(self) -> Batch:
         taken, cells, rows = [], 0, 0
@@ -141,18 +142,19 @@ class FileTable:
         blank = all(map(is_missing, row[not self.header[0] :]))
         return blank or (unnamed and not any(map(holds_numbers, row)))
 
-    def _split_compounds(self) -> None:
-        for column, header in enumerate(self.header[:]):
-            if found := compound_in(column, header, (row[column] for row in self.first.rows)):
-                self.header[column] = found.headers[0]
-                self._derive(found, found.headers[1:])
+    def _make_cells_whole(self) -> None:
+        if ditto := ditto_in(self.header[0], self.first.rows):
+            self._derive(ditto, ())
+        for found in compounds_in(self.header, self.first.rows):
+            self.header[found.column] = found.headers[0]
+            self._derive(found, found.headers[1:])
 
     def join(self, columns: Sequence[int]) -> int:
         """Adds a column that holds the cells of these, and gives its place."""
         self._derive(Joined(columns), ["+".join(map(self.name, columns))])
         return len(self.header) - 1
 
-    def _derive(self, how: Compound | Joined, headers: Sequence[str]) -> None:
+    def _derive(self, how: Compound | Ditto | Joined, headers: Sequence[str]) -> None:
         self._derived.append(how)
         self.header += headers
         self._uses = Counter(self.header)
@@ -258,7 +260,8 @@ class FileTable:
             self._skipped.append((line, reason))
 
     def notes(self) -> tuple[Note, ...]:
-        return (*self._skipped_notes(), *self._missing.notes())
+        filled_in = [_DITTO for how in self._derived if isinstance(how, Ditto)]
+        return (*self._skipped_notes(), *self._missing.notes(), *filled_in)
 
     def _skipped_notes(self) -> tuple[Note, ...]:
         shown = sorted([*self._skipped, *((line, "hidden") for line in self._hidden[:_LISTED_SKIPS])])[

@@ -482,3 +482,63 @@ def test_bounds_may_have_fewer_places_than_their_estimate():
 def test_a_header_with_another_meaning_is_not_offered_as_events():
     offers = question(studies("d,n1,n2", [[0.3, 20, 22], [0.5, 30, 31], [0.1, 50, 50]])).offers
     assert all("events" not in offer.roles.values() for offer in offers)
+
+
+def test_a_name_written_once_stands_for_the_rows_below():
+    rows = "".join(f"S{k},199{k},Drug,{a},{n}\n,,Placebo,{c},{m}\n" for k, (a, n, c, m) in enumerate(COUNTS))
+    assert given(first(f"Study,Year,Arm,Events,N\n{rows}"), "events1", "n1", "events2", "n2") == COUNTS
+    groups = table("Batch,Yield\n" + "".join(f"B{k},1\n" + f",{k}\n" * 9 for k in range(5000)))
+    assert (len(groups), groups.n[-1], groups.mean[-1]) == (5000, 10, pytest.approx(4499.2))
+    assert "the name above it" in groups.account
+
+
+def test_a_blank_among_names_that_recur_is_not_filled_in():
+    with pytest.raises(InputError, match="line 4: the group's name is missing"):
+        table("Batch,Yield\nA,1\nA,2\n,3\n,4\n,5\nB,6\n")
+
+
+def test_a_review_s_table_with_its_totals():
+    text = ",Experimental,,Control,\n" + studies("Events,Total,Events,Total", COUNTS)
+    groups = table(text + "Total (95% CI),,273,,280\nTotal events,22,,38,\n")
+    assert given(groups, "events1", "n1", "events2", "n2") == COUNTS
+
+
+@pytest.mark.parametrize("header", ["{} (mean ± SD)", "{} mean (SD)", "{}"])
+def test_arms_whose_cells_hold_a_mean_and_an_sd(header):
+    rows = [[n, f"{a} ± {s}", m, f"{b} ± {t}"] for a, s, n, b, t, m in MEANS]
+    groups = first(studies(f"N drug,{header.format('Drug')},N placebo,{header.format('Placebo')}", rows))
+    assert given(groups, "mean1", "sd1", "n1", "mean2", "sd2", "n2") == MEANS
+
+
+def test_money():
+    text = 'store,n,mean,sd\nA,14,$52.10,$12.40\nB,41,"$1,048.75",$15.00\nC,9,$61.5,18.90\n'
+    assert table(text).mean.tolist() == [52.1, 1048.75, 61.5]
+    with pytest.raises(InputError, match=r"line 5, column 'mean': '€3.50' is not a number"):
+        table(text + "D,5,€3.50,$1.00\n")
+
+
+@pytest.mark.parametrize(("event", "other"), [("Pass", "Fail"), ("Cured", "Not cured"), ("dead", "alive")])
+def test_an_outcome_in_two_words(event, other):
+    groups = first(f"id,clinic,status\n1,A,{other}\n2,A,{event}\n3,A,{other}\n4,B,{event}\n5,B,{event}\n")
+    assert given(groups, "events", "n") == [[1, 3], [2, 2]]
+    assert f"each {event.lower()} as an event" in groups.reading
+
+
+def test_a_table_of_frequencies():
+    rows = "".join(
+        f"{k},{arm},success,{x}\n{k},{arm},failure,{size - x}\n"
+        for k, (a, n, c, m) in enumerate(COUNTS, 1)
+        for arm, x, size in (("drug", a, n), ("control", c, m))
+    )
+    assert given(first(f"center,treatment,outcome,count\n{rows}"), "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_doses_are_no_bounds():
+    groups = first("Control,Low dose,High dose\n4.1,4.8,6.3\n5.5,4.1,5.1\n5.1,4.4,5.5\n")
+    assert groups.names == ["Control", "Low dose", "High dose"]
+
+
+def test_a_score_between_a_lower_and_a_higher_estimate():
+    rows = [[733, 12.5, 10.6, 14.7, ""], [52, 16, 12.5, 20.3, 1], [347, 16.7, 14, 19.8, ""]]
+    groups = first(studies("Denominator,Score,Lower Estimate,Higher Estimate,Footnote", rows))
+    assert groups.mean.tolist() == [12.5, 16, 16.7]
