@@ -270,7 +270,7 @@ def statistic_in(header: str) -> tuple[str, str]:
         return "margin", ""
     if (area := _tail_area(header)) and area != 0.5:
         return "lower" if area < 0.5 else "upper", ""
-    if header.endswith("plus-minus"):
+    if key(header).endswith("plusminus"):
         return "sd", key(header).removesuffix("plusminus")
     uncertain = hints_at(header, "uncertainty") and (
         word(header) == "error" or not has_clue(words(header), "events")
