@@ -1,7 +1,7 @@
 """What it could mean that a name repeats, in a table that should have one row for each group."""
 
 from collections import Counter
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 
@@ -50,10 +50,11 @@ def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Cho
     for treatment in treatments(assignment, names):
         meaning, choice = joins.get(treatment, *own.items())
         choices[f"{meaning}, adjusted for {treatment.label}"] = {**choice, "factor": treatment.handle}
-    if names.distinct == 2 or "events" in assignment.roles:
-        # Players with names of their own are the groups, and not their teams.
-        named = [p for p in assignment.free if p.names_rows and not (p.is_time or p.is_identifier)]
-        choices |= assignment.each_as("group", named[:1])
+    # Players with names of their own are the groups, and not their teams.
+    named = [p for p in assignment.free if p.names_rows and not (p.is_time or p.is_identifier)]
+    if names.distinct > 2 and "events" not in assignment.roles:
+        named = [p for p in named if p.suggests("group")]
+    choices |= assignment.each_as("group", named[:1])
     if len(set(keys)) >= _MOSTLY_DISTINCT * len(keys):
         choices |= dict(join for profile, join in joins.items() if profile.is_time)
     summed = {"add up the rows that share a name": group | {"repeats": "sum"}}
@@ -94,17 +95,18 @@ def _as_arms(assignment: Assignment, names: Profile) -> dict[str, Choice]:
     if not ("events" in roles or ({"mean", "n"} <= roles and roles & {"sd", "se", "sample_variance"})):
         return {}
     others = sorted((p for p in assignment.free if p is not names and p.recurs), key=lambda p: p.distinct)
-    pairs = [
-        (names, p)
+    studies = [
+        p
         for p in others
+        if (p.names_groups or (names.distinct == 2 and 2 * p.distinct == len(p.cells)))
+        and not is_sign_of(p.header, "arm")
+    ]
+    arms = [
+        p
+        for p in (*others, names)
         if not p.is_time and (p.is_text or p.distinct == 2 or is_sign_of(p.header, "arm"))
     ]
-    if names.distinct == 2 and "group" not in roles:
-        pairs += [
-            (study, names)
-            for study in others
-            if 2 * study.distinct == len(study.cells) and not is_sign_of(study.header, "arm")
-        ]
+    pairs = product([names] if "group" in roles else [names, *studies], arms)
     return {
         f"each {study.label} has two arms, told apart by {arm.label}": {
             "group": study.handle,

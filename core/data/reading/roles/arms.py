@@ -13,7 +13,8 @@ from .relations import are_alike
 type Words = tuple[str, ...]
 
 _MOST_SETS, _MOST_SHARED = 12, 12
-_BOTH_ARMS = {"all", "overall", "combined", "total"}
+_BOTH_ARMS = {"all", "overall", "combined", "total", "tot"}
+_STEM = 3  # letters
 # The cells of a 2×2 table. Capital letters are left to be groups, which A, B, C and D more often are.
 _CELLS = {
     header: (role, arm)
@@ -41,6 +42,11 @@ class Stacked(Profile):
         return any(comes_before(*pair) for pair in product(ours or [""], theirs or [""]))
 
     @property
+    def difference(self) -> tuple[str, ...]:
+        """Equal for two pairs of the same arms, though one says Control and the other Con."""
+        return tuple(" ".join(part[:_STEM] for part in name) for name in self.names)
+
+    @property
     def is_ordered(self) -> bool:
         return self.puts_first(0) != self.puts_first(1)
 
@@ -66,13 +72,13 @@ def _promise(pairs: list[Stacked]) -> tuple[int, bool]:
 
 def _by_name(numbers: Sequence[Profile], named_rows: bool) -> Iterable[list[Stacked]]:
     """As in treated.deaths, Control N, R.1 and xt."""
-    sets: dict[tuple[Words, ...], list[Stacked]] = defaultdict(list)
+    sets: dict[Words, list[Stacked]] = defaultdict(list)
     partings = {p: _partings(p.header, named_rows) for p in numbers}
     for one, other in combinations(numbers, 2):
         for shared, ours, theirs in dict.fromkeys(_comparisons(partings[one], partings[other])):
             if ours != theirs and _BOTH_ARMS.isdisjoint(ours + theirs):
                 pair = Stacked(shared, *sorted([(ours, one), (theirs, other)]))
-                sets[pair.names].append(pair)
+                sets[pair.difference].append(pair)
     return sets.values()
 
 
@@ -82,7 +88,8 @@ def _by_place(numbers: Sequence[Profile]) -> Iterable[list[Stacked]]:
     for one, other in combinations(numbers, 2):
         shared, ours, theirs = _compared(words(one.header), words(other.header))
         pair = Stacked(shared, (ours, one), (theirs, other))
-        if (shared or pair.is_ordered) and _BOTH_ARMS.isdisjoint(ours + theirs) and are_alike([one, other]):
+        related = _BOTH_ARMS.isdisjoint(ours + theirs) if shared else pair.is_ordered
+        if related and are_alike([one, other]):
             sets[other.column - one.column].append(pair)
     return [pairs for pairs in sets.values() if len({pair.header for pair in pairs}) > 1]
 

@@ -109,7 +109,7 @@ def _by_header(role: str, column: Profile) -> float:
     # A header that has a meaning, and not this one, is worse than one that says nothing.
     otherwise = points((-STRONG, spells(column.header) and role not in ("group", "value", "n")))
     if role not in ("events", "n"):
-        return worth.silent + otherwise
+        return NEVER if role == "others" and column.suggests("trials") else worth.silent + otherwise
     # Some group's total is not the events, nor are non-responders the trials. A bare total may be anything's.
     subtotal = role == "events" and column.suggests("trials") and key(column.header) != "total"
     if subtotal:
@@ -166,10 +166,10 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
         return nearness / 2 + points((FAIR, own), (NEVER, not column.is_positive))
     if role in ("lower", "upper"):
         low, high = (column, outcome) if role == "lower" else (outcome, column)
-        return (nearness + _belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER
+        return (nearness + belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER
     if not column.statistic and _is_affixed(key(column.header), _AFFIXES.get(role, ()), key(outcome.header)):
         return nearness + _HEADER[role].spelled - _HEADER[role].silent
-    return (nearness + _belonging(column, outcome)) + points(
+    return (nearness + belonging(column, outcome)) + points(
         # Only a plain mean has a spread of single observations.
         (-DECISIVE, role in ("sd", "sample_variance") and is_effect_size(outcome.header)),
         (-DECISIVE, role == "sample_variance" and outcome.statistic != "mean"),
@@ -182,7 +182,7 @@ def _is_affixed(header: str, affixes: tuple[str, ...], stem: str) -> bool:
     return any(rest[:_STEM] == stem[:_STEM] != "" for rest in rests)
 
 
-def _belonging(spread: Profile, estimate: Profile) -> float:
+def belonging(spread: Profile, estimate: Profile) -> float:
     """X SE, X sd and var_X belong to X. A bare SE may belong to anything."""
     if not spread.statistic:
         unnamed = estimate.statistic and spread.column != estimate.column + 1

@@ -8,7 +8,7 @@ from ....errors import field_error
 from ..asking import Choice, Doubt, Unplaced
 from ..spellings import ROLES, comes_before, is_effect_size, is_plain_mean, role_of
 from .assignment import Assignment
-from .evidence import STRONG, alone
+from .evidence import STRONG, alone, belonging
 from .layouts import LAYOUTS, MEANS_AND_SIZES, RAW_ROWS, SPREAD_ROLES, Layout, layout_of
 from .profile import Profile
 from .spelled import Found, for_layout, spelled, with_longer_headers
@@ -80,8 +80,8 @@ def _refuse_if_outweighed(
             raise Unplaced("the columns may be two arms")
         displaced = doubtful and first.evidence >= STRONG and first.roles.get(role) is not outcome
         spreads = {each: first.roles[each] for each in first.roles.keys() & SPREAD_ROLES}
-        lettered = any(p.suggests(each) and not p.statistic for each, p in spreads.items())
-        if (bare_effect and spreads) or (lettered and layout is MEANS_AND_SIZES):
+        own = any(belonging(p, outcome) > 0 if p.statistic else p.suggests(s) for s, p in spreads.items())
+        if (bare_effect and spreads) or (own and layout is MEANS_AND_SIZES):
             raise Unplaced(f"no column is known to give the error of {outcome.label}")
         if displaced or first.roles.get("r") is outcome or (role != "events" and outcome in first.explains):
             raise Unplaced(f"column {outcome.label} may not be {ROLES[role][0]}")

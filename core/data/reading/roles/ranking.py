@@ -29,7 +29,7 @@ _RUNNERS_UP = 3
 _MOST_OF_A_SET = 8
 # The roles that any reading may have beside its own.
 _EXTRAS = ("group", "weight", "repeats", "arm", "df", "level", "k")
-_LEAST_PLAUSIBLE = -8
+_LEAST_PLAUSIBLE = -4
 _MANY_LEFT_OVER = 3  # columns
 # As a share of their width: no interval's centre is this far from its estimate.
 _ASKEW = 0.25
@@ -147,7 +147,7 @@ def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candid
             stacked = {role: p for role, p in each.roles.items() if isinstance(p, Stacked)}
             pairs, outcome = stacked.values(), next(iter(stacked.values()))
             firsts = [arm for arm in (0, 1) if any(pair.puts_first(arm) for pair in pairs)]
-            ordered, one_difference = len(firsts) == 1, len({pair.names for pair in pairs}) == 1
+            ordered, one_difference = len(firsts) == 1, len({pair.difference for pair in pairs}) == 1
             first = firsts[0] if ordered else int(outcome.arms[0].column > outcome.arms[1].column)
             roles = {f"{role}{arm + 1}": p.arms[arm ^ first] for arm in (0, 1) for role, p in stacked.items()}
             if len({*roles.values()}) < sum(len({*pair.arms}) for pair in pairs):
@@ -208,7 +208,7 @@ def _of_replicates(free: Sequence[Profile], *, by_columns: bool) -> Iterator[Can
         (DECISIVE + STRONG, means),
         (-CLEAR, any(label.could_group for label in labels)),
         (-SLIGHT, labels and not numbered),
-        (-CLEAR, labels and len(replicates) == 2 and not replicates[0].header),
+        (-CLEAR, len(replicates) == 2 < len(free) and not replicates[0].header),
     )
     for wide in ("rows", "columns") if labels else ("columns", "rows"):
         if by_columns or wide == "rows":

@@ -232,7 +232,8 @@ class FileTable:
         words = re.split(r"[\s;|]+", " ".join(row).strip())
         if any(word.endswith(":") for word in words) and not (len(row) > 2 and is_number(row[1])):
             return True
-        return (self._spaced or len(row) == 1) and not any(map(is_number, words))
+        alone = len(row) == 1 or not any(row[: self._width])
+        return (self._spaced or alone) and not any(map(is_number, words))
 
     def _looks_ragged(self, row: Cells) -> bool:
         return (

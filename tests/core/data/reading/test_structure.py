@@ -542,3 +542,25 @@ def test_a_score_between_a_lower_and_a_higher_estimate():
     rows = [[733, 12.5, 10.6, 14.7, ""], [52, 16, 12.5, 20.3, 1], [347, 16.7, 14, 19.8, ""]]
     groups = first(studies("Denominator,Score,Lower Estimate,Higher Estimate,Footnote", rows))
     assert groups.mean.tolist() == [12.5, 16, 16.7]
+
+
+def test_arms_whose_names_are_shortened_in_some_headers():
+    rows = [[n, m, n + m, a, s, b, t] for a, s, n, b, t, m in MEANS]
+    groups = first(studies("N_Sup,N_Con,N_Tot,Mass_Supplement,SD_Supplement,Mass_Control,SD_Control", rows))
+    assert given(groups, "mean1", "sd1", "n1", "mean2", "sd2", "n2") == MEANS
+
+
+def test_an_sd_whose_header_lacks_its_means_unit():
+    assert first(studies("mean_iron_ngml,sd_iron,n", [row[:3] for row in MEANS])).sd.tolist() == [3, 2, 5]
+
+
+def test_an_author_of_two_studies_with_two_arms_each():
+    rows = "".join(
+        f"{k},Ash,drug,{a},{n}\n{k},Ash,control,{c},{m}\n" for k, (a, n, c, m) in enumerate(COUNTS)
+    )
+    groups = first(f"study_id,author,kind,events,n\n{rows}")
+    assert given(groups, "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_a_note_beyond_the_last_column():
+    assert len(table("study,mean,se\nA,1,0.5\nB,2,0.5\n,,,see the paper\n")) == 2
