@@ -150,7 +150,7 @@ class Precision:
                     f"{self.assignment.table.place(self.lines[row])}: the bounds {lower[row]:g} and "
                     f"{upper[row]:g} are not centred on the estimate {mean[row]:g}, "
                     "so they are on another scale or not a normal interval",
-                    dict(map(self._choice, self._other_spreads)) or self._readings_of_lopsided_bounds(),
+                    self._readings_of_lopsided_bounds(),
                 )
         # Coarse rounding can hide a ratio's lopsided bounds in every row, but not in all of them together.
         if (
@@ -186,9 +186,10 @@ class Precision:
 
     def _readings_of_lopsided_bounds(self) -> dict[str, Choice]:
         mean, lower, upper = map(self.assignment.profile, _BOUNDED)
+        others = dict(map(self._choice, self._other_spreads))
         if are_ratios(lower, mean, upper):
-            return self._as_ratio()
-        return {"take half their width as the margin": {"bounds": "width"}, **self._as_ratio()}
+            return self._as_ratio() | others
+        return others or {"take half their width as the margin": {"bounds": "width"}, **self._as_ratio()}
 
     def _refuse_unknown_distribution(self, role: str) -> None:
         """Bounds for a mean of few observations are usually Student's, and much wider than the normal's."""

@@ -115,7 +115,7 @@ def _comparisons(ours: list[Words], theirs: list[Words]) -> Iterator[tuple[Words
         if len(one) == len(other) == 1:
             # Words that run together, as in xt and xc, or tpos and cpos.
             (a,), (b,) = one, other
-            for size in range(1, min(len(a), len(b))):
+            for size in range(1, min(len(a), len(b)) + 1):
                 if a[:size] == b[:size]:
                     yield (a[:size],), (a[size:],), (b[size:],)
                 if a[-size:] == b[-size:]:

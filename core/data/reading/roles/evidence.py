@@ -11,6 +11,7 @@ import numpy as np
 
 from ..spellings import has_clue, is_effect_size, is_negation, is_opposite, key, known_as, spells, words
 from . import relations
+from .layouts import SPREAD_ROLES
 from .profile import Profile
 
 NEVER = -math.inf
@@ -107,6 +108,8 @@ def _by_header(role: str, column: Profile) -> float:
     if column.statistic:
         return _MISNAMED.get((role, column.statistic), NEVER)
     # A header that has a meaning, and not this one, is worse than one that says nothing.
+    if spells(column.header) and role in SPREAD_ROLES:
+        return NEVER
     otherwise = points((-STRONG, spells(column.header) and role not in ("group", "value", "n")))
     if role not in ("events", "n"):
         return NEVER if role == "others" and column.suggests("trials") else worth.silent + otherwise

@@ -87,11 +87,6 @@ LAYOUTS = (
     MEANS_AND_SIZES,
     *(layout for form, arms in _ARMS.items() for layout in _two_arms(form, arms)),
     RAW_ROWS,
-    Layout(("events", "n"), "{events} events out of {n}", ("arm",), form=PROPORTIONS),
-    Layout(
-        ("events", "others"), "{events} events and the non-events in {others}", ("arm",), form=PROPORTIONS
-    ),
-    Layout(("events", "exposure"), "{events} events per {exposure}", ("arm",), form=RATES),
     Layout(
         ("ratio", "lower", "upper"),
         "{ratio} is a ratio, between {lower} and {upper}",
@@ -99,6 +94,11 @@ LAYOUTS = (
         ("level",),
         RATIOS,
     ),
+    Layout(("events", "n"), "{events} events out of {n}", ("arm",), form=PROPORTIONS),
+    Layout(
+        ("events", "others"), "{events} events and the non-events in {others}", ("arm",), form=PROPORTIONS
+    ),
+    Layout(("events", "exposure"), "{events} events per {exposure}", ("arm",), form=RATES),
     Layout(("r", "n"), "{r} is a correlation among {n}", form=CORRELATIONS),
 )
 OF_GROUPS = [each for each in LAYOUTS if each is not RAW_ROWS and "2" not in each.needs[-1]]

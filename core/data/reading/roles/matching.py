@@ -83,6 +83,8 @@ def _refuse_if_outweighed(
         own = any(belonging(p, outcome) > 0 if p.statistic else p.suggests(s) for s, p in spreads.items())
         if (bare_effect and spreads) or (own and layout is MEANS_AND_SIZES):
             raise Unplaced(f"no column is known to give the error of {outcome.label}")
+        if role == "events" and first.is_own_estimate:
+            raise Unplaced("the table has estimates of its own beside the counts")
         if displaced or first.roles.get("r") is outcome or (role != "events" and outcome in first.explains):
             raise Unplaced(f"column {outcome.label} may not be {ROLES[role][0]}")
 

@@ -29,6 +29,7 @@ _RUNNERS_UP = 3
 _MOST_OF_A_SET = 8
 # The roles that any reading may have beside its own.
 _EXTRAS = ("group", "weight", "repeats", "arm", "df", "level", "k")
+_ERRORS = ("se", "variance", "lower", "margin")
 _LEAST_PLAUSIBLE = -4
 _MANY_LEFT_OVER = 3  # columns
 # As a share of their width: no interval's centre is this far from its estimate.
@@ -50,6 +51,18 @@ class Candidate(NamedTuple):
         meaning = self.layout.meaning.format_map({role: each.label for role, each in self.roles.items()})
         group_first = sorted(self.roles, key=lambda role: role != "group")
         return meaning, {role: self.roles[role].handle for role in group_first}
+
+    @property
+    def outcome(self) -> Profile:
+        return next(iter(self.roles.values()))
+
+    @property
+    def is_own_estimate(self) -> bool:
+        """Of an outcome, with an error or bounds that the headers name and that nearly every row has."""
+        errors = [p for role, p in self.roles.items() if role == p.statistic and role in _ERRORS]
+        if not errors or self.evidence < STRONG or self.outcome.suggests("background"):
+            return False
+        return errors[0].numbers.size >= relations.NEARLY_ALL * len(errors[0].rows)
 
     def could_replace(self, first: Candidate) -> bool:
         """One that is far behind the first is no real alternative, unless it is about the same outcome."""
@@ -81,8 +94,17 @@ def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
         and refused.isdisjoint(each.roles)
         and each.roles.get("mean") not in ratios
     ]
-    found.sort(key=attrgetter("evidence"), reverse=True)
+    estimates = [each for each in found if each.is_own_estimate]
+    found = sorted((_after(estimates, each) for each in found), key=attrgetter("evidence"), reverse=True)
     return [each for each in found if each.could_replace(found[0])]
+
+
+def _after(estimates: Sequence[Candidate], counts: Candidate) -> Candidate:
+    """Beside an estimate that does not follow from them, cases and totals only describe the studies."""
+    if "events" not in counts.roles:
+        return counts
+    others = [each.evidence - SLIGHT for each in estimates if each.outcome not in counts.explains]
+    return counts._replace(evidence=min(counts.evidence, max(others, default=counts.evidence)))
 
 
 def _options(role: str, columns: Sequence[Profile], given: Roles) -> dict[Profile, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from ....numerics.arrays import Array
 from .profile import Profile
 
-_FEWEST_ROWS, _ENOUGH_ROWS, _NEARLY_ALL = 3, 6, 0.8
+_FEWEST_ROWS, _ENOUGH_ROWS, NEARLY_ALL = 3, 6, 0.8
 # These leave room for rounding: in powers of ten, on the log scale, and as a share.
 _SAME_RATE, _SAME_RATIO, _SAME_MEAN = 0.01, 0.1, 0.05
 # As a share of their width: bounds this well centred on a column are not so by chance.
@@ -26,7 +26,7 @@ def never_exceeds(events: Profile, size: Profile) -> bool:
 
 def is_mostly_below(low: Profile, high: Profile) -> bool:
     gaps = high.values - low.values
-    return bool((gaps > 0).any() and (gaps >= 0).sum() >= _NEARLY_ALL * np.isfinite(gaps).sum())
+    return bool((gaps > 0).any() and (gaps >= 0).sum() >= NEARLY_ALL * np.isfinite(gaps).sum())
 
 
 def surprise_at_order(events: Profile, size: Profile) -> float:
@@ -56,8 +56,8 @@ def following_from(events: Profile, size: Profile, numbers: Sequence[Profile]) -
     values = np.array([column.values for column in others])
     with np.errstate(all="ignore"):
         powers = np.log10(values * size.values / events.values)
-        rates = (np.abs(powers - np.round(powers)) < _SAME_RATE).sum(axis=1) >= _NEARLY_ALL * rows
-    rests = (values + events.values == size.values).mean(axis=1) >= _NEARLY_ALL
+        rates = (np.abs(powers - np.round(powers)) < _SAME_RATE).sum(axis=1) >= NEARLY_ALL * rows
+    rests = (values + events.values == size.values).mean(axis=1) >= NEARLY_ALL
     return [
         column
         for column, rate, rest in zip(others, rates, rests, strict=True)

@@ -69,7 +69,9 @@ def _could_be(role: str, column: Profile) -> bool:
         return not (column.is_binary and column.distinct == 2)
     if role.startswith("events"):
         return not column.is_index and (column.is_whole or not _mostly(column.numbers % 1 > 0))
-    return role != "r" or not _mostly(np.abs(column.numbers) > 1)
+    return role != "r" or not (
+        _mostly(np.abs(column.numbers) > 1) or (column.is_whole and column.numbers.any())
+    )
 
 
 def _mostly(holds: Array) -> bool:

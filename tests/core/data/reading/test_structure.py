@@ -110,6 +110,7 @@ def test_the_control_arm_is_second_wherever_it_stands():
         ("M Diet,s Diet,n Diet,M No Diet,s No Diet,n No Diet", lambda sd, n: sd),
         ("TreatMean,TreatSD,TreatN,ControlMean,CtrlSD,ControlN", lambda sd, n: sd),
         ("Treatment,Treatment SD,Treatment n,Control,Control SD,Control n", lambda sd, n: sd),
+        ("mean,sd,n,cmean,csd,cn", lambda sd, n: sd),
         ("mean_a,var_a,n_a,mean_b,var_b,n_b", lambda sd, n: sd**2),
         ("mean1,se1,n1,mean2,se2,n2", lambda sd, n: sd / n**0.5),
     ],
@@ -463,7 +464,12 @@ def test_margins_by_the_custom_of_a_field(header):
 
 def test_an_estimate_whose_bounds_are_centred_on_logs_is_a_ratio():
     rows = [[1.5, 0.9, 2.5], [0.8, 0.5, 1.28], [2.1, 1.2, 3.68]]
-    assert given(first(studies("estimate,lower,upper", rows)), "ratio", "lower", "upper") == rows
+    for text in (
+        studies("estimate,lower,upper", rows),
+        studies("estimate,lower,upper,se", [[*row, 0.25] for row in rows]),
+        studies("Cases,Total,OR,Lower,Upper", [[40, 100, *row] for row in rows]),
+    ):
+        assert given(first(text), "ratio", "lower", "upper") == rows
 
 
 def test_lopsided_bounds_are_taken_by_their_width_only_if_that_is_said():
@@ -564,3 +570,22 @@ def test_an_author_of_two_studies_with_two_arms_each():
 
 def test_a_note_beyond_the_last_column():
     assert len(table("study,mean,se\nA,1,0.5\nB,2,0.5\n,,,see the paper\n")) == 2
+
+
+@pytest.mark.parametrize("estimate", ["Beta", "lnRR", "MD"])
+def test_an_estimate_comes_before_the_cases_that_describe_its_study(estimate):
+    rows = [[n, a, 0.1 * a - 0.35, 0.25] for a, n, _, _ in COUNTS]
+    assert first(studies(f"N,Cases,{estimate},SE", rows)).se.tolist() == [0.25] * 4
+
+
+def test_counts_come_before_the_proportion_that_follows_from_them():
+    rows = [[n, a, round(a / n, 4), 0.02] for a, n, _, _ in COUNTS]
+    assert table(studies("N,Cases,Proportion,SE", rows)).counted is True
+
+
+def test_a_few_whole_events_are_no_correlations():
+    assert given(first(studies("r,n", [[2, 40], [1, 50], [0, 30]])), "events", "n")[0] == [2, 40]
+
+
+def test_a_weight_is_not_offered_as_an_error():
+    assert not question(studies("Effect,Weight", [[0.2, 25.2], [0.4, 11.1], [0.1, 63.7]])).offers
