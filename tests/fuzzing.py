@@ -41,6 +41,10 @@ SAMPLES = [
     ),
     (b"farm,sick,size,year\n1,2,14,2001\n1,3,12,2002\n2,few,22,2001\n2,1,18,2002\n3,1,8,2001\n", []),
     (b"place,Rent,Rent SE,Rent low,Rent high\nA,2,1,0.04,3.96\nB,5,1,3.04,6.96\nC,3,1,1.04,4.96\n", []),
+    (b"site,arm,cost\nA,t,$1.5\n,t,$2\n,c,$4\n,c,$3\nB,t,$2\n,t,$5\n,c,$1\n,c,$7\n", []),
+    (b"ward,outcome,count\n1,dead,3\n1,alive,40\n2,dead,9\n2,alive,31\n", []),
+    ("trial,N,Drug,N,Placebo\nA,9,1 ± 2,8,3 ± 1\nB,20,2 ± 1,21,4 ± 2\n".encode(), []),
+    (b"study,n,cases,mean,l,u\nA,90,5,0.05,0.02,0.11\nB,40,9,0.41,0.31,0.5\nC,70,2,0.9,0.82,0.95\n", []),
     (b"a b c\n1 2 3\n4 5 6\n", []),
 ]
 PIECES = [
