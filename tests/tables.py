@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -41,3 +42,25 @@ def workbook(*sheets, finish=lambda book: None):
     finish(book)
     book.save(file)
     return file.getvalue()
+
+
+def first(text, **options):
+    try:
+        return table(text, **options)
+    except ColumnsError as error:
+        assert len(error.offers) <= 4
+        return offered(text, error.offers[0])
+
+
+def given(groups, *names):
+    return np.column_stack([groups.given[name] for name in names]).tolist()
+
+
+COUNTS = [[3, 40, 9, 41], [12, 150, 10, 148], [0, 22, 4, 25], [7, 61, 15, 66]]
+
+
+MEANS = [[10.5, 3, 20, 12.5, 4, 21], [11.5, 2, 31, 12, 3, 25], [9.25, 5, 30, 12.5, 2, 18]]
+
+
+def studies(header, rows):
+    return f"study,{header}\n" + "".join(f"S{k},{','.join(map(str, row))}\n" for k, row in enumerate(rows))

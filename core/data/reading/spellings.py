@@ -99,24 +99,25 @@ _PHRASES = {
     r"\b(standard|std|st) err(or)?\b": "se",
     r"\b(standard|std|st) dev(iation)?\b": "sd",
     "of error": "",
-    r"\bno of\b": "number of",
 }
 # Words that make a reading likelier, but are never enough to go on without asking.
 _CLUES = {
     "events": f"{EVENTS.spellings} r x y k d e ri dead died killed mortality pos infected made wins won "
     "correct yes responded responses resp converted num numerator errors accidents affected incidents claims "
-    "readmissions recurrences complications w pass passed approved accepted admitted upvotes tp "
+    "readmissions recurrences complications w pass passed approved accepted admitted upvotes tp scored sum "
     "casos eventos cas fälle",
-    "others": "others failures fail failed nonevents noncases non not neg negative misses survivors fn l "
-    "survived alive healthy no without controls lost losses rejected denied incorrect wrong downvotes",
+    "others": "others failures fail failed nonevents noncases non not neg negative misses missed survivors "
+    "survived alive healthy no without controls lost losses l rejected denied incorrect wrong downvotes fn",
     "negation": "non not without nonevents noncases",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
-    "d risk exposed randomized randomised enrolled anzahl effectif tamaño tamanho размер",
+    "d freq risk exposed randomized randomised enrolled examined inspected screened "
+    "anzahl effectif tamaño tamanho размер",
     "trials": TRIALS,
-    "exposure": f"{EXPOSURE.spellings} e py pys pyr years months days followup miles",
+    "exposure": f"{EXPOSURE.spellings} e py pys pyr years months days followup miles area",
     "mean": f"{_STATISTICS['mean']} {EFFECT_SIZES} m mi xbar y diff beta "
     "media média moyenne mittelwert среднее",
-    "sd": f"{_STATISTICS['sd']} s sdi σ sigma dp desvio desviación écart standardabweichung откл отклонение",
+    "sd": f"{_STATISTICS['sd']} s sdi σ sigma rsd cv "
+    "dp desvio desviación écart standardabweichung откл отклонение",
     **dict.fromkeys(("variance", "sample_variance"), f"{_STATISTICS['variance']} v sigma2"),
     **{role: _STATISTICS[role] for role in ("se", "margin")},
     **{role: f"{_STATISTICS[role]} {role[0]}" for role in ("lower", "upper")},
@@ -126,7 +127,7 @@ _CLUES = {
     "identifier": "id geoid code fips zip zipcode postcode phone ssn npi key lat latitude lon long longitude "
     "pmid doi",
     "background": "age sex gender time days dose population pop bmi baseline row col column block rep "
-    "pre before p pvalue pval median min max sum sumsq",
+    "pre before p pvalue pval median min max",
     "ratio": RATIO.spellings,
     "log": "log ln",
     "r": f"{CORRELATION.spellings} rho rxy pearson spearman",
@@ -134,7 +135,7 @@ _CLUES = {
 _CLUE_WORDS = {clue: frozenset(words.split()) for clue, words in _CLUES.items()}
 _HINTS = {
     "weight": r"weight|wgt|\bwts?\b",
-    "uncertainty": r"\b(unc|uncert\w*|err|errors?|stderr|se|sem|u)\b",
+    "uncertainty": r"\b(unc|uncert\w*|err|erro(rs?|re)?|erreur|\w*fehler|stderr|se|sem|u)\b",
     "df": r"\b(d|den|denom|e|eff|res|resid)?(df|dof)\b",
 }
 _LEVEL = re.compile(r"(?<![\d.])(\d\d(?:\.\d+)?) ?%|(?<![\d.])(68|80|89|90|95|99)(?!\.?\d)")
@@ -144,6 +145,7 @@ _PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)"
 _QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
 # A laboratory's 2σ, and the US Census Bureau's B19013_001M.
 _MARGIN = re.compile(r"(?:^|[(±] ?)2 ?(?:σ|sigma|se)\b|_\d{3,4}P?M$", re.IGNORECASE)
+_DURATION = re.compile(r"(?<!\d )\b(days|weeks|months|years|hours|minutes|miles|pys?)\b")
 _LONGEST = 200
 # Fewer letters than this turn up inside other words by chance.
 _SHORT_WORD = 4
@@ -216,7 +218,8 @@ def quantile_bounds(headers: Sequence[str]) -> tuple[int, int, float] | None:
 @lru_cache(maxsize=4096)
 def words(header: str) -> tuple[str, ...]:
     """Parted at punctuation, numbers and capitals: meanAge1 has three."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", header[:_LONGEST])
+    spelled_out = re.sub(r"(?i)\bno(\.|[ _](?=of))", "number ", header[:_LONGEST])
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", spelled_out)
     text = " ".join(re.findall(r"\d+|[^\W\d_]+", parted.casefold()))
     for phrase, short in _PHRASES.items():
         text = re.sub(phrase, short, text)
@@ -272,10 +275,15 @@ def statistic_in(header: str) -> tuple[str, str]:
         return "lower" if area < 0.5 else "upper", ""
     if key(header).endswith("plusminus"):
         return "sd", key(header).removesuffix("plusminus")
-    uncertain = hints_at(header, "uncertainty") and (
-        word(header) == "error" or not has_clue(words(header), "events")
-    )
-    return within or (("se", "") if uncertain else ("", "".join(words(header))))
+    counted = "error" not in words(header) and has_clue(words(header), "events")
+    if not within and (header.strip() in ("±", "+/-") or (hints_at(header, "uncertainty") and not counted)):
+        return "margin" if level_in(header) else "se", ""
+    return within or ("", "".join(words(header)))
+
+
+def is_duration(header: str) -> bool:
+    """As "Bed days" is, and "Deaths in 30 days" is not."""
+    return _DURATION.search(" ".join(words(header))) is not None
 
 
 def is_plain_mean(header: str) -> bool:
@@ -289,9 +297,12 @@ def is_effect_size(header: str) -> bool:
 
 
 _FIRST_ARMS = (
-    "yes true treatment treated treat trt tx active experimental experiment exp intervention int exposed"
+    "yes true treatment treated treat trt tx active experimental experiment exp intervention int exposed "
+    "elevated"
 )
-_SECOND_ARMS = "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham"
+_SECOND_ARMS = (
+    "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham ambient"
+)
 # Codes that say which comes first only beside each other.
 _ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), ("i", "c"), ("ti", "ci"))
 

@@ -82,7 +82,7 @@ def _doubt(assignment: Assignment, profile: Profile, risk: str) -> Doubt:
     cause, roles = (_IN_RAW_ROWS if assignment.raw else _IN_SUMMARIES).get(risk) or _IN_EITHER[risk]
     uses = {
         _USES.get(role) or f"it is {ROLES[role][0]}": {role: profile.handle}
-        for role in roles.split()
+        for role in sorted(roles.split(), key=lambda role: role != profile.statistic)
         if role != "repeats" or profile.is_whole
     }
     # In a header such as baseline_weight, the word is more often part of a measurement's name.

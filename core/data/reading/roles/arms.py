@@ -6,7 +6,7 @@ from functools import cached_property
 from heapq import nlargest
 from itertools import combinations, product
 
-from ..spellings import comes_before, role_of, spells, words
+from ..spellings import comes_before, has_clue, role_of, spells, words
 from .profile import Profile
 from .relations import are_alike
 
@@ -76,7 +76,9 @@ def _by_name(numbers: Sequence[Profile], named_rows: bool) -> Iterable[list[Stac
     partings = {p: _partings(p.header, named_rows) for p in numbers}
     for one, other in combinations(numbers, 2):
         for shared, ours, theirs in dict.fromkeys(_comparisons(partings[one], partings[other])):
-            if ours != theirs and _BOTH_ARMS.isdisjoint(ours + theirs):
+            # "Cases in vaccinated" is no arm beside "Vaccinated".
+            counts = not (ours and theirs) and has_clue(ours + theirs, "events")
+            if ours != theirs and _BOTH_ARMS.isdisjoint(ours + theirs) and not counts:
                 pair = Stacked(shared, *sorted([(ours, one), (theirs, other)]))
                 sets[pair.difference].append(pair)
     return sets.values()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spellings import has_clue, is_effect_size, is_negation, is_opposite, key, known_as, spells, words
+from ..spellings import is_duration, is_effect_size, is_negation, is_opposite, key, known_as, spells, words
 from . import relations
 from .layouts import SPREAD_ROLES
 from .profile import Profile
@@ -47,6 +47,7 @@ _MISNAMED = {
     ("others", "n"): -4,
     ("exposure", "n"): -4,
     ("value", "n"): -2,
+    ("value", "se"): -2,
     ("value", "mean"): 0,
 }
 _AFFIXES = {"se": ("se",), "sd": ("sd",), "variance": ("var", "v")}
@@ -72,7 +73,7 @@ def alone(role: str, column: Profile) -> float:
     silent = header <= 0
     # An age, a dose or a pupil's number only describes the subjects.
     describes = column.suggests("background") or column.mostly_counts_up
-    unlikely = role in ("mean", "value", "ratio", "r") or (silent and role not in ("n", "exposure"))
+    unlikely = role in ("mean", "value", "ratio", "r") or (header <= SLIGHT and role not in ("n", "exposure"))
     codes = column.is_codes and not (role == "value" and column.is_binary)
     unnamed = silent or (header <= SLIGHT and column.distinct <= _FEW)
     measured = _as_measurement(column, silent=silent) if role in ("mean", "value") else 0
@@ -99,7 +100,7 @@ def _by_header(role: str, column: Profile) -> float:
         return worth.spelled
     if role in ("events", "n") and column.suggests("negation"):
         return -DECISIVE
-    if role in ("events", "n") and has_clue(words(column.header)[-1:], "exposure") and column.header[1:]:
+    if role in ("events", "n") and is_duration(column.header):
         return -STRONG
     if column.statistic == role or (column.suggests(role) and (column.statistic in ("", "n") or role == "r")):
         return worth.with_a_word
@@ -221,4 +222,5 @@ def _as_size(role: str, size: Profile, events: Profile) -> float:
         )
     if not relations.never_exceeds(events, size):
         return NEVER
-    return alike + min(of_counts + relations.surprise_at_order(events, size), STRONG)
+    planned = points((CLEAR, size.distinct == 1 < events.distinct))
+    return alike + min(of_counts + planned + relations.surprise_at_order(events, size), STRONG)

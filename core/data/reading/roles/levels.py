@@ -22,9 +22,11 @@ _AS_PERCENT = re.compile(r"(?<![\d.])([5-9]\d(?:[.,]\d+)?) ?(?:%|percent)")
 _AS_SHARE = re.compile(r"level\D{0,10}(0?[.,][5-9]\d*)", re.IGNORECASE)
 _AS_ALPHA = re.compile(r"(?:alpha|α)\D{0,10}?(0?[.,][0-4]\d*)", re.IGNORECASE)
 _COVERAGE_FACTOR = re.compile(r"(?<![a-z])k[ _]?[=:≈]?[ _]?([1-9](?:[.,]\d+)?)(?!\d)", re.IGNORECASE)
+_CENSUS_HEADER = re.compile(r"^geo_?id$|!!|_\d{3,4}P?M$", re.IGNORECASE)
+_CENSUS_LEVEL = {"it is 90%, as in the US Census Bureau's tables": {"bounds_level": "0.9"}}
 _OFFERED_LEVELS = {
     "the level is 95%": {"bounds_level": "0.95"},
-    "it is 90%, as in the US Census Bureau's tables": {"bounds_level": "0.9"},
+    **_CENSUS_LEVEL,
     "they are twice the standard error (k = 2)": {"bounds_level": "0.9545", "bounds": "normal"},
 }
 
@@ -73,7 +75,7 @@ def stated_level(assignment: Assignment, values: Mapping[str, Array]) -> Array |
     if not stated and "margin" in roles and not values.keys() & {"se", "variance", "lower"}:
         raise Doubt(
             f"the table does not say at what level the margins in column {assignment.label('margin')} are",
-            _OFFERED_LEVELS,
+            (_CENSUS_LEVEL if any(map(_CENSUS_HEADER.search, table.header)) else {}) | _OFFERED_LEVELS,
         )
     if not stated and "margin" in roles and "margin" not in assignment.said.roles:
         # Another column gives the standard error, and without a level this one cannot check it.

@@ -38,10 +38,18 @@ def match(assignment: Assignment) -> Layout:
         layout = layout_of(assignment.roles)
     assignment.form, assignment.raw = layout.form, layout is RAW_ROWS
     if not (assignment.raw or "group" in said.roles or said.rest_unused):
-        codes = [p for p in assignment.free if (p.column == 0 or p.suggests("group")) and p.could_group]
-        labels = [p for p in assignment.free if p.is_text or (layout.form and p in codes)]
-        assignment.name_candidates = [profile.column for profile in found.get("group") or labels]
+        assignment.name_candidates = [profile.column for profile in found.get("group") or _labels(assignment)]
     return layout
+
+
+def _labels(assignment: Assignment) -> list[Profile]:
+    """The columns that may name a summary's rows, though their headers do not say so."""
+    filled = [p for p in assignment.free if 2 * len(p.cells) > len(p.rows)]
+    codes = [
+        p for p in filled if assignment.form and (p.column == 0 or p.suggests("group")) and p.could_group
+    ]
+    # R numbers its rows as 1: or X11.
+    return sorted((p for p in filled if p.is_text or p in codes), key=lambda p: p.is_index and p.has_digits)
 
 
 def _are_surely_arms(candidates: list[Candidate]) -> bool:
@@ -63,6 +71,15 @@ def _refuse_if_outweighed(
     doubtful &= role_of(outcome.header) != role
     # Beside a total, a "response" may be a count of them.
     doubtful |= role == "value" and outcome.is_whole and any(p.suggests("trials") for p in free)
+    # A "trial" that counts up may number the rows within each group.
+    if (
+        role == "value"
+        and "group" not in assignment.said.roles
+        and assignment.profile("group").mostly_counts_up
+    ):
+        for first in ranking()[:1]:
+            if first.roles.get("group") not in (None, assignment.profile("group")):
+                raise Unplaced(f"column {assignment.label('group')} may only number the replicates")
     # An effect size is seldom given without its error.
     bare_effect = layout is MEANS_AND_SIZES and is_effect_size(outcome.header)
     if not (

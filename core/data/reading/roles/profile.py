@@ -148,6 +148,10 @@ class Profile:
         return self.is_text and not (self.recurs or self.is_index)
 
     @property
+    def has_digits(self) -> bool:
+        return all(re.search(r"\d", cell) for cell in self.cells)
+
+    @property
     def names_groups(self) -> bool:
         return self.is_identifier or self.suggests("group")
 
@@ -196,6 +200,9 @@ class Profile:
         """By its header, as "Phone Number" is, or by its digits."""
         parts, lengths = words(self.header), set(map(len, self.cells))
         numbered = bool(parts[1:]) and parts[-1] in ("number", "no", "nr")
+        # An "Area (m2)" was measured, and a "Count of PatientID" counted.
+        if self.statistic == "n" or self.header.endswith(")"):
+            return False
         if role_of(self.header) == "group" or has_clue(parts[-1 - numbered :], "identifier"):
             return True
         # A "Placebo number" may be a count, but counts seldom only rise.

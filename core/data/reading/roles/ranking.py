@@ -198,7 +198,9 @@ def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candid
 
 def _of_observations(values: Sequence[Profile], free: Sequence[Profile], given: Roles) -> Iterator[Candidate]:
     # A column that names each row afresh suggests that the rows are groups, as does a total or a spread.
-    signs = {p for p in free if p.names_rows or (p.is_numeric and (p.statistic or p.suggests("trials")))}
+    signs = {
+        p for p in free if p.names_rows or (p.could_be_measured and (p.statistic or p.suggests("trials")))
+    }
     groups = _options("group", [p for p in (*free, *given.values()) if p.may_recur], given)
     for (group, as_group), (value, as_value) in product(
         groups.items(), _options("value", values, given).items()

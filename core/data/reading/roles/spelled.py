@@ -84,11 +84,10 @@ def _follow_conventions(assignment: Assignment, found: Found) -> None:
     if "sc" in by_word:
         found["se"] = [column for column in found.get("se", ()) if word(column.header) != "se"]
     # Beside l, u is no uncertainty.
-    if {"l", "u"} <= by_word.keys() and is_mostly_below(by_word["l"], by_word["u"]):
-        found |= {
-            role: [p for p in found.get(role, ()) if p is not by_word["u"]] for role in ("se", "margin")
-        }
-        found |= {"lower": [by_word["l"]], "upper": [by_word["u"]]}
+    for low, high in (map(by_word.get, pair) for pair in (("l", "u"), ("l95", "u95"))):
+        if low and high and is_mostly_below(low, high):
+            found |= {role: [p for p in found.get(role, ()) if p is not high] for role in ("se", "margin")}
+            found |= {"lower": [low], "upper": [high]}
     for spread, estimate in _PARTNERS.items():
         if spread in by_word and by_word.get(estimate) in found.get("mean", ()):
             # Any other value or sd describes the data that the estimate was made from.

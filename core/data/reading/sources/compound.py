@@ -6,7 +6,7 @@ from itertools import compress, islice, takewhile
 from typing import NamedTuple
 
 from ....numbers import percent, plain_digits
-from ..spellings import is_sign_of, level_in, role_of
+from ..spellings import is_sign_of, level_in, role_of, statistic_in
 from .batch import Cells
 from .cells import is_missing, is_number
 
@@ -22,6 +22,7 @@ _SHAPES = {
     # The cell stays as it is, since 3/12 may also be a date or a dilution.
     "fraction": r"((\d+) ?/ ?(\d+)(?: \([\d.,]+ ?%?\))?)",
     "bounds": rf"[(\[]?\s*{_RANGE}\s*[)\]]?",
+    "bracketed": rf"\({_NUMBER}\)",
     # A shape for each, so that a cell in another currency is refused.
     **{sign: rf"(?=.*[{sign}])[{sign}]? ?{_NUMBER} ?[{sign}]?" for sign in _CURRENCIES},
 }
@@ -143,6 +144,9 @@ def _headers(shape: str, header: str) -> list[str]:
         return [header, f"{header}: events", f"{header}: total"]
     if shape in _CURRENCIES:
         return [header]
+    if shape == "bracketed":
+        # Anywhere else, (2.9) may be an accountant's negative.
+        return [header] if statistic_in(header)[0] in ("se", "sd") else []
     found = re.fullmatch(_SECOND_PART, re.sub(r"\((.*±.*)\)$", r"\1", header[: 2 * _LONGEST]))
     first, second = (found[1], found[2] or found[3]) if found and found[1] else (header, "")
     last_word = re.split(r"[\s,:]+", first)[-1]

@@ -134,7 +134,8 @@ class FileTable:
             return False
         firsts = {row[0] for row in rows}
         has_groups = any(role_of(name) == "group" for name in names)
-        return len(firsts) == len(rows) and (all(map(str.isdigit, firsts)) or not has_groups)
+        plain = all(row[0].isdigit() or row[0] == row[1] for row in rows)
+        return len(firsts) == len(rows) and (plain or not has_groups)
 
     def _is_units(self, row: Cells) -> bool:
         unnamed = _UNIT.fullmatch(row[0].strip()) is not None
@@ -230,7 +231,7 @@ class FileTable:
     def _is_remark(self, row: Cells) -> bool:
         """Of a row that does not fit: "Source: ours, 2020", or words alone that no separator parts."""
         words = re.split(r"[\s;|]+", " ".join(row).strip())
-        if any(word.endswith(":") for word in words) and not (len(row) > 2 and is_number(row[1])):
+        if any(word.endswith((":", "=")) for word in words) and not (len(row) > 2 and is_number(row[1])):
             return True
         alone = len(row) == 1 or not any(row[: self._width])
         return (self._spaced or alone) and not any(map(is_number, words))

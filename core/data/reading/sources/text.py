@@ -32,6 +32,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _OFFERED_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1a]")
 _ALIGNED, _SPACES = "two or more spaces", " "
+_CROWDED = 0.8
 _BINARY = "this is a binary file, not a table; export it as CSV"
 
 
@@ -147,6 +148,9 @@ def _undecodable(error: UnicodeDecodeError, lines_before: int, encoding: str | N
 
 def _csv(lines: Iterable[str], separator: str) -> Reader:
     csv.field_size_limit(MAX_LINE)
+    if separator in (_ALIGNED, _SPACES):
+        # Stata rules off the names.
+        lines = (line.replace(" | ", "   ") for line in lines)
     if separator == _ALIGNED:
         lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) for line in lines), "\t"
     elif separator == _SPACES:
@@ -164,10 +168,14 @@ def _fitness(sample: list[str], said: Instructions, separator: str) -> tuple[boo
         width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
         rows = [parted(row, width) for row in rows]
     header = find_header(rows, said)
+    # R leaves one space after a column's longest number, and no header over the rows' names.
+    crowded = separator == _ALIGNED and any(
+        re.search(r"\.\d+ -?\d+$", cell) for row in rows for cell in row[1:]
+    )
     if separator in (_ALIGNED, _SPACES) and header.fit < 0.5:
         return False, header.fit, False
     run_together = separator == _ALIGNED and any(re.search(r"\d \d", cell) for row in rows for cell in row)
-    return header.known, round(header.fit, 1), not run_together
+    return header.known, round(header.fit * (_CROWDED if crowded else 1), 1), not run_together
 
 
 def _text_batches(blocks: Iterator[str], separator: str, wanted: Wanted) -> Iterator[Batch]:
