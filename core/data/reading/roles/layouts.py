@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...forms import ARM_COUNTS, ARM_MEANS, ARM_RATES, CORRELATIONS, PROPORTIONS, RATES, RATIOS, Form
 
 SPREAD_ROLES = ("se", "variance", "lower", "upper", "margin", "sd", "sample_variance")
+OUTCOMES_OF_ARMS = ("mean1", "mean2", "events1", "events2")
 # Roles that stand in for one of a form's own, as non-events do for a size in metafor's ai, bi, ci, di.
 STAND_INS = {
     **{f"others{arm}": f"n{arm}" for arm in ("", "1", "2")},

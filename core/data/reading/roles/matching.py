@@ -1,34 +1,30 @@
 """From a table's columns to their roles: the user's word first, then known spellings, and never a guess."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from itertools import permutations
 
 from ....errors import field_error
 from ..asking import Choice, Doubt, Unplaced
-from ..spellings import ROLES, comes_before, is_effect_size, is_plain_mean, role_of
+from ..spellings import ROLES
 from .assignment import Assignment
-from .evidence import STRONG, alone, belonging
-from .layouts import LAYOUTS, MEANS_AND_SIZES, RAW_ROWS, SPREAD_ROLES, Layout, layout_of
+from .evidence import STRONG, alone
+from .layouts import LAYOUTS, OUTCOMES_OF_ARMS, RAW_ROWS, SPREAD_ROLES, Layout, layout_of
+from .objections import objection
 from .profile import Profile
 from .spelled import Found, for_layout, spelled, with_longer_headers
 from .spreads import settle_spreads
 lazy from .ranking import Candidate, ranked
 
-# In fewer rows, any two columns may be in order by chance.
-_FEWEST_ROWS = 3
-_OF_ARMS = ("mean1", "mean2", "events1", "events2")
-
 
 def match(assignment: Assignment) -> Layout:
     """Fills in the assignment, or raises a doubt whose choices are the readings by structure."""
     named, found, said = dict(assignment.roles), spelled(assignment), assignment.said
-    # Ranking is slow, and most tables do not need it.
     ranking = cache(lambda: ranked(assignment, named))
     try:
         layout = _by_headers(assignment, found)
-        if layout.needs[0] not in named:
-            _refuse_if_outweighed(assignment, layout, ranking)
+        if layout.needs[0] not in named and (cause := objection(assignment, layout, ranking)):
+            raise Unplaced(cause)
     except Unplaced as doubt:
         candidates = ranking()
         if named.keys() - {"group"} or said.rest_unused or not _are_surely_arms(candidates):
@@ -55,55 +51,8 @@ def _labels(assignment: Assignment) -> list[Profile]:
 def _are_surely_arms(candidates: list[Candidate]) -> bool:
     """Their headers are plain, and there is no third arm and no second outcome."""
     close = [each for each in candidates if each.evidence > candidates[0].evidence - STRONG]
-    outcomes = {each.roles[role] for each in close for role in _OF_ARMS if role in each.roles}
+    outcomes = {each.roles[role] for each in close for role in OUTCOMES_OF_ARMS if role in each.roles}
     return bool(close) and close[0].certain and outcomes <= set(close[0].roles.values())
-
-
-def _refuse_if_outweighed(
-    assignment: Assignment, layout: Layout, ranking: Callable[[], list[Candidate]]
-) -> None:
-    """Any outcome may be one arm's, or follow from other columns."""
-    role, free = layout.needs[0], assignment.free
-    outcome = assignment.profile(role)
-    # A value with no spread may be a count, and a "mean age" may only describe the subjects.
-    doubtful_mean = role == "mean" and (layout is MEANS_AND_SIZES or outcome.suggests("background"))
-    doubtful = role == "value" or (doubtful_mean and len(outcome.cells) >= _FEWEST_ROWS)
-    doubtful &= role_of(outcome.header) != role
-    # Beside a total, a "response" may be a count of them.
-    doubtful |= role == "value" and outcome.is_whole and any(p.suggests("trials") for p in free)
-    # A "trial" that counts up may number the rows within each group.
-    if (
-        role == "value"
-        and "group" not in assignment.said.roles
-        and assignment.profile("group").mostly_counts_up
-    ):
-        for first in ranking()[:1]:
-            if first.roles.get("group") not in (None, assignment.profile("group")):
-                raise Unplaced(f"column {assignment.label('group')} may only number the replicates")
-    # An effect size is seldom given without its error.
-    bare_effect = layout is MEANS_AND_SIZES and is_effect_size(outcome.header)
-    if not (
-        doubtful
-        or bare_effect
-        or (role in ("mean", "events") and any(profile.could_be_measured for profile in free))
-    ):
-        return
-    if is_plain_mean(outcome.header) and any(
-        p.statistic == role and comes_before("", p.subject) for p in free
-    ):
-        raise Unplaced("the columns may be two arms")
-    for first in ranking()[:1]:
-        if outcome in map(first.roles.get, _OF_ARMS):
-            raise Unplaced("the columns may be two arms")
-        displaced = doubtful and first.evidence >= STRONG and first.roles.get(role) is not outcome
-        spreads = {each: first.roles[each] for each in first.roles.keys() & SPREAD_ROLES}
-        own = any(belonging(p, outcome) > 0 if p.statistic else p.suggests(s) for s, p in spreads.items())
-        if (bare_effect and spreads) or (own and layout is MEANS_AND_SIZES):
-            raise Unplaced(f"no column is known to give the error of {outcome.label}")
-        if role == "events" and first.is_own_estimate:
-            raise Unplaced("the table has estimates of its own beside the counts")
-        if displaced or first.roles.get("r") is outcome or (role != "events" and outcome in first.explains):
-            raise Unplaced(f"column {outcome.label} may not be {ROLES[role][0]}")
 
 
 def _by_headers(assignment: Assignment, found: Found) -> Layout:
@@ -185,6 +134,6 @@ def _incomplete(assignment: Assignment, columns: Mapping[Layout, Found]) -> Unpl
         return Unplaced("no column is known to group the rows")
     # Where the user has begun on two arms, the headers' structure may have nothing to add.
     choices: dict[str, Choice] = {}
-    if assignment.roles.keys() & _OF_ARMS:
+    if assignment.roles.keys() & OUTCOMES_OF_ARMS:
         choices = assignment.each_as(lacking[0], (p for p in assignment.free if p.could_be_measured))
     return Unplaced(f"no column gives {' or '.join(ROLES[role][0] for role in lacking[:4])}", choices)

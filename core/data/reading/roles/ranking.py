@@ -167,33 +167,35 @@ def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candid
     for columns in sets_of_arms(numbers, named_rows=named_rows):
         for each in nlargest(_MOST_OF_A_SET, _of_groups(columns, {}, STACKED), key=attrgetter("evidence")):
             stacked = {role: p for role, p in each.roles.items() if isinstance(p, Stacked)}
-            pairs, outcome = stacked.values(), next(iter(stacked.values()))
-            firsts = [arm for arm in (0, 1) if any(pair.puts_first(arm) for pair in pairs)]
-            ordered, one_difference = len(firsts) == 1, len({pair.difference for pair in pairs}) == 1
-            first = firsts[0] if ordered else int(outcome.arms[0].column > outcome.arms[1].column)
-            roles = {f"{role}{arm + 1}": p.arms[arm ^ first] for arm in (0, 1) for role, p in stacked.items()}
-            if len({*roles.values()}) < sum(len({*pair.arms}) for pair in pairs):
-                continue
-            ratios = []
-            if "events" in stacked:
-                events, sizes = (column.values.reshape(2, -1) for column in stacked.values())
-                sizes = sizes + events if "others" in stacked else sizes
-                ratios = [p for p in numbers if not p.is_whole and relations.is_ratio_of(p, events, sizes)]
-            # Several outcomes of the same subjects have the same sizes, and arms seldom do.
-            outcomes = "mean" in stacked and roles["n1"].rows == roles["n2"].rows and not ordered
-            evidence = (-CLEAR if outcomes else STRONG if one_difference else CLEAR) + points(
-                (CLEAR, ordered), (STRONG, ratios)
-            )
-            plain = all(p.suggests(role) and not p.suggests("background") for role, p in stacked.items())
-            # The "number of survivors" is no size, for all its first word.
-            plain &= not ("n" in stacked and any(map(stacked["n"].suggests, ("events", "others"))))
-            yield Candidate(
-                each.evidence + evidence,
-                layout_of(roles),
-                roles,
-                ratios,
-                ordered and plain and one_difference and all(outcome.names),
-            )
+            if len({arm for p in stacked.values() for arm in p.arms}) == sum(
+                len({*p.arms}) for p in stacked.values()
+            ):
+                yield _unstacked(stacked, each.evidence, numbers)
+
+
+def _unstacked(stacked: Mapping[str, Stacked], evidence: float, numbers: Sequence[Profile]) -> Candidate:
+    pairs, outcome = stacked.values(), next(iter(stacked.values()))
+    firsts = [arm for arm in (0, 1) if any(pair.puts_first(arm) for pair in pairs)]
+    ordered, one_difference = len(firsts) == 1, len({pair.difference for pair in pairs}) == 1
+    first = firsts[0] if ordered else int(outcome.arms[0].column > outcome.arms[1].column)
+    roles = {
+        f"{role}{k}": p.arms[arm] for k, arm in ((1, first), (2, 1 - first)) for role, p in stacked.items()
+    }
+    ratios = []
+    if "events" in stacked:
+        events, sizes = (column.values.reshape(2, -1) for column in pairs)
+        sizes = sizes + events if "others" in stacked else sizes
+        ratios = [p for p in numbers if not p.is_whole and relations.is_ratio_of(p, events, sizes)]
+    # Several outcomes of the same subjects have the same sizes, and arms seldom do.
+    if "mean" in stacked and roles["n1"].rows == roles["n2"].rows and not ordered:
+        evidence -= CLEAR
+    else:
+        evidence += CLEAR + points((CLEAR, one_difference), (CLEAR, ordered), (STRONG, ratios))
+    plain = all(p.suggests(role) and not p.suggests("background") for role, p in stacked.items())
+    # The "number of survivors" is no size, for all its first word.
+    plain &= not ("n" in stacked and any(map(stacked["n"].suggests, ("events", "others"))))
+    certain = ordered and plain and one_difference and all(outcome.difference)
+    return Candidate(evidence, layout_of(roles), roles, ratios, certain)
 
 
 def _of_observations(values: Sequence[Profile], free: Sequence[Profile], given: Roles) -> Iterator[Candidate]:
