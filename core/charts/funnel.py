@@ -92,7 +92,7 @@ def _drawn(
     *,
     of_outcome: bool,
 ) -> Chart:
-    rows = np.flatnonzero(fit.groups.observed & np.isfinite(places).all(axis=0))
+    rows = np.flatnonzero(fit.groups.observed & np.isfinite(np.array(places)).all(axis=0))
     x, y = (each[rows] for each in places)
     tau, levels = float(np.nan_to_num(fit.tau.plugin, posinf=0)), sorted({fit.settings.level, _OUTER_LEVEL})
     centre = fit.mu.plugin.estimate if of_outcome else 0.0

@@ -60,7 +60,7 @@ class Prior:
             return 0.0
         tau = ratio * sigma
         if self.scale is not None:
-            squared = (tau / self.scale) ** 2
+            squared: Array = (tau / self.scale) ** 2
             return -0.5 * squared if self.family == "half-normal" else -np.log1p(squared)
         with np.errstate(divide="ignore"):
             if self.family == "jeffreys":
@@ -71,5 +71,5 @@ class Prior:
         """How the log density changes with log σ at a fixed ratio τ/σ."""
         if self.scale is None:
             return self.tail_power
-        squared = (tau / self.scale) ** 2
+        squared: Array = (tau / self.scale) ** 2
         return -squared if self.family == "half-normal" else -2 * squared / (1 + squared)

@@ -27,7 +27,7 @@ def chebyshev_series(values: Array) -> Array:
 
 @cache
 def _phases(count: int) -> Array:
-    phases = np.exp(-0.5j * np.pi * np.arange(count) / count) / count
+    phases: Array = np.exp(-0.5j * np.pi * np.arange(count) / count) / count
     phases[0] /= 2
     return phases
 

@@ -81,7 +81,7 @@ class PilotPlan(Planned):
             variance, groups = variance / 2, None
         variance /= target.arms
         if worth == 0:
-            return 0.0 if groups or for_reliability else float(self.tau.below(np.sqrt(variance)))
+            return 0.0 if groups or for_reliability else float(self.tau.below(np.asarray(variance**0.5)))
 
         def just_met(sigma: Array) -> Array:
             """The τ at which the target is met exactly."""

@@ -134,13 +134,15 @@ class Studies:
     def _precision(self, interval: Interval[Array]) -> Array:
         target, rate = self._target, self._rate
         if not target.is_a_distance:
-            return (self._sd_unit * interval.sd) ** (1 if target.kind == "sd" else 2)
+            return np.asarray((self._sd_unit * interval.sd) ** (1 if target.kind == "sd" else 2))
         if target.power:
             # The least difference at which this study would have excluded 0.
-            return (self._truth - interval.lower) * (float(target.value) / self._truth if self._truth else 1)
+            return np.asarray(
+                (self._truth - interval.lower) * (float(target.value) / self._truth if self._truth else 1)
+            )
         if rate and target.quantity in ("group", "mean"):
             return rate.scale.interval(interval).width / 2
-        return (rate.slope if rate else 1) * interval.width / 2
+        return np.asarray((rate.slope if rate else 1) * interval.width / 2)
 
     def _if_known(self, n: int, groups: int) -> float:
         """In proportion to the precision that known τ² and σ² would give."""

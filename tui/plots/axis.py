@@ -28,7 +28,7 @@ class Axis(NamedTuple):
     def shares(self, values: Array) -> Array:
         """How far along it each lies."""
         if not self.log:
-            return (values - self.low) / (self.high - self.low)
+            return np.asarray((values - self.low) / (self.high - self.low))
         return np.asarray(np.log(np.maximum(values / self.low, 0.5)) / math.log(self.high / self.low))
 
     def holds(self, values: Array) -> Array:

@@ -133,7 +133,7 @@ class Binomial(Likelihood):
             # Each side from its own quantile, since 1 − p would lose the digits of a rate near 1.
             some, tail = np.maximum(events, 1), (1 - level) / 2
             odds = special.betaincinv(some, others + 1, tail) / special.betaincinv(others + 1, some, 1 - tail)
-            return np.where(events > 0, np.log(odds), -np.inf)
+            return np.asarray(np.where(events > 0, np.log(odds), -np.inf))
 
         events, others = self.rise, self.fall
         with np.errstate(divide="ignore", invalid="ignore"):

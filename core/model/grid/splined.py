@@ -85,7 +85,9 @@ class Splined(Likelihood):
 
     def information(self, theta: Array) -> Array:
         (cube, square, _, _), t, beyond = self._piece(theta)
-        return np.where(beyond == 0, np.maximum(-(6 * cube * t + 2 * square), 0) / self.width**2, 0)
+        return np.asarray(
+            np.where(beyond == 0, np.maximum(-(6 * cube * t + 2 * square), 0) / self.width**2, 0)
+        )
 
     def own_interval(self, level: float) -> Interval[Array]:
         tail, ends = (1 - level) / 2, np.array([[-np.inf], [np.inf]]).repeat(len(self), axis=1)

@@ -183,4 +183,4 @@ def _ratio_below(a: Array, b: Array, c: Array, d: Array, theta: Array) -> Array:
     log_risk = np.where(others > 0, special.log_expit(logit), 0)
     limit = np.exp(np.minimum(log_risk + np.where(over_top, -theta, theta)[..., None], 0))
     area = np.vecdot(weight, special.betainc(read[0], read[1], limit))
-    return np.where(a > 0, np.where(over_top, 1 - area, area).clip(0, 1), 1)
+    return np.asarray(np.where(a > 0, np.where(over_top, 1 - area, area).clip(0, 1), 1))

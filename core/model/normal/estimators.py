@@ -45,7 +45,7 @@ def _paule_mandel(model: Regression) -> Array:
     """Set Σw·residual² to its degrees of freedom, with w = 1/(se² + τ²) (Paule and Mandel 1982)."""
 
     def excess(part: Regression, ratio: Array) -> Array:
-        return part.solve(ratio).squares / part.within_variance[:, None] - part.between_df
+        return np.asarray(part.solve(ratio).squares / part.within_variance[:, None] - part.between_df)
 
     dataset, root = _downward_crossings(model, excess)
     ratio = np.zeros(len(model.y))

@@ -165,4 +165,6 @@ def _sigma_grid(nodes: Nodes) -> Array:
     log_sigma, matters = np.log(nodes.sigma[0]), nodes.weight[0] > _NEGLIGIBLE
     step = (log_sigma[:, 1] - log_sigma[:, 0])[matters.any(axis=1)].min()
     low, high = log_sigma[matters].min() - step, log_sigma[matters].max() + step
-    return np.exp(np.linspace(low, high, min(_MOST_SIGMAS, math.ceil((high - low) / (_SIGMA_STEP * step)))))
+    return np.asarray(
+        np.exp(np.linspace(low, high, min(_MOST_SIGMAS, math.ceil((high - low) / (_SIGMA_STEP * step)))))
+    )

@@ -24,7 +24,7 @@ class _Location(NamedTuple):
     @property
     def sd(self) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(self.se > 0, self.se / np.sqrt(np.maximum(0, 1 - 2 / self.df)), 0)
+            return np.asarray(np.where(self.se > 0, self.se / np.sqrt(np.maximum(0, 1 - 2 / self.df)), 0))
 
 
 @dataclass(frozen=True, eq=False)

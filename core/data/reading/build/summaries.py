@@ -76,7 +76,7 @@ def _of_means(
         refuse_coefficients(body.cells[label], body.place)
     body = _without_row(assignment, body, labelled, _hidden_total(body, labelled))
     # A mean left blank or NA means no data, whatever else the row holds.
-    precisions = [values for role, values in body.values.items() if role in ("n", *SPREAD_ROLES)]
+    precisions = np.array([values for role, values in body.values.items() if role in ("n", *SPREAD_ROLES)])
     blank = np.isnan(body.values["mean"]) | (body.marked & np.isnan(precisions).all(axis=0))
     for column in body.values.values():
         column[blank & ~body.typed_nan] = np.nan
@@ -125,8 +125,8 @@ def _fill_in(assignment: Assignment, body: Body) -> None:
             values[own] = (
                 given * np.abs(values[f"n{role[-1]}"]) ** 0.5 if role.startswith("se") else given**0.5
             )
-    outcomes = [column for role, column in values.items() if role.rstrip("12") in _OUTCOMES]
-    needed = [column for role, column in values.items() if role != "level"]
+    outcomes = np.array([column for role, column in values.items() if role.rstrip("12") in _OUTCOMES])
+    needed = np.array([column for role, column in values.items() if role != "level"])
     lacking = np.isnan(outcomes).any(axis=0) | (body.marked & np.isnan(needed).any(axis=0))
     for size in values.keys() & {"exposure", "exposure1", "exposure2", "n1", "n2"}:
         events = values.get("events" + size.lstrip(ascii_letters), 0)

@@ -175,7 +175,7 @@ class Precision:
     def _finest_rounding(self) -> float:
         """A cell that ends in 0 may have lost it, so the others show how many places its column has."""
         rows = np.flatnonzero(~np.isnan(sum(self.values[role] for role in _BOUNDED)))[:_ROWS_FOR_PLACES]
-        mean, *bounds = (min(self._rounding(role, row) for row in rows) for role in _BOUNDED)
+        mean, *bounds = (min(self._rounding(role, row) for row in rows.tolist()) for role in _BOUNDED)
         return mean + min(bounds)
 
     def _as_ratio(self) -> dict[str, Choice]:

@@ -86,7 +86,7 @@ def _completes(assignment: Assignment, names: Profile, other: Profile) -> bool:
 def _with_data(assignment: Assignment, profile: Profile) -> list[str]:
     """Its cells in the rows that have numbers."""
     numbers = [assignment.profile(role).values for role in assignment.roles if role != "group"]
-    return [cell.strip() for cell in compress(profile.rows, ~np.isnan(numbers).all(axis=0))]
+    return [cell.strip() for cell in compress(profile.rows, ~np.isnan(np.array(numbers)).all(axis=0))]
 
 
 def _as_arms(assignment: Assignment, names: Profile) -> dict[str, Choice]:
