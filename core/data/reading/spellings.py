@@ -98,16 +98,19 @@ _FILLERS = frozenset(
 _PHRASES = {
     r"\b(standard|std|st) err(or)?\b": "se",
     r"\b(standard|std|st) dev(iation)?\b": "sd",
-    "of error": "",
+    r"of error|\bsd units\b": "",
+    r"\bci l\b": "lower",
+    r"\bci u\b": "upper",
 }
 # Words that make a reading likelier, but are never enough to go on without asking.
 _CLUES = {
     "events": f"{EVENTS.spellings} r x y k d e ri dead died killed mortality pos infected made wins won "
     "correct yes responded responses resp converted num numerator errors accidents affected incidents claims "
     "readmissions recurrences complications w pass passed approved accepted admitted upvotes tp scored sum "
-    "casos eventos cas fälle",
+    "ill casos eventos cas fälle",
     "others": "others failures fail failed nonevents noncases non not neg negative misses missed survivors "
-    "survived alive healthy no without controls lost losses l rejected denied incorrect wrong downvotes fn",
+    "survived alive healthy no without controls lost losses l rejected denied incorrect wrong downvotes fn "
+    "well",
     "negation": "non not without nonevents noncases",
     "n": f"{SIZE.spellings} {TRIALS} tot pop denom denominator subjects participants sample births tries "
     "d freq risk exposed randomized randomised enrolled examined inspected screened "
@@ -240,7 +243,8 @@ def has_clue(parts: tuple[str, ...], clue: str) -> bool:
 
 def is_negation(event: tuple[str, ...], other: tuple[str, ...]) -> bool:
     """Of two headers' or cells' words: cured and "not cured", agree and disagree."""
-    return bool(event) and "".join(other) in {prefix + "".join(event) for prefix in _NEGATIONS}
+    fused = {(prefix + event[0],) for prefix in _NEGATIONS if len(event) == 1}
+    return bool(event) and other in fused | {(prefix, *event) for prefix in _NEGATIONS}
 
 
 def is_opposite(event: tuple[str, ...], other: tuple[str, ...]) -> bool:
@@ -276,8 +280,8 @@ def statistic_in(header: str) -> tuple[str, str]:
     if key(header).endswith("plusminus"):
         return "sd", key(header).removesuffix("plusminus")
     counted = "error" not in words(header) and has_clue(words(header), "events")
-    if not within and (header.strip() in ("±", "+/-") or (hints_at(header, "uncertainty") and not counted)):
-        return "margin" if level_in(header) else "se", ""
+    if not within and (header.startswith(("±", "+/-")) or (hints_at(header, "uncertainty") and not counted)):
+        return "margin" if level_in(header) or re.search(r"\bk ?=", header) else "se", ""
     return within or ("", "".join(words(header)))
 
 
@@ -301,7 +305,8 @@ _FIRST_ARMS = (
     "elevated"
 )
 _SECOND_ARMS = (
-    "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham ambient"
+    "0 no false control controls ctrl ctl con cont placebo untreated unexposed comparator sham "
+    "ambient amb conventional ck"
 )
 # Codes that say which comes first only beside each other.
 _ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), ("i", "c"), ("ti", "ci"))
@@ -310,4 +315,5 @@ _ARMS_IN_ORDER = (("y", "n"), ("1", "2"), ("1", "-1"), ("t", "c"), ("e", "c"), (
 def comes_before(one: str, other: str) -> bool:
     """Whether these names of two arms say that `one` is arm 1."""
     one, other = (code.casefold().removesuffix(".0") for code in (one, other))
-    return one in _FIRST_ARMS.split() or other in _SECOND_ARMS.split() or (one, other) in _ARMS_IN_ORDER
+    named = one in _FIRST_ARMS.split() or other in _SECOND_ARMS.split()
+    return named or (one, other) in _ARMS_IN_ORDER or (len(one) > 2 and is_negation((one,), (other,)))

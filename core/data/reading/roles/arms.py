@@ -60,7 +60,7 @@ def sets_of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[li
     sizes = [Stacked(("n",), ((), p), ((), p)) for p in numbers if role_of(p.header) == "n"]
     for pairs in map(_without_common_words, sets):
         statistics = {pair.statistic for pair in pairs}
-        lacks_sizes = "mean" in statistics and "n" not in statistics
+        lacks_sizes = bool(statistics & {"sd", "se"}) and "n" not in statistics
         yield pairs + sizes if lacks_sizes and pairs[0].is_ordered and len(sizes) == 1 else pairs
 
 
@@ -76,11 +76,12 @@ def _by_name(numbers: Sequence[Profile], named_rows: bool) -> Iterable[list[Stac
     partings = {p: _partings(p.header, named_rows) for p in numbers}
     for one, other in combinations(numbers, 2):
         for shared, ours, theirs in dict.fromkeys(_comparisons(partings[one], partings[other])):
-            # "Cases in vaccinated" is no arm beside "Vaccinated".
-            counts = not (ours and theirs) and has_clue(ours + theirs, "events")
-            if ours != theirs and _BOTH_ARMS.isdisjoint(ours + theirs) and not counts:
+            if ours != theirs and _BOTH_ARMS.isdisjoint(ours + theirs):
                 pair = Stacked(shared, *sorted([(ours, one), (theirs, other)]))
-                sets[pair.difference].append(pair)
+                # "Cases in vaccinated" is no arm beside "Vaccinated".
+                counts = has_clue(ours + theirs, "events") or len(ours + theirs) > 1
+                if (ours and theirs) or pair.is_ordered or not counts:
+                    sets[pair.difference].append(pair)
     return sets.values()
 
 
@@ -90,7 +91,9 @@ def _by_place(numbers: Sequence[Profile]) -> Iterable[list[Stacked]]:
     for one, other in combinations(numbers, 2):
         shared, ours, theirs = _compared(words(one.header), words(other.header))
         pair = Stacked(shared, (ours, one), (theirs, other))
-        related = _BOTH_ARMS.isdisjoint(ours + theirs) if shared else pair.is_ordered
+        related = (
+            _BOTH_ARMS.isdisjoint(ours + theirs) if shared else pair.is_ordered and len(ours + theirs) == 2
+        )
         if related and are_alike([one, other]):
             sets[other.column - one.column].append(pair)
     return [pairs for pairs in sets.values() if len({pair.header for pair in pairs}) > 1]

@@ -148,7 +148,8 @@ def _as_measurement(column: Profile, *, silent: bool) -> float:
     too_few = 1 - min(column.distinct / min(_MANY, len(column.cells)), 1)
     return (column.distinct / len(column.cells) / 2 - CLEAR * too_few) + points(
         (SLIGHT, not column.is_whole),
-        (-CLEAR, silent and column.is_whole and column.suggests("n")),
+        (-CLEAR, silent and (column.suggests("trials") or (column.is_whole and column.suggests("n")))),
+        (-STRONG, silent and column.suggests("sd")),
         (-CLEAR, column.suggests("group") and not column.statistic),
     )
 

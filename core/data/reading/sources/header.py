@@ -133,7 +133,9 @@ def _with_known_names(opening: _Opening, said: Instructions) -> Header | None:
             score and any(opening.numeric[index + 1 : index + 3]) and not _follows_data(opening, index)
         ):
             header = opening.header_at(index, known=True)
-            candidates.append(((header.fit > 0.5, header.width <= width, score, -index), header))
+            # Of two rows of headings, the upper may name the last columns alone.
+            named = max(opening.widths[max(0, index - 1) : index + 1])
+            candidates.append(((header.fit > 0.5, header.width <= named, score, -index), header))
     return max(candidates)[1] if candidates else None
 
 

@@ -120,8 +120,10 @@ class FileTable:
                 (cell.strip() for cell in above), lambda left, cell: cell or left
             )
             names = [
-                f"{span} {name}".strip() if counts[name] > 1 else name
-                for name, span in zip(names, chain(spans, repeat("")), strict=False)
+                f"{span} {name}".strip() if counts[name] > 1 else name or upper.strip()
+                for name, span, upper in zip(
+                    names, chain(spans, repeat("")), chain(above, repeat("")), strict=False
+                )
             ]
         return ["", *names] if self._has_row_names(names, body) else names
 

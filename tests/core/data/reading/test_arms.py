@@ -22,6 +22,7 @@ from partialpool.core import InputError
         "Surgery (n),Surgery (N),Medical (n),Medical (N)",
         "Robotic,Robotic total,Open,Open total",
         "Intervention,N,Control,N",
+        "Cases in vaccinated,Vaccinated,Cases in unvaccinated,Unvaccinated",
         "Steroid deaths,Number on steroid,Deaths on placebo,Placebo number",
         "cases exposed,total cases,controls exposed,total controls",
     ],
@@ -37,6 +38,7 @@ def test_arms_of_counts(header):
         "TP,FP,FN,TN",
         "n11,n12,n21,n22",
         "Drug Yes,Drug No,Placebo Yes,Placebo No",
+        "vacc_ill,vacc_well,unvacc_ill,unvacc_well",
         "smoking_yes_ill_yes,smoking_yes_ill_no,smoking_no_ill_yes,smoking_no_ill_no",
     ],
 )
@@ -178,3 +180,10 @@ def test_an_author_of_two_studies_with_two_arms_each():
     )
     groups = first(f"study_id,author,kind,events,n\n{rows}")
     assert given(groups, "events1", "n1", "events2", "n2") == COUNTS
+
+
+def test_two_rows_of_headings_with_a_last_column_named_above():
+    rows = "".join(f"S{k},{','.join(map(str, row))},Peru\n" for k, row in enumerate(MEANS))
+    groups = table(f"Study,Intervention,,,Control,,,Country\n,Mean,SD,N,Mean,SD,N,\n{rows}")
+    assert given(groups, "mean1", "sd1", "n1", "mean2", "sd2", "n2") == MEANS
+    assert groups.reading.endswith("Not used: column 'Country'.")

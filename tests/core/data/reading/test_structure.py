@@ -269,3 +269,9 @@ def test_a_relative_sd_is_not_passed_over():
 def test_the_census_bureaus_margins_are_first_offered_at_90_percent():
     groups = first("GEOID,NAME,estimate,moe\n1002,Ash,51101,1644.854\n1004,Elm,47042,3289.707\n")
     assert groups.se == pytest.approx([1000, 2000])
+
+
+@pytest.mark.parametrize(("header", "se"), [("Uncertainty (k=2)", 0.49), ("+/- (95%)", 0.5), ("±", 0.98)])
+def test_an_uncertainty_at_a_stated_level_is_a_margin(header, se):
+    groups = first(studies(f"Lead,{header}", [[7.89, 0.98], [8.09, 0.39], [8.2, 0.5]]))
+    assert groups.se[0] == pytest.approx(se, abs=1e-4)
