@@ -28,7 +28,7 @@ def could_mean_sets(assignment: Assignment, names: Profile) -> bool:
 
 def _is_kind(names: Profile) -> bool:
     """As a sex or a design is."""
-    return names.distinct < _FEWEST_SETS and not names.names_groups
+    return names.is_yes_no or (names.distinct < _FEWEST_SETS and not names.names_groups)
 
 
 def readings_of_repeats(assignment: Assignment, names: Profile) -> dict[str, Choice]:

@@ -63,6 +63,9 @@ def _to_the_means(assignment: Assignment, layout: Layout, ranking: Ranking) -> s
     own = any(belonging(p, mean) > 0 if p.statistic else p.suggests(role) for role, p in spreads)
     if (bare_effect and spreads) or (bare and own):
         return f"no column is known to give the error of {mean.label}"
+    if "events" in found[0].roles and not (bare or doubtful):
+        # Whoever heads a proportion yi, and gives its error, means it to be pooled.
+        return None
     return _to_the_outcome("mean", mean, found[0], doubtful=doubtful)
 
 

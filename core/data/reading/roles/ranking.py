@@ -94,17 +94,23 @@ def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
         and refused.isdisjoint(each.roles)
         and each.roles.get("mean") not in ratios
     ]
-    estimates = [each for each in found if each.is_own_estimate]
-    found = sorted((_after(estimates, each) for each in found), key=attrgetter("evidence"), reverse=True)
+    found = sorted(_with_counts_and_estimates_in_order(found), key=attrgetter("evidence"), reverse=True)
     return [each for each in found if each.could_replace(found[0])]
 
 
-def _after(estimates: Sequence[Candidate], counts: Candidate) -> Candidate:
-    """Beside an estimate that does not follow from them, cases and totals only describe the studies."""
-    if "events" not in counts.roles:
-        return counts
-    others = [each.evidence - SLIGHT for each in estimates if each.outcome not in counts.explains]
-    return counts._replace(evidence=min(counts.evidence, max(others, default=counts.evidence)))
+def _with_counts_and_estimates_in_order(found: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Counts come before an estimate that follows from them. Beside any other, they describe the studies."""
+    estimates = [each for each in found if each.is_own_estimate]
+    counts = [each for each in found if "events" in each.roles and each.evidence >= STRONG]
+    derived = {column for each in counts for column in each.explains}
+    for each in found:
+        ahead = []
+        if "events" in each.roles:
+            ahead = [estimate for estimate in estimates if estimate.outcome not in derived]
+        elif each.roles.get("mean") in derived:
+            ahead = counts
+        best = max((other.evidence - SLIGHT for other in ahead), default=each.evidence)
+        yield each._replace(evidence=min(each.evidence, best))
 
 
 def _options(role: str, columns: Sequence[Profile], given: Roles) -> dict[Profile, float]:

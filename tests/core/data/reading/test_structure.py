@@ -233,6 +233,7 @@ def test_an_estimate_comes_before_the_cases_that_describe_its_study(estimate):
 def test_counts_come_before_the_proportion_that_follows_from_them():
     rows = [[n, a, round(a / n, 4), 0.02] for a, n, _, _ in COUNTS]
     assert table(studies("N,Cases,Proportion,SE", rows)).counted is True
+    assert first(studies("n_trials,n_correct,posterior_mean,std_err", rows)).counted is True
 
 
 def test_a_few_whole_events_are_no_correlations():
@@ -275,3 +276,8 @@ def test_the_census_bureaus_margins_are_first_offered_at_90_percent():
 def test_an_uncertainty_at_a_stated_level_is_a_margin(header, se):
     groups = first(studies(f"Lead,{header}", [[7.89, 0.98], [8.09, 0.39], [8.2, 0.5]]))
     assert groups.se[0] == pytest.approx(se, abs=1e-4)
+
+
+def test_a_trial_of_true_and_false_names_no_sets():
+    rows = "".join(f"{a},{n},{k < 3}\n" for k, (a, n, _, _) in enumerate(COUNTS))
+    assert len(first(f"defects,size,trial\n{rows}")) == 4
