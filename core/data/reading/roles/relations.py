@@ -88,8 +88,8 @@ def is_centred(lower: Profile, middle: Profile, upper: Profile, *, on_logs: bool
 
 def are_ratios(lower: Profile, middle: Profile, upper: Profile) -> bool:
     """A small rate's bounds may be centred on the log scale too, but it is not near 1."""
-    near_one = 1 / _LARGE_RATIO < np.median(middle.numbers) < _LARGE_RATIO
-    return is_centred(lower, middle, upper, on_logs=True) and bool(near_one)
+    near_one = (middle.numbers > 1 / _LARGE_RATIO) & (middle.numbers < _LARGE_RATIO)
+    return is_centred(lower, middle, upper, on_logs=True) and bool(2 * near_one.sum() > near_one.size)
 
 
 def is_mean_of(mean: Profile, replicates: Sequence[Profile]) -> bool:
