@@ -221,7 +221,7 @@ def quantile_bounds(headers: Sequence[str]) -> tuple[int, int, float] | None:
 @lru_cache(maxsize=4096)
 def words(header: str) -> tuple[str, ...]:
     """Parted at punctuation, numbers and capitals: meanAge1 has three."""
-    spelled_out = re.sub(r"(?i)\bno(\.|[ _](?=of))", "number ", header[:_LONGEST])
+    spelled_out = re.sub(r"(?i)^no\.|\bno(\. |[ _](?=of))", "number ", header[:_LONGEST])
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", spelled_out)
     text = " ".join(re.findall(r"\d+|[^\W\d_]+", parted.casefold()))
     for phrase, short in _PHRASES.items():

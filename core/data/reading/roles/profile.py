@@ -201,7 +201,7 @@ class Profile:
         parts, lengths = words(self.header), set(map(len, self.cells))
         numbered = bool(parts[1:]) and parts[-1] in ("number", "no", "nr")
         # An "Area (m2)" was measured, and a "Count of PatientID" counted.
-        if self.statistic == "n" or self.header.endswith(")"):
+        if self.statistic == "n" or (self.header.endswith(")") and self.is_numeric and not self.is_whole):
             return False
         if role_of(self.header) == "group" or has_clue(parts[-1 - numbered :], "identifier"):
             return True

@@ -8,7 +8,7 @@ import numpy as np
 from ....numerics.arrays import Array
 from .profile import Profile
 
-_FEWEST_ROWS, _ENOUGH_ROWS, NEARLY_ALL = 3, 6, 0.8
+_FEWEST_ROWS, _ENOUGH_ROWS, NEARLY_ALL = 2, 6, 0.8
 # These leave room for rounding: in powers of ten, on the log scale, and as a share.
 _SAME_RATE, _SAME_RATIO, _SAME_MEAN = 0.01, 0.1, 0.05
 # As a share of their width: bounds this well centred on a column are not so by chance.

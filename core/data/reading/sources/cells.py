@@ -51,9 +51,7 @@ def is_number(cell: str) -> bool:
         return math.isfinite(cell.number)
     if cell[:1].isalpha() or len(cell) >= 100:
         return False
-    return (cell.isascii() and cell.isdecimal()) or is_decimal(
-        as_decimal(without_percent(plain_digits(cell)))[0]
-    )
+    return is_decimal(as_decimal(without_percent(plain_digits(cell)))[0])
 
 
 def stands_for_no_value(cell: str) -> bool:

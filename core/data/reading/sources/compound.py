@@ -1,6 +1,7 @@
 """Columns made from others: the parts of 12 (3), 12 ± 3, 3/12, $12 or 0.5 (0.2, 0.8), and whole names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import compress, islice, takewhile
 from typing import NamedTuple
@@ -77,7 +78,7 @@ class Ditto:
     """Leading columns whose names are written once, and stand for the rows below, as merged cells do."""
 
     def __init__(self, width: int) -> None:
-        self._above = [""] * width
+        self.columns, self._above = range(width), [""] * width
 
     def extended(self, row: Cells) -> Cells:
         if row[0].strip():
@@ -102,13 +103,14 @@ def ditto_in(header: str, rows: Sequence[Cells]) -> Ditto | None:
 
 
 def compounds_in(headers: Sequence[str], rows: Sequence[Cells]) -> list[Compound]:
-    """Where there are several, as for two arms, each part's header says whose it is."""
+    """Where two would have parts of one name, as two arms do, each part's header says whose it is."""
     each = (
         _compound_in(column, header, (row[column] for row in rows)) for column, header in enumerate(headers)
     )
     found = list(filter(None, each))
-    if sum(len(compound.headers) > 1 for compound in found) > 1:
-        for compound in found:
+    uses = Counter(part for compound in found for part in compound.headers)
+    for compound in found:
+        if any(uses[part] > 1 for part in compound.headers):
             subject = _subject(headers[compound.column])
             compound.headers[:] = [
                 part if subject in part else f"{subject} {part}" for part in compound.headers

@@ -63,6 +63,7 @@ class FileTable:
         self._skipped: list[tuple[int, str]] = []
         self._skipped_count = 0
         self._derived: list[Compound | Ditto | Joined] = []
+        self._rewritten: set[int] = set()  # the file's own columns that those change
         self._names_have_hashes = False
         opening = self._opening()
         found = header or find_header(opening.rows, said)
@@ -147,9 +148,11 @@ class FileTable:
 
     def _make_cells_whole(self) -> None:
         if ditto := ditto_in(self.header[0], self.first.rows):
+            self._rewritten.update(ditto.columns)
             self._derive(ditto, ())
         for found in compounds_in(self.header, self.first.rows):
             self.header[found.column] = found.headers[0]
+            self._rewritten.add(found.column)
             self._derive(found, found.headers[1:])
 
     def join(self, columns: Sequence[int]) -> int:
@@ -171,6 +174,8 @@ class FileTable:
     def expect(self, texts: Collection[int], numbers: Collection[int]) -> None:
         """Say which columns will be used. A repeat of the header is caught by its failing as a number."""
         numbers = set(numbers) - set(texts)
+        if not any(column in self._rewritten or column >= self._width for column in (*texts, *numbers)):
+            self._derived = []
         plain = not (self._derived or self._said.missing)
         if plain and any(not is_number(self.header[column]) for column in numbers):
             self._wanted.width, self._wanted.texts, self._wanted.numbers = self._width, set(texts), numbers
@@ -231,9 +236,10 @@ class FileTable:
         return True
 
     def _is_remark(self, row: Cells) -> bool:
-        """Of a row that does not fit: "Source: ours, 2020", or words alone that no separator parts."""
+        """Of a row that does not fit: "Source: ours, 2020", "Pooled SD = 9", or words that stand alone."""
         words = re.split(r"[\s;|]+", " ".join(row).strip())
-        if any(word.endswith((":", "=")) for word in words) and not (len(row) > 2 and is_number(row[1])):
+        labelled = any(word.endswith(":") for word in words) or words[-2:-1] == ["="]
+        if labelled and not (len(row) > 2 and is_number(row[1])):
             return True
         alone = len(row) == 1 or not any(row[: self._width])
         return (self._spaced or alone) and not any(map(is_number, words))

@@ -200,3 +200,19 @@ def test_what_programs_print(text):
 def test_a_number_in_brackets_is_no_mean():
     with pytest.raises(InputError, match=r"'\(2.9\)' is not a number"):
         table("group,mean,se\nA,(2.9),1\nB,(1.5),1\n")
+
+
+def test_an_interval_keeps_its_headers_beside_other_compound_cells():
+    rows = [["0.5 (0.25, 1.00)", "61 (8)"], ["2.0 (1.00, 4.00)", "58 (9)"]]
+    text = "study;HR (95% CI);Age (SD)\n" + "".join(f"S{k};{';'.join(row)}\n" for k, row in enumerate(rows))
+    assert given(table(text), "ratio", "lower", "upper") == [[0.5, 0.25, 1], [2, 1, 4]]
+
+
+def test_a_name_with_a_comma_and_an_equals_sign_is_no_remark():
+    with pytest.raises(InputError, match="line 3 has 4 fields"):
+        table("study,mean,se\nAsh,1,1\nElm, J (n = 20),2,1\nFir,3,1\n")
+
+
+def test_money_that_is_not_used_leaves_a_long_table_whole():
+    groups = table("group,value,price\n" + "A,1,$2.50\nB,3,$4.00\n" * 30_000 + "Total,120000,$9.00\n")
+    assert (groups.n.tolist(), groups.mean.tolist()) == ([30_000] * 2, [1, 3])

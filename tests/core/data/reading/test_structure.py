@@ -233,6 +233,7 @@ def test_an_estimate_comes_before_the_cases_that_describe_its_study(estimate):
 def test_counts_come_before_the_proportion_that_follows_from_them():
     rows = [[n, a, round(a / n, 4), 0.02] for a, n, _, _ in COUNTS]
     assert table(studies("N,Cases,Proportion,SE", rows)).counted is True
+    assert table(studies("N,Cases,Proportion,SE", rows[:2])).counted is True
     assert first(studies("n_trials,n_correct,posterior_mean,std_err", rows)).counted is True
 
 
