@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spellings import is_duration, is_effect_size, is_negation, is_opposite, key, known_as, spells, words
+from ..spellings import (
+    is_duration,
+    is_effect_size,
+    is_negation,
+    is_opposite,
+    key,
+    known_as,
+    spells,
+    statistic_in,
+    words,
+)
 from . import relations
 from .layouts import SPREAD_ROLES
 from .profile import Profile
@@ -51,6 +61,7 @@ _MISNAMED = {
     ("value", "mean"): 0,
 }
 _AFFIXES = {"se": ("se",), "sd": ("sd",), "variance": ("var", "v")}
+_MOST_HEADERS = 100
 _STEM = 3  # letters
 # A measurement takes this many values, and a grouping this many groups, where there are the rows for it.
 _MANY = 10
@@ -168,7 +179,12 @@ def beside(role: str, column: Profile, outcome_role: str, outcome: Profile) -> f
         return nearness + _as_size(role, column, outcome)
     if role == "n":
         own = column.subject == outcome.subject != ""
-        return nearness / 2 + points((FAIR, own), (NEVER, not column.is_positive))
+        another = (
+            not own
+            and column.subject
+            and ("mean", column.subject) in map(statistic_in, column.table.header[:_MOST_HEADERS])
+        )
+        return nearness / 2 + points((FAIR, own), (-DECISIVE, another), (NEVER, not column.is_positive))
     if role in ("lower", "upper"):
         low, high = (column, outcome) if role == "lower" else (outcome, column)
         return (nearness + belonging(column, outcome)) / 2 if relations.is_mostly_below(low, high) else NEVER
