@@ -146,8 +146,9 @@ _WITH_LEVEL = ("lower", "upper", "margin")
 # As R, Stan, ArviZ, statsmodels and INLA head a quantile: 2.5 %, X2.5.., Q2.5, hdi_3%, [0.025, 0.025quant.
 _PERCENTILE = re.compile(r"(?:hdi_|eti_)?([\d.]+?) ?%|x([\d.]+?)\.\.?|q([\d.]+)", re.IGNORECASE)
 _QUANTILE = re.compile(r"\[(0\.\d+)|(0\.\d+)(?:\]|quant)")
-# A laboratory's 2σ, and the US Census Bureau's B19013_001M.
-_MARGIN = re.compile(r"(?:^|[(±] ?)2 ?(?:σ|sigma|se)\b|_\d{3,4}P?M$", re.IGNORECASE)
+# As in the US Census Bureau's B19013_001M.
+CENSUS_MARGIN = r"_\d{3,4}P?M$"
+_MARGIN = re.compile(rf"(?:^|[(±] ?)2 ?(?:σ|sigma|se)\b|{CENSUS_MARGIN}", re.IGNORECASE)
 _DURATION = re.compile(r"(?<!\d )\b(days|weeks|months|years|hours|minutes|miles|pys?)\b")
 _LONGEST = 200
 # Fewer letters than this turn up inside other words by chance.

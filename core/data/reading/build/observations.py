@@ -69,20 +69,14 @@ class _Columns:
 
     def _keys(self, batch: Batch) -> Coded:
         """Each row's group, or its cells in all the columns that name it."""
-        coded = {column: batch.coded(column) for column in self.naming.values()}
-        if len(coded) == 1:
-            return coded.popitem()[1]
-        places = np.zeros(len(batch), np.intp)
+        if len(self.naming) == 1:
+            return batch.coded(self.naming["group"])
         for role, column in self.naming.items():
-            labels, codes = coded[column]
+            labels, codes = batch.coded(column)
             if blank := [code for code, cell in enumerate(labels) if _is_blank(role, cell)]:
                 place = self._table.place(batch.lines[(codes == blank[0]).argmax()])
                 raise InputError(f"{place}, column {self._table.label(column)}: the {role} is missing")
-            places = places * len(labels) + codes
-        places = Coded.of(places.tolist()).codes
-        firsts = np.unique(places, return_index=True)[1]
-        cells = (map(labels.__getitem__, codes[firsts].tolist()) for labels, codes in coded.values())
-        return Coded(list(zip(*cells, strict=True)), places)
+        return Coded.of(zip(*map(batch.column, self.naming.values()), strict=True))
 
     def rows(self, batch: Batch) -> list[Rows]:
         roles, values = self._roles, [self._numbers(batch, column) for column in self.outcomes]
@@ -175,8 +169,6 @@ class _Tallies:
 
 
 def _of_arms(assignment: Assignment, arms: Groups, parts: Mapping[str, list[str]]) -> tuple[Groups, str]:
-    if "weight" in assignment.roles:
-        raise field_error("columns", "arm cannot be used with weights")
     if arms.within is not None:
         raise field_error("covariates", "with two arms, each must be the same throughout a group")
     least, notes = 1 if arms.counted else 2, [note for note in arms.notes if note.code == "missing-values"]
@@ -191,6 +183,8 @@ def _of_arms(assignment: Assignment, arms: Groups, parts: Mapping[str, list[str]
 
 def read_raw(assignment: Assignment) -> list[Segment]:
     table, roles = assignment.table, assignment.roles
+    if roles.keys() >= {"arm", "weight"}:
+        raise field_error("columns", "arm cannot be used with weights")
     columns, segmenter = _Columns(assignment), Segmenter(assignment)
     tallies = _Tallies(assignment, columns)
     for batch in without_totals(table, columns.labelled, assignment.said.settings.get("totals"), raw=True):

@@ -101,9 +101,10 @@ def _by_place(numbers: Sequence[Profile]) -> Iterable[list[Stacked]]:
 
 def _without_common_words(pairs: list[Stacked]) -> list[Stacked]:
     """A word in every header, as in "M Diet" and "s No Diet", tells no role from another."""
-    common = set.intersection(*(set(pair.header.split()) for pair in pairs))
-    for pair in pairs if len({pair.header for pair in pairs}) > 1 else ():
-        pair.header = " ".join(part for part in pair.header.split() if part not in common)
+    if len({pair.header for pair in pairs}) > 1:
+        common = set.intersection(*(set(pair.header.split()) for pair in pairs))
+        for pair in pairs:
+            pair.header = " ".join(part for part in pair.header.split() if part not in common)
     return pairs
 
 

@@ -10,7 +10,7 @@ from ....errors import InputError, field_error
 from ....numbers import percent
 from ....numerics.arrays import Array
 from ..asking import Doubt
-from ..spellings import level_in, quantile_bounds, word
+from ..spellings import CENSUS_MARGIN, level_in, quantile_bounds, word
 from .assignment import Assignment
 from .profile import Profile
 
@@ -22,7 +22,7 @@ _AS_PERCENT = re.compile(r"(?<![\d.])([5-9]\d(?:[.,]\d+)?) ?(?:%|percent)")
 _AS_SHARE = re.compile(r"level\D{0,10}(0?[.,][5-9]\d*)", re.IGNORECASE)
 _AS_ALPHA = re.compile(r"(?:alpha|α)\D{0,10}?(0?[.,][0-4]\d*)", re.IGNORECASE)
 _COVERAGE_FACTOR = re.compile(r"(?<![a-z])k[ _]?[=:≈]?[ _]?([1-9](?:[.,]\d+)?)(?!\d)", re.IGNORECASE)
-_CENSUS_HEADER = re.compile(r"^geo_?id$|!!|_\d{3,4}P?M$", re.IGNORECASE)
+_CENSUS_HEADER = re.compile(rf"^geo_?id$|!!|{CENSUS_MARGIN}", re.IGNORECASE)
 _CENSUS_LEVEL = {"it is 90%, as in the US Census Bureau's tables": {"bounds_level": "0.9"}}
 _OFFERED_LEVELS = {
     "the level is 95%": {"bounds_level": "0.95"},

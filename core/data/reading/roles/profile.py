@@ -19,6 +19,7 @@ _MOST_GAP_TEXTS = 4
 _MOSTLY = 0.6
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '’]\d{3})+")
 # Whole numbers that all have this many digits, and as many as each other, are serial numbers.
+# Fewer are enough under a header such as "Provider number".
 _SERIAL_DIGITS, _CODE_DIGITS = 7, 4
 
 

@@ -3,6 +3,8 @@
 Each layout is tried with each column as its outcome, and with the columns that go best with that.
 """
 
+import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from heapq import nlargest
@@ -100,17 +102,19 @@ def ranked(assignment: Assignment, named: Mapping[str, int]) -> list[Candidate]:
 
 def _with_counts_and_estimates_in_order(found: Sequence[Candidate]) -> Iterator[Candidate]:
     """Counts come before an estimate that follows from them. Beside any other, they describe the studies."""
-    estimates = [each for each in found if each.is_own_estimate]
     counts = [each for each in found if "events" in each.roles and each.evidence >= STRONG]
     derived = {column for each in counts for column in each.explains}
+    estimates = [each for each in found if each.is_own_estimate and each.outcome not in derived]
+    below_counts, below_estimates = (
+        max((each.evidence - SLIGHT for each in ahead), default=math.inf) for ahead in (counts, estimates)
+    )
     for each in found:
-        ahead = []
         if "events" in each.roles:
-            ahead = [estimate for estimate in estimates if estimate.outcome not in derived]
+            yield each._replace(evidence=min(each.evidence, below_estimates))
         elif each.roles.get("mean") in derived:
-            ahead = counts
-        best = max((other.evidence - SLIGHT for other in ahead), default=each.evidence)
-        yield each._replace(evidence=min(each.evidence, best))
+            yield each._replace(evidence=min(each.evidence, below_counts))
+        else:
+            yield each
 
 
 def _options(role: str, columns: Sequence[Profile], given: Roles) -> dict[Profile, float]:
@@ -173,9 +177,8 @@ def _of_arms(numbers: Sequence[Profile], *, named_rows: bool) -> Iterator[Candid
     for columns in sets_of_arms(numbers, named_rows=named_rows):
         for each in nlargest(_MOST_OF_A_SET, _of_groups(columns, {}, STACKED), key=attrgetter("evidence")):
             stacked = {role: p for role, p in each.roles.items() if isinstance(p, Stacked)}
-            if len({arm for p in stacked.values() for arm in p.arms}) == sum(
-                len({*p.arms}) for p in stacked.values()
-            ):
+            roles_of_each = Counter(column for pair in stacked.values() for column in set(pair.arms))
+            if max(roles_of_each.values()) == 1:
                 yield _unstacked(stacked, each.evidence, numbers)
 
 

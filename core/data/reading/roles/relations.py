@@ -13,6 +13,7 @@ _FEWEST_ROWS, _ENOUGH_ROWS, NEARLY_ALL = 2, 6, 0.8
 _SAME_RATE, _SAME_RATIO, _SAME_MEAN = 0.01, 0.1, 0.05
 # As a share of their width: bounds this well centred on a column are not so by chance.
 _CENTRED = 0.02
+# Most published ratios are within this factor of 1.
 _LARGE_RATIO = 5
 # Counts of events have at least this correlation with their sizes, where those vary much.
 _TOGETHER = 0.7

@@ -58,6 +58,10 @@ class Compound(NamedTuple):
     shape: str
     headers: list[str]
 
+    @property
+    def columns(self) -> Sequence[int]:
+        return [self.column]
+
     def extended(self, row: Cells) -> Cells:
         """A cell of another shape stays whole, so that a refusal quotes it as it was."""
         found = _match(self.shape, cell := row[self.column])

@@ -56,7 +56,7 @@ class Keys:
         key = tuple(map(Labels.group_name, self._labels.values(), cells, strict=True))
         if self._keys.setdefault(name := reduce(joined_name, key), key) != key:
             raise InputError(f"two groups would both be called {quoted(name)}; take the / out of their names")
-        return name if all(key) else ""
+        return name
 
     def parts(self, names: Sequence[str]) -> dict[str, list[str]]:
         """By role, of names that were given here."""

@@ -63,7 +63,6 @@ class FileTable:
         self._skipped: list[tuple[int, str]] = []
         self._skipped_count = 0
         self._derived: list[Compound | Ditto | Joined] = []
-        self._rewritten: set[int] = set()  # the file's own columns that those change
         self._names_have_hashes = False
         opening = self._opening()
         found = header or find_header(opening.rows, said)
@@ -148,11 +147,9 @@ class FileTable:
 
     def _make_cells_whole(self) -> None:
         if ditto := ditto_in(self.header[0], self.first.rows):
-            self._rewritten.update(ditto.columns)
             self._derive(ditto, ())
         for found in compounds_in(self.header, self.first.rows):
             self.header[found.column] = found.headers[0]
-            self._rewritten.add(found.column)
             self._derive(found, found.headers[1:])
 
     def join(self, columns: Sequence[int]) -> int:
@@ -174,7 +171,8 @@ class FileTable:
     def expect(self, texts: Collection[int], numbers: Collection[int]) -> None:
         """Say which columns will be used. A repeat of the header is caught by its failing as a number."""
         numbers = set(numbers) - set(texts)
-        if not any(column in self._rewritten or column >= self._width for column in (*texts, *numbers)):
+        touched = {*range(self._width, len(self.header)), *(c for how in self._derived for c in how.columns)}
+        if touched.isdisjoint({*texts, *numbers}):
             self._derived = []
         plain = not (self._derived or self._said.missing)
         if plain and any(not is_number(self.header[column]) for column in numbers):

@@ -32,6 +32,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _OFFERED_ENCODINGS = ("cp1252", "mac_roman", "cp850", "cp1250", "cp1251")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1a]")
 _ALIGNED, _SPACES = "two or more spaces", " "
+# How much less aligned text is believed where two of its numbers share a cell.
 _CROWDED = 0.8
 _BINARY = "this is a binary file, not a table; export it as CSV"
 
